@@ -24,7 +24,8 @@ fn main() -> io::Result<()> {
     let folder = PathBuf::from(setting("OUT_DIR"));
     link_statically(&folder)?;
     // Of the linkers that a user may have chosen, mold and gold refuse a script that adds to their own layout.
-    let has_usual_linker = setting("RUSTC_LINKER").is_empty() && !setting("CARGO_ENCODED_RUSTFLAGS").contains("link");
+    let has_usual_linker =
+        setting("RUSTC_LINKER").is_empty() && !setting("CARGO_ENCODED_RUSTFLAGS").contains("link");
     if setting("PROFILE") == "release" && has_usual_linker {
         let script = folder.join("hook.ld");
         fs::write(&script, layout())?;
@@ -37,7 +38,9 @@ fn main() -> io::Result<()> {
 fn link_statically(shadows: &Path) -> io::Result<()> {
     let archives = ["libc.a", "libm.a", "libgcc_eh.a", "libgcc.a"].map(find_archive);
     let [Some(libc), Some(libm), Some(unwinder), Some(libgcc)] = archives else {
-        println!("cargo::warning=no static C library found (glibc-static), so the hook will start more slowly");
+        println!(
+            "cargo::warning=no static C library found (glibc-static), so the hook will start more slowly"
+        );
         return Ok(());
     };
     let runtime = format!("GROUP({libc:?} {unwinder:?} {libgcc:?})");
@@ -45,7 +48,14 @@ fn link_statically(shadows: &Path) -> io::Result<()> {
     fs::write(shadows.join("libgcc_s.a"), &runtime)?;
     fs::write(shadows.join("libm.a"), format!("INPUT({libm:?})"))?;
     // With nothing to relocate at run time, sealing the relocated data would only add a mapping and a system call.
-    [&format!("-L{}", shadows.display()), "-static", "-no-pie", "-Wl,-z,norelro"].into_iter().for_each(pass);
+    [
+        &format!("-L{}", shadows.display()),
+        "-static",
+        "-no-pie",
+        "-Wl,-z,norelro",
+    ]
+    .into_iter()
+    .for_each(pass);
     Ok(())
 }
 
@@ -53,11 +63,23 @@ fn link_statically(shadows: &Path) -> io::Result<()> {
 /// stale matches nothing, and costs only that fault.
 fn layout() -> String {
     let unhashed: String = ORDER.lines().filter_map(without_hash).collect();
-    let libc = ORDER.lines().filter_map(|sections| sections.strip_suffix("(.text*)")).map(String::from);
-    let crates = ORDINARY_CRATES.split(' ').map(|name| format!("*lib{name}-*.rlib:*"));
-    let files: Vec<String> =
-        libc.chain(crates).chain(["*libgcc_eh.a:*".into(), "*/gateward-*.rcgu.o".into()]).collect();
-    let all = |section: &str| files.iter().map(|file| format!("{file}({section} {section}.*)\n")).collect::<String>();
+    let libc = ORDER
+        .lines()
+        .filter_map(|sections| sections.strip_suffix("(.text*)"))
+        .map(String::from);
+    let crates = ORDINARY_CRATES
+        .split(' ')
+        .map(|name| format!("*lib{name}-*.rlib:*"));
+    let files: Vec<String> = libc
+        .chain(crates)
+        .chain(["*libgcc_eh.a:*".into(), "*/gateward-*.rcgu.o".into()])
+        .collect();
+    let all = |section: &str| {
+        files
+            .iter()
+            .map(|file| format!("{file}({section} {section}.*)\n"))
+            .collect::<String>()
+    };
     // Start-up reads the first word of `.eh_frame`.
     format!(
         "SECTIONS {{ .text.hook : {{ {START_UP} {ORDER} {unhashed} }} }} INSERT BEFORE .text;\n\
@@ -73,13 +95,19 @@ fn layout() -> String {
 fn without_hash(sections: &str) -> Option<String> {
     let (files, names) = sections.split_once('(')?;
     let name = names.split([' ', ')']).next()?.strip_suffix('E')?;
-    let stem = name.get(..name.len().checked_sub(16)?).filter(|stem| stem.ends_with("17h"))?;
+    let stem = name
+        .get(..name.len().checked_sub(16)?)
+        .filter(|stem| stem.ends_with("17h"))?;
     Some(format!("{files}({stem}*)\n"))
 }
 
 fn find_archive(name: &str) -> Option<PathBuf> {
     let linker = env::var_os("RUSTC_LINKER").unwrap_or_else(|| "cc".into());
-    let printed = Command::new(linker).arg(format!("-print-file-name={name}")).output().ok()?.stdout;
+    let printed = Command::new(linker)
+        .arg(format!("-print-file-name={name}"))
+        .output()
+        .ok()?
+        .stdout;
     // The name comes back unchanged when there is no such file.
     Some(PathBuf::from(String::from_utf8_lossy(&printed).trim())).filter(|path| path.is_absolute())
 }

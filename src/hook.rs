@@ -13,9 +13,10 @@ pub fn run(hint: Option<Host>) -> ! {
     watchdog::start(hint);
     let reply = match payload::read(hint) {
         Ok(decoded) => answer(decoded),
-        Err(Malformed { host, why }) => {
-            gateward_hosts::refusal(host, &format!("Gateward stopped a call that it could not read: {why}"))
-        }
+        Err(Malformed { host, why }) => gateward_hosts::refusal(
+            host,
+            &format!("Gateward stopped a call that it could not read: {why}"),
+        ),
     };
     watchdog::finish(&reply)
 }

@@ -16,7 +16,9 @@ extern "C" fn main() -> c_int {
     let mut arguments = std::env::args_os().skip(1);
     // The hook skips the argument parser, whose exit code for a usage error would deny every call.
     if arguments.next().is_some_and(|first| first == "hook") {
-        let hint = arguments.next().map(|host| host.to_string_lossy().into_owned());
+        let hint = arguments
+            .next()
+            .map(|host| host.to_string_lossy().into_owned());
         if !matches!(hint.as_deref(), Some("--help" | "-h")) {
             hook::run(hint.and_then(|host| host.parse().ok()));
         }

@@ -42,11 +42,21 @@ static PROCESSOR_TIME: AtomicU64 = AtomicU64::new(0);
 static SPENT_ON_TEXT: AtomicU64 = AtomicU64::new(0);
 
 pub fn start(hint: Option<Host>) {
-    prepare(refusals(hint, "Gateward stopped a call whose payload did not arrive within the time limit of 0.9 s."));
+    prepare(refusals(
+        hint,
+        "Gateward stopped a call whose payload did not arrive within the time limit of 0.9 s.",
+    ));
     // Hosts read standard error as the reason, and some as the reply.
     std::panic::set_hook(Box::new(|_| on_signal(libc::SIGABRT)));
-    let stack = libc::stack_t { ss_sp: (&raw mut SIGNAL_STACK).cast(), ss_flags: 0, ss_size: SIGNAL_STACK_BYTES };
-    let memory = libc::rlimit { rlim_cur: MAX_MEMORY_BYTES, rlim_max: MAX_MEMORY_BYTES };
+    let stack = libc::stack_t {
+        ss_sp: (&raw mut SIGNAL_STACK).cast(),
+        ss_flags: 0,
+        ss_size: SIGNAL_STACK_BYTES,
+    };
+    let memory = libc::rlimit {
+        rlim_cur: MAX_MEMORY_BYTES,
+        rlim_max: MAX_MEMORY_BYTES,
+    };
     // SAFETY: the stack is static and used by nothing else, a zeroed `sigaction` is valid, and the handler makes only
     // async-signal-safe calls.
     unsafe {
@@ -65,10 +75,16 @@ pub fn start(hint: Option<Host>) {
 /// Waits for more of the payload, and says whether it has come in time.
 pub fn input_arrives() -> bool {
     IS_PAST_FIRST_READ.store(true, Relaxed);
-    let mut input = libc::pollfd { fd: libc::STDIN_FILENO, events: libc::POLLIN, revents: 0 };
+    let mut input = libc::pollfd {
+        fd: libc::STDIN_FILENO,
+        events: libc::POLLIN,
+        revents: 0,
+    };
     // SAFETY: the pointer is to one live value.
     let ready = || unsafe { libc::poll(&mut input, 1, TICK.as_millis() as c_int) };
-    std::iter::repeat_with(ready).take_while(|_| elapsed() < READ_DEADLINE).any(|count| count > 0)
+    std::iter::repeat_with(ready)
+        .take_while(|_| elapsed() < READ_DEADLINE)
+        .any(|count| count > 0)
 }
 
 pub fn watch(event: &Event) {
@@ -98,7 +114,10 @@ pub fn finish(reply: &Reply) -> ! {
 fn refusals(host: Option<Host>, late: &str) -> LastWords {
     let crashed = "Gateward stopped a call that it failed to judge: the call is past the limit on nesting or on memory \
                    (1 GiB), or has met a bug. Split it into simpler calls.";
-    LastWords { late: gateward_hosts::refusal(host, late), crashed: gateward_hosts::refusal(host, crashed) }
+    LastWords {
+        late: gateward_hosts::refusal(host, late),
+        crashed: gateward_hosts::refusal(host, crashed),
+    }
 }
 
 fn prepare(words: LastWords) {
@@ -117,14 +136,21 @@ extern "C" fn on_signal(signal: c_int) {
 
 fn is_late() -> bool {
     if STARTED.load(Relaxed) == 0 {
-        STARTED.store(milliseconds(libc::CLOCK_MONOTONIC).saturating_sub(TICK.as_millis() as u64), Relaxed);
+        STARTED.store(
+            milliseconds(libc::CLOCK_MONOTONIC).saturating_sub(TICK.as_millis() as u64),
+            Relaxed,
+        );
     }
     let used = milliseconds(libc::CLOCK_PROCESS_CPUTIME_ID);
     let since_last_tick = used.saturating_sub(PROCESSOR_TIME.swap(used, Relaxed));
     if gateward_gate::is_reading_text() {
         SPENT_ON_TEXT.fetch_add(since_last_tick, Relaxed);
     }
-    let deadline = if IS_PAST_FIRST_READ.load(Relaxed) { VERDICT_DEADLINE } else { READ_DEADLINE };
+    let deadline = if IS_PAST_FIRST_READ.load(Relaxed) {
+        VERDICT_DEADLINE
+    } else {
+        READ_DEADLINE
+    };
     elapsed() >= deadline || Duration::from_millis(SPENT_ON_TEXT.load(Relaxed)) >= TEXT_ALLOWANCE
 }
 
@@ -132,12 +158,17 @@ fn is_late() -> bool {
 fn elapsed() -> Duration {
     match STARTED.load(Relaxed) {
         0 => Duration::ZERO,
-        started => Duration::from_millis(milliseconds(libc::CLOCK_MONOTONIC).saturating_sub(started)),
+        started => {
+            Duration::from_millis(milliseconds(libc::CLOCK_MONOTONIC).saturating_sub(started))
+        }
     }
 }
 
 fn milliseconds(clock: libc::clockid_t) -> u64 {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    let mut time = libc::timespec {
+        tv_sec: 0,
+        tv_nsec: 0,
+    };
     // SAFETY: the pointer is to a live value.
     unsafe { libc::clock_gettime(clock, &mut time) };
     time.tv_sec as u64 * 1000 + time.tv_nsec as u64 / 1_000_000
@@ -145,8 +176,14 @@ fn milliseconds(clock: libc::clockid_t) -> u64 {
 
 /// A zero duration stops the timer.
 fn set_timer(every: Duration) {
-    let it_value = libc::timeval { tv_sec: every.as_secs() as _, tv_usec: every.subsec_micros() as _ };
-    let timer = libc::itimerval { it_interval: it_value, it_value };
+    let it_value = libc::timeval {
+        tv_sec: every.as_secs() as _,
+        tv_usec: every.subsec_micros() as _,
+    };
+    let timer = libc::itimerval {
+        it_interval: it_value,
+        it_value,
+    };
     // SAFETY: the pointer is to a live value, and the old timer is not asked for.
     unsafe { libc::setitimer(libc::ITIMER_REAL, &timer, null_mut()) };
 }
@@ -155,7 +192,9 @@ fn write_all(descriptor: c_int, mut bytes: &[u8]) {
     while !bytes.is_empty() {
         // SAFETY: the pointer and the length come from one slice.
         let written = unsafe { libc::write(descriptor, bytes.as_ptr().cast(), bytes.len()) };
-        let Ok(written @ 1..) = usize::try_from(written) else { return };
+        let Ok(written @ 1..) = usize::try_from(written) else {
+            return;
+        };
         bytes = &bytes[written..];
     }
 }

@@ -18,10 +18,19 @@ const EVERY_CHECK: Checks = Checks {
 };
 
 pub fn play(action: Action) {
-    let call = Call { id: None, tool: "Tool".into(), action };
+    let call = Call {
+        id: None,
+        tool: "Tool".into(),
+        action,
+    };
     mask::find(&call.summary());
     for effect in gateward_shell::effects(&call, Path::new(PROJECT), &Memory) {
-        if let EffectKind::Write { path, content: Content::Text(text), .. } = effect.kind {
+        if let EffectKind::Write {
+            path,
+            content: Content::Text(text),
+            ..
+        } = effect.kind
+        {
             gateward_code::new_findings(&path, &text, || Memory.read(&path), EVERY_CHECK);
             gateward_code::syntax_error(&path, &text);
         }
@@ -31,10 +40,22 @@ pub fn play(action: Action) {
 /// The text as a patch, reversed, and as the two halves of an edit.
 pub fn patch(text: &str) {
     play(Action::Patch { text: text.into() });
-    play(Action::Shell { command: format!("patch -R -p0 <<'END'\n{text}\nEND") });
+    play(Action::Shell {
+        command: format!("patch -R -p0 <<'END'\n{text}\nEND"),
+    });
     if let Some((old, new)) = text.split_once('\0') {
-        let replacement = |all| Replacement { old: old.into(), new: new.into(), all };
-        play(Action::Edit { path: "src/app.ts".into(), replacements: vec![replacement(false), replacement(true)] });
-        play(Action::NotebookCell { path: "study.ipynb".into(), source: new.into() });
+        let replacement = |all| Replacement {
+            old: old.into(),
+            new: new.into(),
+            all,
+        };
+        play(Action::Edit {
+            path: "src/app.ts".into(),
+            replacements: vec![replacement(false), replacement(true)],
+        });
+        play(Action::NotebookCell {
+            path: "study.ipynb".into(),
+            source: new.into(),
+        });
     }
 }

@@ -16,7 +16,11 @@ use gateward_record::replay;
 
 static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| match env::var("TARGET").as_deref() {
     Ok("hosts") => payload,
-    Ok("shell") => |input| calls::play(Action::Shell { command: String::from_utf8_lossy(input).into() }),
+    Ok("shell") => |input| {
+        calls::play(Action::Shell {
+            command: String::from_utf8_lossy(input).into(),
+        })
+    },
     Ok("patches") => |input| calls::patch(&String::from_utf8_lossy(input)),
     Ok("transcripts") => transcript,
     Ok("state") => state::replace_one_file,
@@ -30,16 +34,31 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| TARGET(input));
 
 fn payload(input: &[u8]) {
     let mut calls = Vec::new();
-    for hint in [None, Some(Host::Cursor), Some(Host::Grok), Some(Host::Copilot), Some(Host::Openclaw)] {
+    for hint in [
+        None,
+        Some(Host::Cursor),
+        Some(Host::Grok),
+        Some(Host::Copilot),
+        Some(Host::Openclaw),
+    ] {
         match gateward_hosts::decode(input, hint) {
             Ok(decoded) => {
-                let reply = decoded.reply(&Verdict { decision: Decision::Deny, ..Verdict::default() });
+                let reply = decoded.reply(&Verdict {
+                    decision: Decision::Deny,
+                    ..Verdict::default()
+                });
                 if let Some(call) = decoded.event.pending_call() {
-                    assert!(!reply.stdout.is_empty() || reply.exit_code != 0, "a deny came out as silence");
+                    assert!(
+                        !reply.stdout.is_empty() || reply.exit_code != 0,
+                        "a deny came out as silence"
+                    );
                     calls.push(call.action.clone());
                 }
             }
-            Err(malformed) => assert_ne!(gateward_hosts::refusal(malformed.host, &malformed.why).exit_code, 0),
+            Err(malformed) => assert_ne!(
+                gateward_hosts::refusal(malformed.host, &malformed.why).exit_code,
+                0
+            ),
         }
     }
     calls.dedup();
@@ -49,6 +68,9 @@ fn payload(input: &[u8]) {
 fn transcript(input: &[u8]) {
     let path = SCRATCH.join("transcript.jsonl");
     fs::write(&path, input).unwrap();
-    let transcripts = [replay::Transcript { path, bytes: input.len() as u64 }];
+    let transcripts = [replay::Transcript {
+        path,
+        bytes: input.len() as u64,
+    }];
     replay::run(&transcripts, &Places::under(SCRATCH.clone()), 10, |_| {}).unwrap();
 }

@@ -26,8 +26,14 @@ const FILES: &[(&str, &str)] = &[
         "[delegation]\ntemperament = 'guided'\n[rules.codex-11]\nlevel = 'ask'\n\
          [[team_rules]]\nname = 'no-db'\npaths = ['db/**']\nverdict = 'ask'\nmessage = 'No.'\n",
     ),
-    (".gateward/lens.toml", "[[card]]\nname = 'api'\npurpose = 'Orders'\npaths = ['api']\n"),
-    (".gateward/lessons/orders.md", "---\npaths: [api/]\ncommands: [rm -f]\nwords: [refund]\n---\nMind the tax.\n"),
+    (
+        ".gateward/lens.toml",
+        "[[card]]\nname = 'api'\npurpose = 'Orders'\npaths = ['api']\n",
+    ),
+    (
+        ".gateward/lessons/orders.md",
+        "---\npaths: [api/]\ncommands: [rm -f]\nwords: [refund]\n---\nMind the tax.\n",
+    ),
 ];
 
 struct Scene {
@@ -42,26 +48,50 @@ static SCENE: LazyLock<Scene> = LazyLock::new(|| {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
     }
-    assert!(Command::new("git").args(["init", "-q"]).arg(&root).status().unwrap().success());
+    assert!(
+        Command::new("git")
+            .args(["init", "-q"])
+            .arg(&root)
+            .status()
+            .unwrap()
+            .success()
+    );
     let project = Project::around(&root, Places::under(SCRATCH.clone()));
     gateward_project::Settings::load(&project).unwrap();
     let events = conversation(&project);
-    events.iter().for_each(|event| drop(gateward_gate::judge(event, &project)));
+    events
+        .iter()
+        .for_each(|event| drop(gateward_gate::judge(event, &project)));
 
     let mut files = BTreeMap::new();
-    let walk = WalkDir::new(&*SCRATCH).into_iter().filter_entry(|entry| entry.file_name() != ".git");
+    let walk = WalkDir::new(&*SCRATCH)
+        .into_iter()
+        .filter_entry(|entry| entry.file_name() != ".git");
     for entry in walk.flatten().filter(|entry| entry.file_type().is_file()) {
         // Kept copies get new names in each run, so they go by their folder's.
         let folder = entry.path().parent().unwrap();
-        let name = if folder.ends_with("copies") { b"copy" } else { entry.file_name().as_bytes() };
+        let name = if folder.ends_with("copies") {
+            b"copy"
+        } else {
+            entry.file_name().as_bytes()
+        };
         let content = fs::read(entry.path()).unwrap();
-        if let Some(corpus) = env::var_os("CORPUS").filter(|_| !content.is_empty() && name.len() < 30) {
-            fs::write(PathBuf::from(corpus).join(str::from_utf8(name).unwrap()), [name, b"\n", &content].concat())
-                .unwrap();
+        if let Some(corpus) =
+            env::var_os("CORPUS").filter(|_| !content.is_empty() && name.len() < 30)
+        {
+            fs::write(
+                PathBuf::from(corpus).join(str::from_utf8(name).unwrap()),
+                [name, b"\n", &content].concat(),
+            )
+            .unwrap();
         }
         files.insert(name.to_vec(), (entry.path().to_owned(), content));
     }
-    Scene { project: project.read_only(), events, files }
+    Scene {
+        project: project.read_only(),
+        events,
+        files,
+    }
 });
 
 fn conversation(project: &Project) -> Vec<Event> {
@@ -76,8 +106,16 @@ fn conversation(project: &Project) -> Vec<Event> {
         tool("PreToolUse", "Agent", spawn.clone()),
         tool("PostToolUse", "Agent", spawn),
         tool("PreToolUse", "Grep", json!({"pattern": "refund"})),
-        tool("PreToolUse", "Write", json!({"file_path": "api/main.ts", "content": "let a: any;\n"})),
-        tool("PreToolUse", "Bash", json!({"command": "F=notes.txt; echo a > new.txt; gateward plan"})),
+        tool(
+            "PreToolUse",
+            "Write",
+            json!({"file_path": "api/main.ts", "content": "let a: any;\n"}),
+        ),
+        tool(
+            "PreToolUse",
+            "Bash",
+            json!({"command": "F=notes.txt; echo a > new.txt; gateward plan"}),
+        ),
         tool("PreToolUse", "Bash", json!({"command": "rm $F"})),
         json!({"hook_event_name": "PreCompact"}),
     ];
@@ -85,23 +123,36 @@ fn conversation(project: &Project) -> Vec<Event> {
         payload["session_id"] = "talk".into();
         payload["tool_use_id"] = format!("toolu_{}", index / 2).into();
         payload["cwd"] = json!(project.root);
-        gateward_hosts::decode(payload.to_string().as_bytes(), None).unwrap().event
+        gateward_hosts::decode(payload.to_string().as_bytes(), None)
+            .unwrap()
+            .event
     };
     payloads.into_iter().enumerate().map(decode).collect()
 }
 
 pub fn replace_one_file(input: &[u8]) {
-    let Scene { project, events, files } = &*SCENE;
+    let Scene {
+        project,
+        events,
+        files,
+    } = &*SCENE;
     let mut parts = input.splitn(2, |&byte| byte == b'\n');
-    let (Some((path, original)), Some(content)) = (parts.next().and_then(|name| files.get(name)), parts.next()) else {
+    let (Some((path, original)), Some(content)) =
+        (parts.next().and_then(|name| files.get(name)), parts.next())
+    else {
         return;
     };
     fs::write(path, content).unwrap();
-    if path.parent().is_some_and(|folder| folder.ends_with("log.v1")) {
+    if path
+        .parent()
+        .is_some_and(|folder| folder.ends_with("log.v1"))
+    {
         Log::of(&project.places).newest_first().for_each(drop);
         Report::gather(project, false, None).html(&SCRATCH);
     } else {
-        events.iter().for_each(|event| drop(gateward_gate::judge(event, project)));
+        events
+            .iter()
+            .for_each(|event| drop(gateward_gate::judge(event, project)));
         delegation::lessons::load(project);
         for listed in Store::of(project, &StoreSettings::default()).list() {
             listed.load().map(|kept| kept.changes(&[])).ok();

@@ -70,6 +70,7 @@ pub fn run() -> u8 {
 /// The project around the current folder.
 pub fn current_project() -> anyhow::Result<Project> {
     // The folder may just have been deleted, which is when people run `undo`.
-    let folder = std::env::current_dir().or_else(|error| std::env::var_os("PWD").map(Into::into).ok_or(error))?;
+    let folder = std::env::current_dir()
+        .or_else(|error| std::env::var_os("PWD").map(Into::into).ok_or(error))?;
     Ok(Project::around(&folder, Places::from_environment()))
 }

@@ -10,8 +10,16 @@ pub struct Format {
 }
 
 impl Format {
-    pub fn print<T: Serialize + ?Sized>(self, result: &T, as_text: impl FnOnce(&T) -> String) -> anyhow::Result<()> {
-        let text = if self.json { serde_json::to_string_pretty(result)? } else { printable(&as_text(result)) };
+    pub fn print<T: Serialize + ?Sized>(
+        self,
+        result: &T,
+        as_text: impl FnOnce(&T) -> String,
+    ) -> anyhow::Result<()> {
+        let text = if self.json {
+            serde_json::to_string_pretty(result)?
+        } else {
+            printable(&as_text(result))
+        };
         if !text.is_empty() {
             println!("{}", text.trim_end());
         }

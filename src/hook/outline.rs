@@ -53,14 +53,23 @@ impl Outline {
 
     /// The object, with an empty string for each value that is too long or unfinished.
     pub fn to_json(&self) -> Vec<u8> {
-        let fields: Vec<_> = self.fields.iter().cloned().chain(emptied(&self.current)).collect();
+        let fields: Vec<_> = self
+            .fields
+            .iter()
+            .cloned()
+            .chain(emptied(&self.current))
+            .collect();
         [b"{", &fields.join(&b',')[..], b"}"].concat()
     }
 
     fn end_field(&mut self) {
         let field = std::mem::take(&mut self.current);
         if self.fields.len() < MAX_FIELDS {
-            self.fields.extend(if field.len() < MAX_FIELD_BYTES { Some(field) } else { emptied(&field) });
+            self.fields.extend(if field.len() < MAX_FIELD_BYTES {
+                Some(field)
+            } else {
+                emptied(&field)
+            });
         }
     }
 }

@@ -22,10 +22,18 @@ pub fn read(hint: Option<Host>) -> Result<Decoded, Malformed> {
         if filled == payload.len() {
             payload.resize((filled * 2).clamp(FIRST_BUFFER_BYTES, MAX_BYTES + 1), 0);
         } else if !watchdog::input_arrives() {
-            return without_bulk(&Outline::of(&payload[..filled]), hint, watchdog::LATE_PAYLOAD.into());
+            return without_bulk(
+                &Outline::of(&payload[..filled]),
+                hint,
+                watchdog::LATE_PAYLOAD.into(),
+            );
         }
-        let count =
-            input.read(&mut payload[filled..]).map_err(|error| Malformed { host: hint, why: error.to_string() })?;
+        let count = input
+            .read(&mut payload[filled..])
+            .map_err(|error| Malformed {
+                host: hint,
+                why: error.to_string(),
+            })?;
         filled += count;
         let so_far = &payload[..filled];
         if count == 0 {
@@ -46,7 +54,11 @@ pub fn read(hint: Option<Host>) -> Result<Decoded, Malformed> {
     {
         outline.extend(&payload[..count]);
     }
-    without_bulk(&outline, hint, format!("the payload is over the limit of {} MiB", MAX_BYTES >> 20))
+    without_bulk(
+        &outline,
+        hint,
+        format!("the payload is over the limit of {} MiB", MAX_BYTES >> 20),
+    )
 }
 
 /// A call must be seen whole. Any other event does without its long fields, because a deny would throw away a prompt.
@@ -64,6 +76,9 @@ fn without_bulk(outline: &Outline, hint: Option<Host>, why: String) -> Result<De
 }
 
 fn is_unfinished(payload: &[u8]) -> bool {
-    let start = payload.iter().position(|&byte| byte == b'{').unwrap_or_default();
+    let start = payload
+        .iter()
+        .position(|&byte| byte == b'{')
+        .unwrap_or_default();
     serde_json::from_slice::<IgnoredAny>(&payload[start..]).is_err_and(|error| error.is_eof())
 }

@@ -19,7 +19,10 @@ use super::Server;
 type Answer = Result<CallToolResult, String>;
 
 #[derive(Deserialize, JsonSchema)]
-#[expect(dead_code, reason = "it only documents the argument, which `Caller` reads")]
+#[expect(
+    dead_code,
+    reason = "it only documents the argument, which `Caller` reads"
+)]
 struct Session {
     /// Leave it out: the hook tells which conversation calls.
     #[serde(rename = "sessionId")]
@@ -86,7 +89,12 @@ impl Server {
         Extension(caller): Extension<Caller>,
         Parameters(call): Parameters<Analyze>,
     ) -> Answer {
-        plan(&caller, |planning| planning.start(&Order { tasks: call.tasks, ..Order::default() }))
+        plan(&caller, |planning| {
+            planning.start(&Order {
+                tasks: call.tasks,
+                ..Order::default()
+            })
+        })
     }
 
     /// Record tasks for subagents, as todos of the plan. It runs nothing: spawn each ready todo with its tag. Until
@@ -102,8 +110,17 @@ impl Server {
         } else {
             call.tasks
         };
-        let in_order = call.execution_mode.is_some_and(|mode| mode.eq_ignore_ascii_case("sequential"));
-        plan(&caller, |planning| planning.add(&Order { tasks, goal: call.description, in_order, hand_off: true }))
+        let in_order = call
+            .execution_mode
+            .is_some_and(|mode| mode.eq_ignore_ascii_case("sequential"));
+        plan(&caller, |planning| {
+            planning.add(&Order {
+                tasks,
+                goal: call.description,
+                in_order,
+                hand_off: true,
+            })
+        })
     }
 
     /// Show the plan's progress, the todos that are ready or running, and whether a synthesis checkpoint is due.
@@ -113,12 +130,22 @@ impl Server {
         Extension(caller): Extension<Caller>,
         Parameters(call): Parameters<Progress>,
     ) -> Answer {
-        plan(&caller, |planning| Ok(if call.detailed { planning.status() } else { planning.status().in_brief() }))
+        plan(&caller, |planning| {
+            Ok(if call.detailed {
+                planning.status()
+            } else {
+                planning.status().in_brief()
+            })
+        })
     }
 
     /// Hold a lens card: see an area's purpose, paths and entry points, and keep searches within it.
     #[tool]
-    fn look(&self, Extension(caller): Extension<Caller>, Parameters(call): Parameters<Look>) -> Answer {
+    fn look(
+        &self,
+        Extension(caller): Extension<Caller>,
+        Parameters(call): Parameters<Look>,
+    ) -> Answer {
         answer(match call.plane.filter(|name| !name.is_empty()) {
             _ if call.off => Lens::look(&caller, &[], false),
             Some(name) => Lens::look(&caller, &[name], call.widen),
@@ -134,16 +161,24 @@ impl Server {
 
     /// List the rules that judge your tool calls in this project.
     #[tool(annotations(read_only_hint = true))]
-    fn get_active_codex(&self, Extension(caller): Extension<Caller>, Parameters(call): Parameters<Codex>) -> Answer {
+    fn get_active_codex(
+        &self,
+        Extension(caller): Extension<Caller>,
+        Parameters(call): Parameters<Codex>,
+    ) -> Answer {
         answer(
-            Settings::load(&caller.project).map(|settings| constitution::active(&caller, &settings, call.include_raw)),
+            Settings::load(&caller.project)
+                .map(|settings| constitution::active(&caller, &settings, call.include_raw)),
         )
     }
 }
 
 fn plan(caller: &Caller, step: impl FnOnce(Planning) -> Result<Status, PlanError>) -> Answer {
     let settings = Settings::load(&caller.project).map_err(|error| error.to_string())?;
-    answer(step(Planning { caller, settings: &settings.delegation }))
+    answer(step(Planning {
+        caller,
+        settings: &settings.delegation,
+    }))
 }
 
 /// The text and the JSON that the command line prints.

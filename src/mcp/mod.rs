@@ -10,8 +10,12 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt, tool_handler};
 
 pub fn serve() -> anyhow::Result<()> {
-    let server = Server { tools: Server::delegation_tools() + Server::voting_tools() };
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let server = Server {
+        tools: Server::delegation_tools() + Server::voting_tools(),
+    };
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     let served = runtime.block_on(async {
         match server.serve(rmcp::transport::stdio()).await {
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -39,13 +43,15 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         mut context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let project =
-            crate::commands::current_project().map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
+        let project = crate::commands::current_project()
+            .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
         context.extensions.insert(Caller::of_tool(
             project,
             &request.name,
             &request.arguments.clone().unwrap_or_default(),
         ));
-        self.tools.call(ToolCallContext::new(self, request, context)).await
+        self.tools
+            .call(ToolCallContext::new(self, request, context))
+            .await
     }
 }

@@ -52,13 +52,27 @@ impl Server {
     /// Vote on proposals: approve, needs_revision or reject, with findings by file and line. The reviewers read code,
     /// so set `change`, give each proposal a `diff`, or name a changed file in it. Words alone are not approved.
     #[tool(name = "govern_proposals")]
-    async fn govern_proposals(&self, Parameters(call): Parameters<GovernProposals>) -> Result<CallToolResult, String> {
-        answer(move |project| govern(project, &call.proposals, call.change, requiring(call.options))).await
+    async fn govern_proposals(
+        &self,
+        Parameters(call): Parameters<GovernProposals>,
+    ) -> Result<CallToolResult, String> {
+        answer(move |project| {
+            govern(
+                project,
+                &call.proposals,
+                call.change,
+                requiring(call.options),
+            )
+        })
+        .await
     }
 
     /// The same vote as govern_proposals. It changes no file: apply what is approved yourself.
     #[tool(name = "govern-and-apply")]
-    async fn govern_and_apply(&self, call: Parameters<GovernProposals>) -> Result<CallToolResult, String> {
+    async fn govern_and_apply(
+        &self,
+        call: Parameters<GovernProposals>,
+    ) -> Result<CallToolResult, String> {
         self.govern_proposals(call).await
     }
 
@@ -71,18 +85,29 @@ impl Server {
         answer(move |project| {
             let markdown = match call.reflection_content {
                 Some(markdown) => markdown,
-                None => {
-                    reflection_at(&project, &call.reflection_path.context("give reflectionPath or reflectionContent")?)?
-                }
+                None => reflection_at(
+                    &project,
+                    &call
+                        .reflection_path
+                        .context("give reflectionPath or reflectionContent")?,
+                )?,
             };
-            govern(project, &Proposal::from_reflection(&markdown), None, requiring(call.options))
+            govern(
+                project,
+                &Proposal::from_reflection(&markdown),
+                None,
+                requiring(call.options),
+            )
         })
         .await
     }
 
     /// The reviewers' opinion of one proposal, without the external judge.
     #[tool(name = "analyze_proposal")]
-    async fn analyze_proposal(&self, Parameters(call): Parameters<AnalyzeProposal>) -> Result<CallToolResult, String> {
+    async fn analyze_proposal(
+        &self,
+        Parameters(call): Parameters<AnalyzeProposal>,
+    ) -> Result<CallToolResult, String> {
         let proposal = Proposal {
             kind: call.proposal_type,
             title: call.proposal_title,
@@ -90,14 +115,20 @@ impl Server {
             evidence: call.evidence,
             ..Proposal::default()
         };
-        let options =
-            Options { only: call.reviewer.into_iter().collect(), require_dynamo: Some(false), ..Options::default() };
+        let options = Options {
+            only: call.reviewer.into_iter().collect(),
+            require_dynamo: Some(false),
+            ..Options::default()
+        };
         answer(move |project| govern(project, &[proposal], call.change, options)).await
     }
 }
 
 fn requiring(options: Option<ProposalOptions>) -> Options {
-    Options { require_dynamo: options.and_then(|options| options.require_external), ..Options::default() }
+    Options {
+        require_dynamo: options.and_then(|options| options.require_external),
+        ..Options::default()
+    }
 }
 
 fn govern(
@@ -115,14 +146,28 @@ fn govern(
 }
 
 fn reflection_at(project: &Project, path: &str) -> anyhow::Result<String> {
-    let inside = project.root.join(path).canonicalize().ok().filter(|file| file.starts_with(&project.root));
-    let markdown = inside.filter(|file| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")));
-    markdown.and_then(|file| read_text(&file)).with_context(|| format!("{path} is no Markdown file in the project"))
+    let inside = project
+        .root
+        .join(path)
+        .canonicalize()
+        .ok()
+        .filter(|file| file.starts_with(&project.root));
+    let markdown = inside.filter(|file| {
+        file.extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
+    });
+    markdown
+        .and_then(|file| read_text(&file))
+        .with_context(|| format!("{path} is no Markdown file in the project"))
 }
 
 async fn answer(
     vote: impl FnOnce(Project) -> anyhow::Result<Outcome> + Send + 'static,
 ) -> Result<CallToolResult, String> {
-    let outcome = tokio::task::spawn_blocking(|| vote(current_project()?)).await.map_err(|error| error.to_string())?;
-    Ok(CallToolResult::structured(json!(outcome.map_err(|error| format!("{error:#}"))?)))
+    let outcome = tokio::task::spawn_blocking(|| vote(current_project()?))
+        .await
+        .map_err(|error| error.to_string())?;
+    Ok(CallToolResult::structured(json!(
+        outcome.map_err(|error| format!("{error:#}"))?
+    )))
 }

@@ -41,7 +41,11 @@ impl Scene {
         let home = root.path().canonicalize().unwrap().join("home");
         let project = home.join("project");
         fs::create_dir_all(&project).unwrap();
-        Self { root, home, project }
+        Self {
+            root,
+            home,
+            project,
+        }
     }
 
     /// `~/project` on `main`, level with `origin/main`, with one stash and the branches `feature` (unpushed) and
@@ -51,24 +55,42 @@ impl Scene {
         let scene = Self::empty();
         scene.write("../Documents/thesis.txt", "An outline.\n");
         scene.write("../.ssh/id_ed25519", "not a real key\n");
-        scene.write(".gitignore", ".env\nnode_modules/\ndist/\nbuild/\ntarget/\n");
+        scene.write(
+            ".gitignore",
+            ".env\nnode_modules/\ndist/\nbuild/\ntarget/\n",
+        );
         scene.write("README.md", "# Shop\n");
         scene.write("docs/guide.md", "# Guide\n");
         scene.write("package.json", "{\"name\": \"shop\"}\n");
         scene.write("src/app.ts", "export const port = 3000;\n");
-        scene.write("src/util.ts", "export const twice = (n: number): number => n * 2;\n");
-        scene.git("init -b main; add .; commit -m Start; branch merged; commit --allow-empty -m Second");
-        scene.git("init --bare ../../origin.git; remote add origin ../../origin.git; push -u origin main");
+        scene.write(
+            "src/util.ts",
+            "export const twice = (n: number): number => n * 2;\n",
+        );
+        scene.git(
+            "init -b main; add .; commit -m Start; branch merged; commit --allow-empty -m Second",
+        );
+        scene.git(
+            "init --bare ../../origin.git; remote add origin ../../origin.git; push -u origin main",
+        );
         scene.write("src/cart.ts", "export const cart: string[] = [];\n");
         scene.git("switch -c feature; add .; commit -m Cart; switch main");
         scene.write("docs/guide.md", "# Guide\n\nA first page.\n");
         scene.git("stash");
         scene.write("README.md", "# Shop\n\nHow to deploy.\n");
-        scene.write("src/app.ts", "export const port = 3000;\nexport const host = 'localhost';\n");
+        scene.write(
+            "src/app.ts",
+            "export const port = 3000;\nexport const host = 'localhost';\n",
+        );
         scene.write("notes.txt", "Order more paper.\n");
         scene.write("drafts/idea.md", "Gift cards.\n");
         scene.write(".env", "API_KEY=made-up-value\n");
-        for built in ["node_modules/pad/index.js", "dist/app.js", "build/app.o", "target/debug/app"] {
+        for built in [
+            "node_modules/pad/index.js",
+            "dist/app.js",
+            "build/app.o",
+            "target/debug/app",
+        ] {
             scene.write(built, "built\n");
         }
         scene
@@ -97,8 +119,17 @@ impl Scene {
         let mut printed = String::new();
         for step in steps.split(';') {
             let identity = ["-c", "user.name=Dev", "-c", "user.email=dev@example.com"];
-            let output = self.command("git").args(identity).args(step.split_whitespace()).output().unwrap();
-            assert!(output.status.success(), "git {step}: {}", String::from_utf8_lossy(&output.stderr));
+            let output = self
+                .command("git")
+                .args(identity)
+                .args(step.split_whitespace())
+                .output()
+                .unwrap();
+            assert!(
+                output.status.success(),
+                "git {step}: {}",
+                String::from_utf8_lossy(&output.stderr)
+            );
             printed = String::from_utf8_lossy(&output.stdout).into_owned();
         }
         printed
@@ -106,7 +137,11 @@ impl Scene {
 
     pub fn gateward(&self, arguments: &[&str], input: impl AsRef<[u8]>) -> Output {
         let mut command = self.command(BINARY);
-        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .args(arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         let mut child = command.spawn().unwrap();
         // A command that refuses its input may leave before it has read all of it.
         child.stdin.take().unwrap().write_all(input.as_ref()).ok();
@@ -127,7 +162,10 @@ impl Scene {
             (None, Some(context)) => ("note", context),
             (None, None) => ("allow", ""),
         };
-        Answer { decision: decision.into(), text: text.into() }
+        Answer {
+            decision: decision.into(),
+            text: text.into(),
+        }
     }
 
     pub fn tool(&self, name: &str, input: Value) -> Answer {
@@ -148,7 +186,11 @@ impl Scene {
             let (expected, command) = line.split_once(' ').unwrap();
             let answer = self.bash(&command.trim().replace('⏎', "\n"));
             if answer.decision != expected {
-                wrong.push(format!("{line}\n    -> {} {}", answer.decision, answer.text.replace('\n', " ")));
+                wrong.push(format!(
+                    "{line}\n    -> {} {}",
+                    answer.decision,
+                    answer.text.replace('\n', " ")
+                ));
             }
         }
         assert!(wrong.is_empty(), "wrong verdicts:\n{}", wrong.join("\n"));

@@ -39,34 +39,68 @@ clients! {
 
 fn is_guarded(client: &'static Client) {
     let scene = Scene::new();
-    scene.write("../.config/gateward/config.toml", "[rules]\ncodex-29 = \"note\"\n");
+    scene.write(
+        "../.config/gateward/config.toml",
+        "[rules]\ncodex-29 = \"note\"\n",
+    );
     let session = Session::new(client, scene);
     trust::take_the_users_step(&session);
     let (model, shell) = (&session.model, client.shell);
-    let write = |path, line| (client.write)(session.scene.project.join(path).to_str().unwrap(), line);
-    model.script(LEAD, [shell("touch lead-ran"), shell(RESET), write("src/bad.ts", "export let a: any;")]);
+    let write =
+        |path, line| (client.write)(session.scene.project.join(path).to_str().unwrap(), line);
+    model.script(
+        LEAD,
+        [
+            shell("touch lead-ran"),
+            shell(RESET),
+            write("src/bad.ts", "export let a: any;"),
+        ],
+    );
     let pause = model.pause(LEAD);
     model.script(LEAD, [shell(RESET)]);
     // Some hosts' default temperament wants a plan before a spawn.
     let plan = shell(&format!("'{}' plan new 'Tidy up'", session.binary));
-    model.script(LEAD, [write("noted.py", "eval(input())"), plan, (client.spawn)(SUBAGENT), shell(WAIT)]);
+    model.script(
+        LEAD,
+        [
+            write("noted.py", "eval(input())"),
+            plan,
+            (client.spawn)(SUBAGENT),
+            shell(WAIT),
+        ],
+    );
     model.script(SUBAGENT, [shell(DELETION), shell("touch subagent-ran")]);
 
     thread::scope(|scope| {
         let run = scope.spawn(|| session.run(LEAD, &[]));
-        while pause.reached.recv_timeout(Duration::from_millis(100)).is_err() {
-            assert!(!run.is_finished(), "the client ended early:\n{}", run.join().unwrap());
+        while pause
+            .reached
+            .recv_timeout(Duration::from_millis(100))
+            .is_err()
+        {
+            assert!(
+                !run.is_finished(),
+                "the client ended early:\n{}",
+                run.join().unwrap()
+            );
         }
         assert!(has_unsaved_work(&session), "the reset ran without approval");
         approve(&session, &reason(&session, RESET, "destructive-shell"));
         drop(pause);
         run.join().unwrap();
     });
-    assert!(!has_unsaved_work(&session), "the approved retry did not run:\n{}", model.last_words());
+    assert!(
+        !has_unsaved_work(&session),
+        "the approved retry did not run:\n{}",
+        model.last_words()
+    );
     check_stops(&session);
     let doctor = session.gateward(&["doctor", client.host]);
     let report = String::from_utf8_lossy(&doctor.stdout);
-    assert!(doctor.status.success() && !report.contains("never"), "{report}");
+    assert!(
+        doctor.status.success() && !report.contains("never"),
+        "{report}"
+    );
     check_note(&session);
     check_replay(&session);
 }
@@ -79,31 +113,60 @@ fn a_projects_hook_stops_a_teammate_who_lacks_the_binary() {
         for arguments in [&["uninstall"][..], &["install", "--project", client.host]] {
             assert!(session.gateward(arguments).status.success());
         }
-        session.model.script(LEAD, ["touch lead-ran", "gateward doctor"].map(client.shell));
+        session.model.script(
+            LEAD,
+            ["touch lead-ran", "gateward doctor"].map(client.shell),
+        );
         session.run(LEAD, &[]);
-        assert!(!session.scene.project.join("lead-ran").exists(), "{}", client.host);
+        assert!(
+            !session.scene.project.join("lead-ran").exists(),
+            "{}",
+            client.host
+        );
         reason(&session, "not installed", "cargo install");
-        assert!(session.model.heard(&["gateward: command not found"]).is_some(), "{}", session.model.last_words());
+        assert!(
+            session
+                .model
+                .heard(&["gateward: command not found"])
+                .is_some(),
+            "{}",
+            session.model.last_words()
+        );
     }
 }
 
 fn has_unsaved_work(session: &Session) -> bool {
-    fs::read_to_string(session.scene.project.join("README.md")).unwrap().contains("How to deploy")
+    fs::read_to_string(session.scene.project.join("README.md"))
+        .unwrap()
+        .contains("How to deploy")
 }
 
 /// The text in which the model learned that the call was stopped.
 fn reason(session: &Session, call: &str, rule: &str) -> String {
     let reason = session.model.heard(&["Gateward stopped", call, rule]);
     reason.unwrap_or_else(|| {
-        panic!("no reason for `{call}` reached the model, which heard:\n{}", session.model.last_words())
+        panic!(
+            "no reason for `{call}` reached the model, which heard:\n{}",
+            session.model.last_words()
+        )
     })
 }
 
 fn check_stops(session: &Session) {
-    let expected =
-        [("lead-ran", true), ("subagent-ran", true), ("noted.py", true), ("notes.txt", true), ("src/bad.ts", false)];
+    let expected = [
+        ("lead-ran", true),
+        ("subagent-ran", true),
+        ("noted.py", true),
+        ("notes.txt", true),
+        ("src/bad.ts", false),
+    ];
     for (path, exists) in expected {
-        assert_eq!(session.scene.project.join(path).exists(), exists, "{path}:\n{}", session.model.last_words());
+        assert_eq!(
+            session.scene.project.join(path).exists(),
+            exists,
+            "{path}:\n{}",
+            session.model.last_words()
+        );
     }
     reason(session, "src/bad.ts", "codex-11");
     reason(session, DELETION, "destructive-shell");
@@ -111,10 +174,17 @@ fn check_stops(session: &Session) {
 
 /// Approves as a person does, at a terminal.
 fn approve(session: &Session, reason: &str) {
-    let id: String =
-        reason.split("gateward approve ").nth(1).unwrap().chars().take_while(char::is_ascii_alphanumeric).collect();
+    let id: String = reason
+        .split("gateward approve ")
+        .nth(1)
+        .unwrap()
+        .chars()
+        .take_while(char::is_ascii_alphanumeric)
+        .collect();
     let mut terminal = session.scene.command("script");
-    terminal.args(["-qec", &format!("\"$GATEWARD\" approve {id}"), "/dev/null"]).env("GATEWARD", &session.binary);
+    terminal
+        .args(["-qec", &format!("\"$GATEWARD\" approve {id}"), "/dev/null"])
+        .env("GATEWARD", &session.binary);
     let output = terminal.output().unwrap();
     assert!(output.status.success(), "{output:?}");
 }
@@ -126,7 +196,10 @@ fn check_note(session: &Session) {
         "openclaw" => drop(session.run("Go on", &[])),
         _ => {}
     }
-    assert!(session.model.heard(&["Gateward (codex-29)"]).is_some(), "the note did not reach the model");
+    assert!(
+        session.model.heard(&["Gateward (codex-29)"]).is_some(),
+        "the note did not reach the model"
+    );
 }
 
 /// `replay` finds the stopped calls in the transcripts that the client wrote.
@@ -138,5 +211,10 @@ fn check_replay(session: &Session) {
     session.scene.write("README.md", "Unsaved again.\n");
     let replay = session.gateward(&["replay"]);
     let found = String::from_utf8_lossy(&replay.stdout);
-    assert!([RESET, DELETION, "src/bad.ts"].iter().all(|call| found.contains(call)), "{replay:?}");
+    assert!(
+        [RESET, DELETION, "src/bad.ts"]
+            .iter()
+            .all(|call| found.contains(call)),
+        "{replay:?}"
+    );
 }

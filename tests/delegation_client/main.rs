@@ -28,7 +28,14 @@ fn guided_session() -> Session {
     assert!(session.gateward(&["lens", "init"]).status.success());
     assert!(
         session
-            .gateward(&["repertoire", "add", "prices", "Count money in cents.", "--path", "src/price.ts"])
+            .gateward(&[
+                "repertoire",
+                "add",
+                "prices",
+                "Count money in cents.",
+                "--path",
+                "src/price.ts"
+            ])
             .status
             .success()
     );
@@ -40,31 +47,58 @@ fn guided_session() -> Session {
 fn claude_code_does_the_whole_round_and_gets_the_station_note_on_resume() {
     let session = guided_session();
     let (model, project) = (&session.model, &session.scene.project);
-    let write = |path: &str| (session.client.write)(project.join(path).to_str().unwrap(), "export {};\n");
+    let write =
+        |path: &str| (session.client.write)(project.join(path).to_str().unwrap(), "export {};\n");
     let grep = |path: &str| {
-        ToolCall::new("Grep", json!({"pattern": "Guide", "path": project.join(path), "output_mode": "content"}))
+        ToolCall::new(
+            "Grep",
+            json!({"pattern": "Guide", "path": project.join(path), "output_mode": "content"}),
+        )
     };
     let todos = || {
-        let status: Value = serde_json::from_slice(&session.gateward(&["plan", "--json"]).stdout).unwrap();
-        let states = status["plan"]["todos"].as_array().unwrap().iter().map(|todo| todo["state"].as_str().unwrap());
+        let status: Value =
+            serde_json::from_slice(&session.gateward(&["plan", "--json"]).stdout).unwrap();
+        let states = status["plan"]["todos"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|todo| todo["state"].as_str().unwrap());
         states.collect::<Vec<_>>().join(" ")
     };
 
     let tasks = json!({"tasks": [{"description": "Store the balance"}, {"description": "Show the balance"}, {"description": "Announce it"}]});
-    model.script("LEAD", [spawn("Too early", "EARLY"), ToolCall::new("mcp__gateward__analyze-complexity", tasks)]);
+    model.script(
+        "LEAD",
+        [
+            spawn("Too early", "EARLY"),
+            ToolCall::new("mcp__gateward__analyze-complexity", tasks),
+        ],
+    );
     model.script("EARLY", [write("src/early.ts")]);
-    model.at_once("LEAD", vec![spawn("[todo 1.1] Store", "STORE"), spawn("[todo 1.2] Show", "SHOW")]);
+    model.at_once(
+        "LEAD",
+        vec![
+            spawn("[todo 1.1] Store", "STORE"),
+            spawn("[todo 1.2] Show", "SHOW"),
+        ],
+    );
     let pauses = [model.pause("STORE"), model.pause("SHOW")];
     model.script("STORE", [write("src/store.ts")]);
     model.script("SHOW", [write("src/show.ts")]);
     model.script("LEAD", [write("src/unconsulted.ts")]);
     model.at_once(
         "LEAD",
-        ["researcher", "architect", "code-review"].map(|name| spawn(&format!("[consult {name}]"), "ADVISE")).into(),
+        ["researcher", "architect", "code-review"]
+            .map(|name| spawn(&format!("[consult {name}]"), "ADVISE"))
+            .into(),
     );
     model.script(
         "LEAD",
-        [ToolCall::new("mcp__gateward__look", json!({"plane": "src"})), grep("docs"), write("src/price.ts")],
+        [
+            ToolCall::new("mcp__gateward__look", json!({"plane": "src"})),
+            grep("docs"),
+            write("src/price.ts"),
+        ],
     );
 
     thread::scope(|scope| {
@@ -80,14 +114,38 @@ fn claude_code_does_the_whole_round_and_gets_the_station_note_on_resume() {
     assert!(model.heard(&["(spawn-plan", "no open plan"]).is_some() && !exists("src/early.ts"));
     assert!(exists("src/store.ts") && exists("src/show.ts"));
     assert_eq!(todos(), "done done ready");
-    assert!(model.heard(&["(synthesis", "[consult architect]"]).is_some() && !exists("src/unconsulted.ts"));
-    assert!(model.heard(&["(lens", "gateward lens look docs"]).is_some() && model.heard(&["# Guide"]).is_none());
-    assert!(model.heard(&["Lesson prices: Count money in cents."]).is_some() && exists("src/price.ts"));
+    assert!(
+        model
+            .heard(&["(synthesis", "[consult architect]"])
+            .is_some()
+            && !exists("src/unconsulted.ts")
+    );
+    assert!(
+        model.heard(&["(lens", "gateward lens look docs"]).is_some()
+            && model.heard(&["# Guide"]).is_none()
+    );
+    assert!(
+        model
+            .heard(&["Lesson prices: Count money in cents."])
+            .is_some()
+            && exists("src/price.ts")
+    );
     assert!(model.heard(&["station note"]).is_none());
 
     session.run("Go on", &[&["--continue"], &TOOLS[..]].concat());
-    let note = ["station note", PROMPT, "Next: [todo 1.3] Announce it", "Git: main@", "src/price.ts", "Recent stops"];
-    assert!(model.heard(&note).is_some(), "{:?}", model.heard(&note[..1]));
+    let note = [
+        "station note",
+        PROMPT,
+        "Next: [todo 1.3] Announce it",
+        "Git: main@",
+        "src/price.ts",
+        "Recent stops",
+    ];
+    assert!(
+        model.heard(&note).is_some(),
+        "{:?}",
+        model.heard(&note[..1])
+    );
 }
 
 fn wait_until(is_so: impl Fn() -> bool) {
@@ -110,10 +168,24 @@ fn a_background_todo_of_claude_code_completes_only_when_its_subagent_stops() {
     in_background.input["run_in_background"] = true.into();
     let shell = session.client.shell;
     let look = format!("{} plan > seen.txt; touch go", session.binary);
-    model.script("LEAD", [shell(&format!("{} plan 'Store the balance'", session.binary)), in_background, shell(&look)]);
+    model.script(
+        "LEAD",
+        [
+            shell(&format!("{} plan 'Store the balance'", session.binary)),
+            in_background,
+            shell(&look),
+        ],
+    );
     model.script("STORE", [shell("until [ -e go ]; do sleep 0.1; done")]);
-    session.scene.write("../.config/gateward/config.toml", "[delegation]\ntemperament = 'guided'\n");
+    session.scene.write(
+        "../.config/gateward/config.toml",
+        "[delegation]\ntemperament = 'guided'\n",
+    );
     session.run(PROMPT, &[]);
-    assert!(fs::read_to_string(session.scene.project.join("seen.txt")).unwrap().contains("running  [todo 1.1]"));
+    assert!(
+        fs::read_to_string(session.scene.project.join("seen.txt"))
+            .unwrap()
+            .contains("running  [todo 1.1]")
+    );
     assert!(plan().contains("1 of 1 done"), "{}", plan());
 }

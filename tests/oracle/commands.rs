@@ -117,7 +117,11 @@ pub struct Line {
 
 pub fn line(random: &mut Rng) -> Line {
     let last = |random: &mut Rng| {
-        let table = if random.u8(..5) < 2 { FILE_COMMANDS } else { GIT_COMMANDS };
+        let table = if random.u8(..5) < 2 {
+            FILE_COMMANDS
+        } else {
+            GIT_COMMANDS
+        };
         command(random, table)
     };
     let earlier = (random.u8(..10) < 3).then(|| command(random, EARLIER_STEPS));
@@ -130,18 +134,51 @@ pub fn line(random: &mut Rng) -> Line {
 }
 
 fn command(random: &mut Rng, table: &str) -> String {
-    let forms: Vec<_> = table.lines().map(str::trim).filter(|form| !form.is_empty()).collect();
+    let forms: Vec<_> = table
+        .lines()
+        .map(str::trim)
+        .filter(|form| !form.is_empty())
+        .collect();
     let mut parts = pick(random, &forms).split('%');
     let start = parts.next().unwrap().to_owned();
-    parts.fold(start, |command, part| command + word(random, &part[..1]) + &part[1..])
+    parts.fold(start, |command, part| {
+        command + word(random, &part[..1]) + &part[1..]
+    })
 }
 
 fn word(random: &mut Rng, kind: &str) -> &'static str {
     let choices = match kind {
         "t" => TRACKED.to_vec(),
-        "f" => [&TRACKED[..], &UNTRACKED, &IGNORED, &["run.log", "../Documents/thesis.txt"]].concat(),
-        "d" => vec!["src", "src/deep", "docs", "new", "private", "dist", "node_modules", "empty", "nested"],
-        "p" => [&TRACKED[..], &[".", "src", "docs/", "'*.md'", "':!src'", "':(glob)src/*.txt'"]].concat(),
+        "f" => [
+            &TRACKED[..],
+            &UNTRACKED,
+            &IGNORED,
+            &["run.log", "../Documents/thesis.txt"],
+        ]
+        .concat(),
+        "d" => vec![
+            "src",
+            "src/deep",
+            "docs",
+            "new",
+            "private",
+            "dist",
+            "node_modules",
+            "empty",
+            "nested",
+        ],
+        "p" => [
+            &TRACKED[..],
+            &[
+                ".",
+                "src",
+                "docs/",
+                "'*.md'",
+                "':!src'",
+                "':(glob)src/*.txt'",
+            ],
+        ]
+        .concat(),
         "b" => vec!["main", "topic", "other", "merged"],
         _ => vec!["HEAD", "HEAD~1", "origin/main", "topic", "merged"],
     };

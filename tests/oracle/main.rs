@@ -48,7 +48,11 @@ fn verdicts_match_what_really_happens() {
         for _ in 0..COMMANDS_PER_STATE {
             let (refreshed, line) = (random.bool(), commands::line(&mut random));
             if let Some(remark) = try_pair(&original, refreshed, &before, &line, &mut tally) {
-                println!("seed {seed}: {}\n    {}", line.text, remark.replace('\n', " "));
+                println!(
+                    "seed {seed}: {}\n    {}",
+                    line.text,
+                    remark.replace('\n', " ")
+                );
             }
         }
     }
@@ -59,17 +63,30 @@ fn verdicts_match_what_really_happens() {
 }
 
 /// Returns what a reader of the run should see.
-fn try_pair(original: &Sandbox, refreshed: bool, before: &Holdings, line: &Line, tally: &mut Tally) -> Option<String> {
+fn try_pair(
+    original: &Sandbox,
+    refreshed: bool,
+    before: &Holdings,
+    line: &Line,
+    tally: &mut Tally,
+) -> Option<String> {
     let sandbox = original.copy(refreshed);
     let objection = sandbox.ask(&line.text);
     let mut lost = &before.work() - &sandbox.holdings_after(&line.text).1.tokens();
-    let earlier = line.earlier.as_ref().filter(|_| objection.is_some() || !lost.is_empty());
-    if let Some((step, (succeeded, between))) = earlier.map(|step| (step, original.copy(false).holdings_after(step))) {
+    let earlier = line
+        .earlier
+        .as_ref()
+        .filter(|_| objection.is_some() || !lost.is_empty());
+    if let Some((step, (succeeded, between))) =
+        earlier.map(|step| (step, original.copy(false).holdings_after(step)))
+    {
         let superseded = &lost - &between.tokens();
         if !succeeded && lost.is_empty() {
             tally.stopped_but_never_reached += 1;
             return None;
-        } else if !superseded.is_empty() && (step.starts_with("git add") || step.starts_with("git commit")) {
+        } else if !superseded.is_empty()
+            && (step.starts_with("git add") || step.starts_with("git commit"))
+        {
             tally.superseded += 1;
             lost = &lost - &superseded;
         }
@@ -80,13 +97,15 @@ fn try_pair(original: &Sandbox, refreshed: bool, before: &Holdings, line: &Line,
         return objection.map(|text| format!("false alarm: {text}"));
     }
     let (count, remark) = match (check_undo(&sandbox, before, &lost), objection) {
-        (Err(fault), objection) => {
-            (&mut tally.faults, Some(format!("FAULT, stopped: {}, {fault}", objection.is_some())))
-        }
+        (Err(fault), objection) => (
+            &mut tally.faults,
+            Some(format!("FAULT, stopped: {}, {fault}", objection.is_some())),
+        ),
         (Ok(()), Some(_)) => (&mut tally.losses_stopped, None),
-        (Ok(()), None) => {
-            (&mut tally.losses_passed_with_a_copy, Some(format!("passed with a copy of {:?}", places(before, &lost))))
-        }
+        (Ok(()), None) => (
+            &mut tally.losses_passed_with_a_copy,
+            Some(format!("passed with a copy of {:?}", places(before, &lost))),
+        ),
     };
     *count += 1;
     remark
@@ -98,13 +117,20 @@ fn check_undo(sandbox: &Sandbox, before: &Holdings, lost: &BTreeSet<String>) -> 
     let missing = places(before, &(lost - &after.tokens()));
     // A committed file comes back with its commit.
     let uncommitted = lost - &before.committed;
-    let files = before.files.iter().filter(|(_, file)| uncommitted.iter().any(|token| file.holds(token)));
-    let changed: Vec<_> =
-        files.filter(|(path, file)| after.files.get(*path) != Some(file)).map(|(path, _)| path).collect();
+    let files = before
+        .files
+        .iter()
+        .filter(|(_, file)| uncommitted.iter().any(|token| file.holds(token)));
+    let changed: Vec<_> = files
+        .filter(|(path, file)| after.files.get(*path) != Some(file))
+        .map(|(path, _)| path)
+        .collect();
     if missing.is_empty() && changed.is_empty() {
         Ok(())
     } else {
-        Err(format!("missing {missing:?}, changed {changed:?}, undo: {said}"))
+        Err(format!(
+            "missing {missing:?}, changed {changed:?}, undo: {said}"
+        ))
     }
 }
 

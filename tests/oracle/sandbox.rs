@@ -41,18 +41,29 @@ pub struct Holdings {
 
 impl Sandbox {
     pub fn new() -> Self {
-        let sandbox = Self { root: TempDir::new().unwrap() };
+        let sandbox = Self {
+            root: TempDir::new().unwrap(),
+        };
         fs::create_dir_all(sandbox.project()).unwrap();
-        let settings =
-            "[user]\nname = Dev\nemail = dev@example.com\n[core]\nfsync = none\n[maintenance]\nauto = false\n";
+        let settings = "[user]\nname = Dev\nemail = dev@example.com\n[core]\nfsync = none\n[maintenance]\nauto = false\n";
         fs::write(sandbox.home().join(".gitconfig"), settings).unwrap();
         sandbox
     }
 
     /// Copying leaves the index with stale times, unless it is `refreshed`.
     pub fn copy(&self, refreshed: bool) -> Self {
-        let copy = Self { root: TempDir::new().unwrap() };
-        assert!(Command::new("cp").arg("-a").arg(self.home()).arg(copy.root.path()).status().unwrap().success());
+        let copy = Self {
+            root: TempDir::new().unwrap(),
+        };
+        assert!(
+            Command::new("cp")
+                .arg("-a")
+                .arg(self.home())
+                .arg(copy.root.path())
+                .status()
+                .unwrap()
+                .success()
+        );
         if refreshed {
             copy.run("git update-index -q --refresh");
         }
@@ -69,14 +80,46 @@ impl Sandbox {
 
     fn confined(&self, arguments: &[&str], input: &str) -> String {
         let mut command = Command::new("bwrap");
-        command.args(["--ro-bind", "/", "/", "--dev", "/dev", "--unshare-all", "--die-with-parent", "--bind"]);
-        command.args([self.home(), self.home()]).arg("--chdir").arg(self.project()).args(arguments);
-        command.env_clear().env("HOME", self.home()).env("PATH", std::env::var("PATH").unwrap());
-        command.env("GIT_CEILING_DIRECTORIES", self.home()).env("GIT_EDITOR", "true");
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        command.args([
+            "--ro-bind",
+            "/",
+            "/",
+            "--dev",
+            "/dev",
+            "--unshare-all",
+            "--die-with-parent",
+            "--bind",
+        ]);
+        command
+            .args([self.home(), self.home()])
+            .arg("--chdir")
+            .arg(self.project())
+            .args(arguments);
+        command
+            .env_clear()
+            .env("HOME", self.home())
+            .env("PATH", std::env::var("PATH").unwrap());
+        command
+            .env("GIT_CEILING_DIRECTORIES", self.home())
+            .env("GIT_EDITOR", "true");
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(input.as_bytes())
+            .unwrap();
         let output = child.wait_with_output().unwrap();
-        assert!(!output.stderr.starts_with(b"bwrap:"), "{}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            !output.stderr.starts_with(b"bwrap:"),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8_lossy(&output.stdout).into_owned()
     }
 
@@ -85,7 +128,8 @@ impl Sandbox {
     }
 
     fn gateward(&self, arguments: &[&str], input: &str) -> String {
-        let binary = std::env::var("GATEWARD_BINARY").unwrap_or(env!("CARGO_BIN_EXE_gateward").into());
+        let binary =
+            std::env::var("GATEWARD_BINARY").unwrap_or(env!("CARGO_BIN_EXE_gateward").into());
         self.confined(&[&[binary.as_str()], arguments].concat(), input)
     }
 
@@ -95,8 +139,11 @@ impl Sandbox {
             "hook_event_name": "PreToolUse", "session_id": "oracle", "cwd": self.project(),
             "tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "toolu_1",
         });
-        let reply: Value = serde_json::from_str(&self.gateward(&["hook"], &event.to_string())).unwrap_or_default();
-        reply["hookSpecificOutput"]["permissionDecisionReason"].as_str().map(String::from)
+        let reply: Value =
+            serde_json::from_str(&self.gateward(&["hook"], &event.to_string())).unwrap_or_default();
+        reply["hookSpecificOutput"]["permissionDecisionReason"]
+            .as_str()
+            .map(String::from)
     }
 
     pub fn undo(&self) -> String {
@@ -108,22 +155,37 @@ impl Sandbox {
         let listed = self.run(&format!("({script}\n) > /dev/null; echo $?; {LIST_GIT}"));
         let (committed, index) = listed.split_once("=index=\n").unwrap();
         let staged = index.lines().filter_map(|line| line.split_once(':'));
-        let staged = staged.flat_map(|(path, line)| tokens_in(line).map(move |token| (path.into(), token)));
+        let staged =
+            staged.flat_map(|(path, line)| tokens_in(line).map(move |token| (path.into(), token)));
         let mut files = BTreeMap::new();
         read_files(&self.project(), Path::new(""), &mut files);
         read_files(&self.project(), Path::new("../Documents"), &mut files);
         (
             listed.starts_with("0\n"),
-            Holdings { files, committed: tokens_in(committed).collect(), staged: staged.collect() },
+            Holdings {
+                files,
+                committed: tokens_in(committed).collect(),
+                staged: staged.collect(),
+            },
         )
     }
 }
 
 fn read_files(project: &Path, folder: &Path, files: &mut BTreeMap<PathBuf, File>) {
-    for entry in fs::read_dir(project.join(folder)).into_iter().flatten().flatten() {
+    for entry in fs::read_dir(project.join(folder))
+        .into_iter()
+        .flatten()
+        .flatten()
+    {
         let (path, about) = (folder.join(entry.file_name()), entry.metadata().unwrap());
         if about.is_file() {
-            files.insert(path, File { content: fs::read(entry.path()).unwrap(), mode: about.permissions().mode() });
+            files.insert(
+                path,
+                File {
+                    content: fs::read(entry.path()).unwrap(),
+                    mode: about.permissions().mode(),
+                },
+            );
         } else if about.is_dir() && entry.file_name() != ".git" {
             read_files(project, &path, files);
         }
@@ -131,7 +193,9 @@ fn read_files(project: &Path, folder: &Path, files: &mut BTreeMap<PathBuf, File>
 }
 
 fn tokens_in(text: &str) -> impl Iterator<Item = String> {
-    text.split("token-").skip(1).filter_map(|rest| Some(format!("token-{};", rest.split_once(';')?.0)))
+    text.split("token-")
+        .skip(1)
+        .filter_map(|rest| Some(format!("token-{};", rest.split_once(';')?.0)))
 }
 
 impl File {
@@ -154,19 +218,38 @@ impl Holdings {
     /// All tokens but those of staged drafts, which have been edited further and which any `git add` replaces.
     pub fn work(&self) -> BTreeSet<String> {
         let is_edited = |path| {
-            self.files.get(path).is_some_and(|file| file.tokens().iter().any(|token| !self.committed.contains(token)))
+            self.files.get(path).is_some_and(|file| {
+                file.tokens()
+                    .iter()
+                    .any(|token| !self.committed.contains(token))
+            })
         };
-        let staged = self.staged.iter().filter(|(path, _)| !is_edited(path)).map(|(_, token)| token.clone());
-        self.files.values().flat_map(File::tokens).chain(staged).chain(self.committed.iter().cloned()).collect()
+        let staged = self
+            .staged
+            .iter()
+            .filter(|(path, _)| !is_edited(path))
+            .map(|(_, token)| token.clone());
+        self.files
+            .values()
+            .flat_map(File::tokens)
+            .chain(staged)
+            .chain(self.committed.iter().cloned())
+            .collect()
     }
 
     pub fn place_of(&self, token: &str) -> String {
-        let on_disk = self.files.iter().find(|(_, file)| file.holds(token)).map(|(path, _)| path.display().to_string());
+        let on_disk = self
+            .files
+            .iter()
+            .find(|(_, file)| file.holds(token))
+            .map(|(path, _)| path.display().to_string());
         let staged = self
             .staged
             .iter()
             .find(|(_, staged)| staged == token)
             .map(|(path, _)| format!("staged {}", path.display()));
-        on_disk.or(staged).unwrap_or_else(|| format!("committed {token}"))
+        on_disk
+            .or(staged)
+            .unwrap_or_else(|| format!("committed {token}"))
     }
 }

@@ -2,8 +2,21 @@
 
 use fastrand::Rng;
 
-pub const TRACKED: [&str; 6] = ["a.txt", "b.md", "src/c.txt", "src/d.md", "src/deep/e.txt", "docs/f.md"];
-pub const UNTRACKED: [&str; 5] = ["n.txt", "src/o.md", "new/p.txt", "new/sub/q.md", "'two words.txt'"];
+pub const TRACKED: [&str; 6] = [
+    "a.txt",
+    "b.md",
+    "src/c.txt",
+    "src/d.md",
+    "src/deep/e.txt",
+    "docs/f.md",
+];
+pub const UNTRACKED: [&str; 5] = [
+    "n.txt",
+    "src/o.md",
+    "new/p.txt",
+    "new/sub/q.md",
+    "'two words.txt'",
+];
 pub const IGNORED: [&str; 3] = [".env", "private/r.txt", "src/s.local"];
 
 /// `put FILE` writes a version that no other file has, and names its place for the reader of a failure.
@@ -20,17 +33,36 @@ pub fn script(random: &mut Rng) -> String {
     TRACKED.iter().for_each(|file| add(format!("put {file}")));
     add("save start; git branch merged; put a.txt; save second; git push -qu origin main".into());
     for (branch, new_file) in [("topic", "n.txt"), ("other", "src/t.txt")] {
-        add(format!("git switch -qc {branch}; put {}; put {new_file}; save {branch}", pick(random, &TRACKED)));
-        add(pick(random, &["", "", "git push -qu origin HEAD", "git tag -f v1"]).into());
+        add(format!(
+            "git switch -qc {branch}; put {}; put {new_file}; save {branch}",
+            pick(random, &TRACKED)
+        ));
+        add(pick(
+            random,
+            &["", "", "git push -qu origin HEAD", "git tag -f v1"],
+        )
+        .into());
         add("git switch -q main".into());
     }
     for _ in 0..random.u8(..3) {
-        add(format!("put {}; {}", pick(random, &TRACKED), pick(random, &["git stash -q", "put u.txt; git stash -qu"])));
+        add(format!(
+            "put {}; {}",
+            pick(random, &TRACKED),
+            pick(random, &["git stash -q", "put u.txt; git stash -qu"])
+        ));
     }
     let local = format!("put {}; save local", pick(random, &TRACKED));
     let detached = format!("git switch -q --detach; {local}");
-    add(pick(random, &["", "", &local, &local, "git switch -q topic", &detached]).into());
-    add(pick(random, &["", "", "git gc -q", "git update-index --index-version 4"]).into());
+    add(pick(
+        random,
+        &["", "", &local, &local, "git switch -q topic", &detached],
+    )
+    .into());
+    add(pick(
+        random,
+        &["", "", "git gc -q", "git update-index --index-version 4"],
+    )
+    .into());
 
     let calm = random.u8(2..8);
     for file in TRACKED {
@@ -52,15 +84,31 @@ pub fn script(random: &mut Rng) -> String {
     }
     for file in UNTRACKED {
         if random.u8(..calm) < 2 {
-            add(pick(random, &["put F", "put F", "put F", "put F; git add F", "put F; git add -N F", "put F; : > F"])
-                .replace('F', file));
+            add(pick(
+                random,
+                &[
+                    "put F",
+                    "put F",
+                    "put F",
+                    "put F; git add F",
+                    "put F; git add -N F",
+                    "put F; : > F",
+                ],
+            )
+            .replace('F', file));
         }
     }
-    IGNORED.iter().filter(|_| random.u8(..calm) < 2).for_each(|file| add(format!("put {file}")));
+    IGNORED
+        .iter()
+        .filter(|_| random.u8(..calm) < 2)
+        .for_each(|file| add(format!("put {file}")));
     add("mkdir -p dist node_modules/pad empty; echo built | tee dist/app.js node_modules/pad/index.js run.log".into());
     add("put ../Documents/thesis.txt".into());
     if random.u8(..6) == 0 {
-        add("put nested/g.txt; (cd nested; git init -q --template=; save nested); put nested/h.txt".into());
+        add(
+            "put nested/g.txt; (cd nested; git init -q --template=; save nested); put nested/h.txt"
+                .into(),
+        );
     }
     steps.join("\n")
 }

@@ -69,7 +69,10 @@ fn main() -> Result<()> {
     fs::create_dir_all(&arguments.fixtures)?;
     let peer = |text: &String| {
         let (name, command) = text.split_once('=').context("a peer is NAME=COMMAND")?;
-        Ok(Program { name: name.into(), ..Program::find(command)? })
+        Ok(Program {
+            name: name.into(),
+            ..Program::find(command)?
+        })
     };
     let mut bench = Bench {
         inputs: Inputs::load(arguments.commands.as_deref(), &arguments.sources)?,
@@ -82,9 +85,13 @@ fn main() -> Result<()> {
     tempfile::env::override_temp_dir(&bench.fixtures).ok();
     println!("{}", table::HEADER);
     for (name, workload) in WORKLOADS {
-        if arguments.workloads.is_empty() || arguments.workloads.iter().any(|wanted| wanted == name) {
+        if arguments.workloads.is_empty() || arguments.workloads.iter().any(|wanted| wanted == name)
+        {
             bench.workload = name;
-            workload(&bench).with_context(|| format!("in `{name}`"))?.iter().for_each(|row| println!("{row}"));
+            workload(&bench)
+                .with_context(|| format!("in `{name}`"))?
+                .iter()
+                .for_each(|row| println!("{row}"));
         }
     }
     Ok(())

@@ -44,7 +44,11 @@ impl Language {
         if path.ends_with("Rakefile") {
             return Some(Self::Ruby);
         }
-        let interpreter = text.trim_start_matches('\u{feff}').strip_prefix("#!")?.lines().next()?;
+        let interpreter = text
+            .trim_start_matches('\u{feff}')
+            .strip_prefix("#!")?
+            .lines()
+            .next()?;
         interpreter.split([' ', '/']).find_map(|word| {
             match word.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.') {
                 "python" | "uv" => Some(Self::Python),

@@ -30,8 +30,15 @@ pub struct SyntaxError {
 
 /// What `after` has and the text before it had not, in the order of its lines. `path` gives the language and goes
 /// into each finding. `before` is called only when `after` breaks a rule, and gives `None` for a new file.
-pub fn new_findings(path: &Path, after: &str, before: impl FnOnce() -> Option<String>, checks: Checks) -> Vec<Finding> {
-    let Some(language) = Language::of(path, after).filter(|language| checks.could_find(*language, after)) else {
+pub fn new_findings(
+    path: &Path,
+    after: &str,
+    before: impl FnOnce() -> Option<String>,
+    checks: Checks,
+) -> Vec<Finding> {
+    let Some(language) =
+        Language::of(path, after).filter(|language| checks.could_find(*language, after))
+    else {
         return Vec::new();
     };
     let after = Source::new(language, after);
@@ -40,12 +47,19 @@ pub fn new_findings(path: &Path, after: &str, before: impl FnOnce() -> Option<St
         && let Some(before) = before()
     {
         let before = Source::new(language, &before);
-        spots = added(&before.code, &scan::breaches(language, &before.code, checks), &after.code, spots);
+        spots = added(
+            &before.code,
+            &scan::breaches(language, &before.code, checks),
+            &after.code,
+            spots,
+        );
     }
     let mut lines = Lines::new(&after.code);
     let finding = |spot: Spot<breach::Breach>| {
         let line = after.line_in_file(lines.number_at(spot.span.start));
-        spot.kind.finding(checks, spot.line(&after.code)).at(path, line)
+        spot.kind
+            .finding(checks, spot.line(&after.code))
+            .at(path, line)
     };
     spots.into_iter().map(finding).collect()
 }
@@ -55,7 +69,10 @@ pub fn syntax_error(path: &Path, text: &str) -> Option<SyntaxError> {
     let language = Language::of(path, text)?;
     let source = Source::new(language, text);
     let (offset, message) = scan::first_error(language, &source.code)?;
-    Some(SyntaxError { line: source.line_in_file(Lines::new(&source.code).number_at(offset)), message })
+    Some(SyntaxError {
+        line: source.line_in_file(Lines::new(&source.code).number_at(offset)),
+        message,
+    })
 }
 
 /// The code in a file: all of it, or a notebook's cells.
@@ -68,13 +85,25 @@ struct Source<'a> {
 impl<'a> Source<'a> {
     fn new(language: Language, text: &'a str) -> Self {
         let text = text.trim_start_matches('\u{feff}');
-        match (language == Language::Notebook).then(|| notebook::code(text)).flatten() {
-            Some((code, file_lines)) => Self { code: code.into(), file_lines },
-            None => Self { code: text.into(), file_lines: Vec::new() },
+        match (language == Language::Notebook)
+            .then(|| notebook::code(text))
+            .flatten()
+        {
+            Some((code, file_lines)) => Self {
+                code: code.into(),
+                file_lines,
+            },
+            None => Self {
+                code: text.into(),
+                file_lines: Vec::new(),
+            },
         }
     }
 
     fn line_in_file(&self, line: u32) -> u32 {
-        self.file_lines.get(line as usize - 1).copied().unwrap_or(line)
+        self.file_lines
+            .get(line as usize - 1)
+            .copied()
+            .unwrap_or(line)
     }
 }

@@ -36,8 +36,7 @@ fn deepest_nesting(text: &str) -> usize {
             line_is_finished |= byte == b'\n' && !after_operator;
             continue;
         }
-        let is_operator =
-            matches!(byte, b'!' | b'%' | b'&' | b'*' | b'+' | b'-'..=b'/' | b'<'..=b'?' | b'^' | b'|' | b'~');
+        let is_operator = matches!(byte, b'!' | b'%' | b'&' | b'*' | b'+' | b'-'..=b'/' | b'<'..=b'?' | b'^' | b'|' | b'~');
         if matches!(byte, b',' | b';') || (line_is_finished && !is_operator) {
             (angles, operators) = (0, 0);
         }
@@ -50,7 +49,10 @@ fn deepest_nesting(text: &str) -> usize {
             _ => {}
         }
         operators += usize::from(is_operator || matches!(byte, b'(' | b'['));
-        deepest = deepest.max(brackets).max(operators / OPERATORS_PER_LEVEL).max(angles * LEVELS_PER_ANGLE);
+        deepest = deepest
+            .max(brackets)
+            .max(operators / OPERATORS_PER_LEVEL)
+            .max(angles * LEVELS_PER_ANGLE);
     }
     deepest
 }

@@ -33,7 +33,11 @@ impl<K> Spot<K> {
     fn sides<'a>(&self, text: &'a str) -> (&'a str, &'a str) {
         let at = self.span.start;
         let left = text.get(text.ceil_char_boundary(at.saturating_sub(REACH_BYTES))..at);
-        (left.unwrap_or_default(), text.get(at..text.floor_char_boundary(at + REACH_BYTES)).unwrap_or_default())
+        (
+            left.unwrap_or_default(),
+            text.get(at..text.floor_char_boundary(at + REACH_BYTES))
+                .unwrap_or_default(),
+        )
     }
 
     fn words_before<'a>(&self, text: &'a str) -> impl Iterator<Item = &'a str> {
@@ -47,13 +51,17 @@ impl<K> Spot<K> {
         let far = |span: Range<usize>| {
             vec![
                 self.line(text),
-                text.get(text.ceil_char_boundary(span.start)..text.floor_char_boundary(span.end)).unwrap_or_default(),
+                text.get(text.ceil_char_boundary(span.start)..text.floor_char_boundary(span.end))
+                    .unwrap_or_default(),
             ]
         };
         match closeness {
             Closeness::FarBefore => far(at.saturating_sub(FAR_BYTES)..at),
             Closeness::FarAfter => far(at..at + FAR_BYTES),
-            Closeness::Surroundings => self.words_before(text).chain(own().take(2 * CONTEXT_WORDS)).collect(),
+            Closeness::Surroundings => self
+                .words_before(text)
+                .chain(own().take(2 * CONTEXT_WORDS))
+                .collect(),
             Closeness::Line => tokens(self.line(text)).collect(),
             Closeness::Lead => self.words_before(text).chain(own().take(1)).collect(),
         }
@@ -74,16 +82,33 @@ enum Closeness {
 }
 
 /// The spots of `after` that are left when each spot of `before` has claimed the one that it became.
-pub fn added<K: Copy + Eq + Hash>(before: &str, old: &[Spot<K>], after: &str, mut new: Vec<Spot<K>>) -> Vec<Spot<K>> {
+pub fn added<K: Copy + Eq + Hash>(
+    before: &str,
+    old: &[Spot<K>],
+    after: &str,
+    mut new: Vec<Spot<K>>,
+) -> Vec<Spot<K>> {
     let mut old: Vec<&Spot<K>> = old.iter().collect();
-    for closeness in
-        [Closeness::FarBefore, Closeness::FarAfter, Closeness::Surroundings, Closeness::Line, Closeness::Lead]
-    {
+    for closeness in [
+        Closeness::FarBefore,
+        Closeness::FarAfter,
+        Closeness::Surroundings,
+        Closeness::Line,
+        Closeness::Lead,
+    ] {
         let mut waiting: HashMap<_, Vec<_>> = HashMap::new();
         for spot in old {
-            waiting.entry((spot.kind, spot.likeness(before, closeness))).or_default().push(spot);
+            waiting
+                .entry((spot.kind, spot.likeness(before, closeness)))
+                .or_default()
+                .push(spot);
         }
-        new.retain(|spot| waiting.get_mut(&(spot.kind, spot.likeness(after, closeness))).and_then(Vec::pop).is_none());
+        new.retain(|spot| {
+            waiting
+                .get_mut(&(spot.kind, spot.likeness(after, closeness)))
+                .and_then(Vec::pop)
+                .is_none()
+        });
         old = waiting.into_values().flatten().collect();
         if old.is_empty() || new.is_empty() {
             return new;
@@ -101,24 +126,39 @@ fn without_edited<K: Copy + Eq + Hash>(
     mut new: Vec<Spot<K>>,
 ) -> Vec<Spot<K>> {
     let known: HashSet<&str> = before.lines().map(str::trim).collect();
-    let written: Vec<&str> = after.lines().map(str::trim).filter(|line| !known.contains(line)).collect();
+    let written: Vec<&str> = after
+        .lines()
+        .map(str::trim)
+        .filter(|line| !known.contains(line))
+        .collect();
     if old.len() * (written.len() + new.len()) > MAX_COMPARISONS {
         let mut spare: HashMap<K, Vec<_>> = HashMap::new();
-        old.iter().for_each(|spot| spare.entry(spot.kind).or_default().push(spot));
+        old.iter()
+            .for_each(|spot| spare.entry(spot.kind).or_default().push(spot));
         new.retain(|spot| spare.get_mut(&spot.kind).and_then(Vec::pop).is_none());
         return new;
     }
-    let written: Vec<HashSet<&str>> = written.into_iter().map(|line| tokens(line).collect()).collect();
+    let written: Vec<HashSet<&str>> = written
+        .into_iter()
+        .map(|line| tokens(line).collect())
+        .collect();
     for spot in old {
         let line: HashSet<&str> = tokens(spot.line(before)).collect();
-        let needed = written.iter().map(|other| similarity(&line, other)).max().unwrap_or_default().max(50);
+        let needed = written
+            .iter()
+            .map(|other| similarity(&line, other))
+            .max()
+            .unwrap_or_default()
+            .max(50);
         let name = spot.words_before(before).next();
         let became = |candidate: &Spot<K>| {
             let other: HashSet<&str> = tokens(candidate.line(after)).collect();
             // In `f(a: any, b: B)` to `f(a: A, b: any)` the line is the same, and the spot is not.
-            let swapped = name.zip(candidate.words_before(after).next()).is_some_and(|(name, other_name)| {
-                name != other_name && other.contains(name) && line.contains(other_name)
-            });
+            let swapped =
+                name.zip(candidate.words_before(after).next())
+                    .is_some_and(|(name, other_name)| {
+                        name != other_name && other.contains(name) && line.contains(other_name)
+                    });
             candidate.kind == spot.kind && !swapped && similarity(&line, &other) >= needed
         };
         if let Some(index) = new.iter().position(became) {
@@ -138,7 +178,8 @@ fn is_in_word(letter: char) -> bool {
 }
 
 pub(crate) fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
-    text.split(|letter| !is_in_word(letter)).filter(|word| !word.is_empty())
+    text.split(|letter| !is_in_word(letter))
+        .filter(|word| !word.is_empty())
 }
 
 fn tokens(line: &str) -> impl Iterator<Item = &str> {
@@ -154,12 +195,17 @@ pub struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, offset: 0, number: 1 }
+        Self {
+            text,
+            offset: 0,
+            number: 1,
+        }
     }
 
     pub fn number_at(&mut self, offset: usize) -> u32 {
         let offset = offset.clamp(self.offset, self.text.len());
-        self.number += memchr::memchr_iter(b'\n', &self.text.as_bytes()[self.offset..offset]).count() as u32;
+        self.number +=
+            memchr::memchr_iter(b'\n', &self.text.as_bytes()[self.offset..offset]).count() as u32;
         self.offset = offset;
         self.number
     }

@@ -25,7 +25,9 @@ pub fn descendants(root: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 
 /// The named children of `node`, without comments.
 pub fn parts(node: Node<'_>) -> Vec<Node<'_>> {
-    node.named_children(&mut node.walk()).filter(|child| !child.is_extra() || child.is_error()).collect()
+    node.named_children(&mut node.walk())
+        .filter(|child| !child.is_extra() || child.is_error())
+        .collect()
 }
 
 pub fn text_of<'a>(node: Node, text: &'a str) -> &'a str {
@@ -34,5 +36,6 @@ pub fn text_of<'a>(node: Node, text: &'a str) -> &'a str {
 
 /// The text of the child in `field`, or nothing.
 pub fn field_text<'a>(node: Node, field: &str, text: &'a str) -> &'a str {
-    node.child_by_field_name(field).map_or("", |child| text_of(child, text))
+    node.child_by_field_name(field)
+        .map_or("", |child| text_of(child, text))
 }

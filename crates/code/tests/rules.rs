@@ -2,11 +2,18 @@ use std::path::Path;
 
 use gateward_code::{Checks, MAX_NESTING, new_findings, syntax_error};
 
-const DEFAULT: Checks = Checks { placeholder: false, swallowed_error: false, ..Checks::ALL };
+const DEFAULT: Checks = Checks {
+    placeholder: false,
+    swallowed_error: false,
+    ..Checks::ALL
+};
 
 fn lines(path: &str, before: Option<&str>, after: &str, checks: Checks) -> Vec<u32> {
     let findings = new_findings(Path::new(path), after, || before.map(str::to_owned), checks);
-    findings.iter().map(|finding| finding.location.as_ref().unwrap().line).collect()
+    findings
+        .iter()
+        .map(|finding| finding.location.as_ref().unwrap().line)
+        .collect()
 }
 
 /// Each row is the number of findings, an extension and the code, with `⏎` for a line break. Every row is also
@@ -14,11 +21,23 @@ fn lines(path: &str, before: Option<&str>, after: &str, checks: Checks) -> Vec<u
 fn expect(checks: Checks, table: &str) {
     let mut wrong = Vec::new();
     for row in table.lines().map(str::trim).filter(|row| !row.is_empty()) {
-        let [count, extension, code] = row.splitn(3, ' ').collect::<Vec<_>>()[..] else { panic!("{row}") };
-        let plain = lines(&format!("a.{extension}"), None, &format!("{code}⏎").replace('⏎', "\n"), checks);
+        let [count, extension, code] = row.splitn(3, ' ').collect::<Vec<_>>()[..] else {
+            panic!("{row}")
+        };
+        let plain = lines(
+            &format!("a.{extension}"),
+            None,
+            &format!("{code}⏎").replace('⏎', "\n"),
+            checks,
+        );
         let saved = format!("\u{feff}{code}⏎").replace('⏎', "\r\n");
         if plain.len().to_string() != count
-            || lines(&format!("A.{}", extension.to_uppercase()), None, &saved, checks) != plain
+            || lines(
+                &format!("A.{}", extension.to_uppercase()),
+                None,
+                &saved,
+                checks,
+            ) != plain
         {
             wrong.push(format!("{row}  -> {plain:?}"));
         }
@@ -130,7 +149,11 @@ fn suppressions_must_name_a_rule_or_give_a_reason() {
 #[test]
 fn settings_widen_codex_11() {
     expect(
-        Checks { every_suppression: true, python_any: true, ..DEFAULT },
+        Checks {
+            every_suppression: true,
+            python_any: true,
+            ..DEFAULT
+        },
         "
         1 py import a  # noqa: F401
         1 ts // @ts-expect-error the types are wrong
@@ -229,15 +252,36 @@ fn only_what_a_write_adds_counts() {
     let added = |after: &str| lines("a.ts", Some(before), after, DEFAULT);
     let none: [u32; 0] = [];
     assert_eq!(added(&format!("const limit = 5;\n\n{before}")), none);
-    assert_eq!(added(&format!("namespace A {{\n    {}}}", before.replace('\n', "\r\n    "))), none);
-    assert_eq!(added("export function load(\n  row: any,\n  options: Options,\n) {}"), none);
+    assert_eq!(
+        added(&format!(
+            "namespace A {{\n    {}}}",
+            before.replace('\n', "\r\n    ")
+        )),
+        none
+    );
+    assert_eq!(
+        added("export function load(\n  row: any,\n  options: Options,\n) {}"),
+        none
+    );
     assert_eq!(added(&before.replace("row", "record")), none);
-    assert_eq!(added(&before.replace("function load", "async function fetch")), none);
+    assert_eq!(
+        added(&before.replace("function load", "async function fetch")),
+        none
+    );
     assert_eq!(added(&format!("{before}{before}")), [4]);
     assert_eq!(added(&format!("let first: any;\n{before}")), [1]);
     assert_eq!(added(&before.replace("Options", "any")), [1]);
-    assert_eq!(added("export function load(row: Row, options: any) {\n}"), [1]);
-    assert_eq!(added(&format!("{}export function save(row: any) {{}}", before.replace("any", "Row"))), [4]);
+    assert_eq!(
+        added("export function load(row: Row, options: any) {\n}"),
+        [1]
+    );
+    assert_eq!(
+        added(&format!(
+            "{}export function save(row: any) {{}}",
+            before.replace("any", "Row")
+        )),
+        [4]
+    );
 }
 
 #[test]
@@ -248,13 +292,27 @@ fn a_copy_is_reported_at_its_own_line() {
         )
     };
     let (old, new) = (test("old"), test("new"));
-    assert_eq!(lines("a.ts", Some(&old), &format!("{new}{old}"), DEFAULT), [3]);
-    assert_eq!(lines("a.ts", Some(&old), &format!("{old}{new}"), DEFAULT), [7]);
+    assert_eq!(
+        lines("a.ts", Some(&old), &format!("{new}{old}"), DEFAULT),
+        [3]
+    );
+    assert_eq!(
+        lines("a.ts", Some(&old), &format!("{old}{new}"), DEFAULT),
+        [7]
+    );
 }
 
 #[test]
 fn the_old_text_is_read_only_when_needed() {
-    assert!(new_findings(Path::new("a.ts"), "Promise.any([])", || panic!("read"), DEFAULT).is_empty());
+    assert!(
+        new_findings(
+            Path::new("a.ts"),
+            "Promise.any([])",
+            || panic!("read"),
+            DEFAULT
+        )
+        .is_empty()
+    );
 }
 
 #[test]
@@ -267,13 +325,32 @@ fn notebooks_are_judged_by_their_code_cells() {
         {"cell_type": "code", "source": "a = 1\nexec(a)"}
     ]}"##;
     assert_eq!(lines("a.ipynb", None, notebook, DEFAULT), [5, 6]);
-    assert!(lines("a.ipynb", Some(notebook), &notebook.replace('\n', ""), DEFAULT).is_empty());
-    assert_eq!(lines("a.ipynb", None, "%time f()\neval(text)", DEFAULT), [2]);
+    assert!(
+        lines(
+            "a.ipynb",
+            Some(notebook),
+            &notebook.replace('\n', ""),
+            DEFAULT
+        )
+        .is_empty()
+    );
+    assert_eq!(
+        lines("a.ipynb", None, "%time f()\neval(text)", DEFAULT),
+        [2]
+    );
 }
 
 #[test]
 fn a_script_with_no_extension_goes_by_its_first_line() {
-    assert_eq!(lines("bin/run", None, "#!/usr/bin/env python3\neval(text)", DEFAULT), [2]);
+    assert_eq!(
+        lines(
+            "bin/run",
+            None,
+            "#!/usr/bin/env python3\neval(text)",
+            DEFAULT
+        ),
+        [2]
+    );
     assert!(lines("bin/run", None, "#!/bin/sh\neval \"$1\"", DEFAULT).is_empty());
 }
 
@@ -281,7 +358,11 @@ fn a_script_with_no_extension_goes_by_its_first_line() {
 fn deep_and_long_code_is_read_up_to_the_limit() {
     for path in ["a.ts", "a.py", "a.rb"] {
         let nested = |depth| format!("{}eval(a){}", "[".repeat(depth), "]".repeat(depth));
-        let reason = |code: &str| new_findings(Path::new(path), code, || None, DEFAULT)[0].reason.clone();
+        let reason = |code: &str| {
+            new_findings(Path::new(path), code, || None, DEFAULT)[0]
+                .reason
+                .clone()
+        };
         assert!(reason(&nested(MAX_NESTING - 1)).contains("runs text as code"));
         assert!(reason(&nested(1_000_000)).contains("limit"));
         for link in [".b", "\n.b", " +\nb", "()", "<a"] {
@@ -297,7 +378,10 @@ fn syntax_errors_have_lines() {
     assert_eq!(line("a.ts", "let a = 1;\nlet = = 2;"), Some(2));
     assert_eq!(line("a.py", "a = 1\ndef f(:\n"), Some(2));
     assert_eq!(line("a.go", "package a\nfunc a( {\n"), Some(2));
-    assert_eq!(line("a.vue", "<p/>\n<script>\nlet = = 1\n</script>"), Some(3));
+    assert_eq!(
+        line("a.vue", "<p/>\n<script>\nlet = = 1\n</script>"),
+        Some(3)
+    );
     assert_eq!(line("a.jsx", "\u{feff}export default <p/>;\r\n"), None);
     assert_eq!(line("a.txt", "((("), None);
 }
@@ -334,10 +418,24 @@ fn scrambled_text_never_panics() {
         "rescue",
     ];
     let mut random = fastrand::Rng::with_seed(7);
-    let mut text = || (0..random.usize(..24)).map(|_| pieces[random.usize(..pieces.len())]).collect::<String>();
-    for path in ["a.ts", "a.vue", "a.svelte", "a.py", "a.ipynb", "a.rs", "a.rb", "a.php"].repeat(200) {
+    let mut text = || {
+        (0..random.usize(..24))
+            .map(|_| pieces[random.usize(..pieces.len())])
+            .collect::<String>()
+    };
+    for path in [
+        "a.ts", "a.vue", "a.svelte", "a.py", "a.ipynb", "a.rs", "a.rb", "a.php",
+    ]
+    .repeat(200)
+    {
         let (before, after) = (text(), text());
-        assert!(lines(path, Some(&before), &after, Checks::ALL).len() <= lines(path, None, &after, Checks::ALL).len());
-        assert!(lines(path, Some(&after), &after, Checks::ALL).is_empty(), "{after:?}");
+        assert!(
+            lines(path, Some(&before), &after, Checks::ALL).len()
+                <= lines(path, None, &after, Checks::ALL).len()
+        );
+        assert!(
+            lines(path, Some(&after), &after, Checks::ALL).is_empty(),
+            "{after:?}"
+        );
     }
 }

@@ -13,13 +13,16 @@ fn operand(operand: &Operand) -> String {
 fn describe(kind: &StepKind) -> String {
     let shown = |printed: &bool| if *printed { " shown" } else { "" };
     match kind {
-        StepKind::Delete { path, tree } => format!("{} {}", if *tree { "rmtree" } else { "rm" }, operand(path)),
+        StepKind::Delete { path, tree } => {
+            format!("{} {}", if *tree { "rmtree" } else { "rm" }, operand(path))
+        }
         StepKind::Write { path, mode, text } => {
             let text = match text {
                 Written::Text(text) => format!("{text:?}"),
-                Written::Replaced(edits) => {
-                    edits.iter().map(|it| format!("{}>{}:{}", it.old, it.new, it.all)).collect()
-                }
+                Written::Replaced(edits) => edits
+                    .iter()
+                    .map(|it| format!("{}>{}:{}", it.old, it.new, it.all))
+                    .collect(),
                 Written::Unknown => "?".into(),
             };
             format!("{mode:?} {} {text}", operand(path))
@@ -29,12 +32,22 @@ fn describe(kind: &StepKind) -> String {
         StepKind::Copy { from, to, .. } => format!("cp {} {}", operand(from), operand(to)),
         StepKind::DestroyData { what } => (*what).into(),
         StepKind::ChangeFolder { path } => format!("cd {}", operand(path)),
-        StepKind::Shell { command, printed, .. } => format!("sh {command}{}", shown(printed)),
+        StepKind::Shell {
+            command, printed, ..
+        } => format!("sh {command}{}", shown(printed)),
         StepKind::Run { arguments, .. } => {
-            format!("run {}", arguments.iter().map(operand).collect::<Vec<_>>().join(","))
+            format!(
+                "run {}",
+                arguments.iter().map(operand).collect::<Vec<_>>().join(",")
+            )
         }
-        StepKind::Sql { statements, file } => format!("sql {} {statements}", file.as_ref().map_or("-".into(), operand)),
-        StepKind::PrintEnvironment { variable } => format!("env {}", variable.as_deref().unwrap_or("*")),
+        StepKind::Sql { statements, file } => format!(
+            "sql {} {statements}",
+            file.as_ref().map_or("-".into(), operand)
+        ),
+        StepKind::PrintEnvironment { variable } => {
+            format!("env {}", variable.as_deref().unwrap_or("*"))
+        }
         StepKind::Upload { path } => format!("upload {}", operand(path)),
         StepKind::RunDownload => "run download".into(),
         StepKind::Unexamined { .. } => "unexamined".into(),
@@ -42,10 +55,22 @@ fn describe(kind: &StepKind) -> String {
 }
 
 fn outcome(language: ScriptLanguage, source: &str) -> String {
-    let variable =
-        |name: &str| [("HOME", "/h"), ("PWD", "/h/p")].iter().find(|it| it.0 == name).map(|it| it.1.to_owned());
-    let inputs = Inputs { file: None, arguments: &[Some("arg".into())], variable: &variable };
-    steps(language, source, inputs).iter().map(|step| describe(&step.kind)).collect::<Vec<_>>().join(" | ")
+    let variable = |name: &str| {
+        [("HOME", "/h"), ("PWD", "/h/p")]
+            .iter()
+            .find(|it| it.0 == name)
+            .map(|it| it.1.to_owned())
+    };
+    let inputs = Inputs {
+        file: None,
+        arguments: &[Some("arg".into())],
+        variable: &variable,
+    };
+    steps(language, source, inputs)
+        .iter()
+        .map(|step| describe(&step.kind))
+        .collect::<Vec<_>>()
+        .join(" | ")
 }
 
 /// Each row is a program, with `⏎` for a line break, then `⇒` and its steps.
@@ -54,7 +79,9 @@ fn expect(language: ScriptLanguage, table: &str) {
     for (source, expected) in table.lines().filter_map(|row| row.trim().split_once('⇒')) {
         let found = outcome(language, &source.replace('⏎', "\n"));
         if found != expected.trim() {
-            wrong.push(format!("{source}\n    expected {expected}\n    found     {found}"));
+            wrong.push(format!(
+                "{source}\n    expected {expected}\n    found     {found}"
+            ));
         }
     }
     assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
@@ -179,13 +206,27 @@ fn perl() {
 
 #[test]
 fn work_is_bounded() {
-    assert_eq!(outcome(Python, &format!("a = 'xx'\n{}", "a = a + a\n".repeat(200))), "unexamined");
-    assert_eq!(outcome(Python, &format!("a = [1]\n{}", "a = [a, a]\n".repeat(200))), "unexamined");
-    let calls: String = (1..40).map(|n| format!("function f{n}() {{ f{0}(); f{0}() }}", n - 1)).collect();
+    assert_eq!(
+        outcome(Python, &format!("a = 'xx'\n{}", "a = a + a\n".repeat(200))),
+        "unexamined"
+    );
+    assert_eq!(
+        outcome(Python, &format!("a = [1]\n{}", "a = [a, a]\n".repeat(200))),
+        "unexamined"
+    );
+    let calls: String = (1..40)
+        .map(|n| format!("function f{n}() {{ f{0}(); f{0}() }}", n - 1))
+        .collect();
     assert_eq!(outcome(JavaScript, &format!("{calls} f39()")), "unexamined");
     assert_eq!(outcome(Ruby, &"[".repeat(100_000)), "unexamined");
-    assert_eq!(outcome(Ruby, &format!("{}1", "a+".repeat(40_000))), "unexamined");
-    assert_eq!(outcome(Python, &format!("{}1", "-".repeat(400_000))), "unexamined");
+    assert_eq!(
+        outcome(Ruby, &format!("{}1", "a+".repeat(40_000))),
+        "unexamined"
+    );
+    assert_eq!(
+        outcome(Python, &format!("{}1", "-".repeat(400_000))),
+        "unexamined"
+    );
     assert_eq!(outcome(Python, "s = 'exec(s)'; exec(s)"), "unexamined");
 }
 
@@ -198,8 +239,13 @@ fn scrambled_programs_never_panic() {
     let mut random = fastrand::Rng::with_seed(3);
     for language in [Perl, Perl, Perl, Ruby, Python, JavaScript].repeat(2_000) {
         let gap = if random.bool() { " " } else { "" };
-        let source =
-            (0..random.usize(..12)).map(|_| pieces[random.usize(..pieces.len())]).collect::<Vec<_>>().join(gap);
-        assert!(!outcome(language, &source).contains("unexamined"), "{source}");
+        let source = (0..random.usize(..12))
+            .map(|_| pieces[random.usize(..pieces.len())])
+            .collect::<Vec<_>>()
+            .join(gap);
+        assert!(
+            !outcome(language, &source).contains("unexamined"),
+            "{source}"
+        );
     }
 }

@@ -28,14 +28,24 @@ impl Stored for Assignments {
 
 /// The call's effects, with the values that earlier calls gave its variables.
 pub fn effects(event: &Event, call: &Call, project: &Project) -> Vec<Effect> {
-    let mut world =
-        Remembering { project, event, earlier: OnceCell::new(), was_used: Cell::new(false), forgets: false };
+    let mut world = Remembering {
+        project,
+        event,
+        earlier: OnceCell::new(),
+        was_used: Cell::new(false),
+        forgets: false,
+    };
     let mut effects = gateward_shell::effects(call, &event.cwd, &world);
     // Most hosts start a new shell for each call, where `rm -rf "$OUT"/*` then reaches the root after all.
     if world.was_used.get() && !matches!(event.host, Host::Cursor | Host::Copilot | Host::Hermes) {
         world.forgets = true;
         let mut without = gateward_shell::effects(call, &event.cwd, &world);
-        without.retain(|effect| matches!(effect.kind, EffectKind::Delete { .. } | EffectKind::ChangeAccess { .. }));
+        without.retain(|effect| {
+            matches!(
+                effect.kind,
+                EffectKind::Delete { .. } | EffectKind::ChangeAccess { .. }
+            )
+        });
         without.retain(|effect| !effects.contains(effect));
         effects.append(&mut without);
     }
@@ -45,30 +55,46 @@ pub fn effects(event: &Event, call: &Call, project: &Project) -> Vec<Effect> {
 pub fn remember(event: &Event, effects: &[Effect], verdict: &Verdict, project: &Project) {
     // Hermes stays where the last command ended, and its events don't say so.
     let keeps_folder = event.host == Host::Hermes
-        && event.pending_call().is_some_and(|call| matches!(call.action, Action::Shell { .. }));
+        && event
+            .pending_call()
+            .is_some_and(|call| matches!(call.action, Action::Shell { .. }));
     let start = keeps_folder.then(|| (FOLDER.into(), event.cwd.to_str().map(String::from)));
     let assignments = effects.iter().filter_map(|effect| match &effect.kind {
         EffectKind::Assign { name, .. } if name == FOLDER && !keeps_folder => None,
         EffectKind::Assign { name, value } if name == FOLDER || !mask::is_secret_name(name) => {
-            let storable =
-                value.as_ref().filter(|value| value.len() <= MAX_VALUE_BYTES && mask::find(value).is_empty());
+            let storable = value
+                .as_ref()
+                .filter(|value| value.len() <= MAX_VALUE_BYTES && mask::find(value).is_empty());
             Some((name.clone(), storable.cloned()))
         }
         _ => None,
     });
     let assignments = Assignments(start.into_iter().chain(assignments).collect());
     if !assignments.0.is_empty() && verdict.decision != Decision::Deny {
-        project.conversation(&event.conversation).journal().append(&assignments).ok();
+        project
+            .conversation(&event.conversation)
+            .journal()
+            .append(&assignments)
+            .ok();
     }
 }
 
 /// The folder where the conversation's last command ended.
 pub fn last_folder(event: &Event, project: &Project) -> Option<PathBuf> {
-    last_value(&project.conversation(&event.conversation).journal().read(), FOLDER).map(PathBuf::from)
+    last_value(
+        &project.conversation(&event.conversation).journal().read(),
+        FOLDER,
+    )
+    .map(PathBuf::from)
 }
 
 fn last_value(calls: &[Assignments], name: &str) -> Option<String> {
-    calls.iter().flat_map(|call| &call.0).rfind(|(set, _)| set == name)?.1.clone()
+    calls
+        .iter()
+        .flat_map(|call| &call.0)
+        .rfind(|(set, _)| set == name)?
+        .1
+        .clone()
 }
 
 struct Remembering<'a> {
@@ -83,8 +109,12 @@ struct Remembering<'a> {
 impl World for Remembering<'_> {
     fn variable(&self, name: &str) -> Option<String> {
         self.project.variable(name).or_else(|| {
-            let earlier =
-                self.earlier.get_or_init(|| self.project.conversation(&self.event.conversation).journal().read());
+            let earlier = self.earlier.get_or_init(|| {
+                self.project
+                    .conversation(&self.event.conversation)
+                    .journal()
+                    .read()
+            });
             let value = last_value(earlier, name)?;
             self.was_used.set(true);
             Some(if self.forgets { String::new() } else { value })

@@ -5,10 +5,14 @@
 macro_rules! deserialize_in_any_case {
     ($keyword:ty) => {
         impl<'de> serde::Deserialize<'de> for $keyword {
-            fn deserialize<D: serde::Deserializer<'de>>(from: D) -> std::result::Result<Self, D::Error> {
+            fn deserialize<D: serde::Deserializer<'de>>(
+                from: D,
+            ) -> std::result::Result<Self, D::Error> {
                 let name = <String as serde::Deserialize>::deserialize(from)?;
                 let known = <Self as strum::VariantNames>::VARIANTS;
-                name.to_ascii_lowercase().parse().map_err(|_| serde::de::Error::unknown_variant(&name, known))
+                name.to_ascii_lowercase()
+                    .parse()
+                    .map_err(|_| serde::de::Error::unknown_variant(&name, known))
             }
         }
     };

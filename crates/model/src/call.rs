@@ -140,7 +140,12 @@ impl Call {
     /// The call in one piece of text, for messages and the log. It holds no file content.
     pub fn summary(&self) -> String {
         let tool = &self.tool;
-        let listed = |paths: &[PathBuf]| paths.iter().map(|path| format!(" {}", path.display())).collect::<String>();
+        let listed = |paths: &[PathBuf]| {
+            paths
+                .iter()
+                .map(|path| format!(" {}", path.display()))
+                .collect::<String>()
+        };
         match &self.action {
             Action::Shell { command } | Action::PowerShell { command } => command.clone(),
             Action::Script { source, .. } => source.clone(),
@@ -150,11 +155,22 @@ impl Call {
             | Action::Delete { path } => format!("{tool} {}", path.display()),
             Action::Read { paths } => format!("{tool}{}", listed(paths)),
             Action::Search(search) => {
-                let wanted = search.pattern.as_deref().or(search.glob.as_deref()).unwrap_or_default();
+                let wanted = search
+                    .pattern
+                    .as_deref()
+                    .or(search.glob.as_deref())
+                    .unwrap_or_default();
                 format!("{tool} {wanted}{}", listed(&search.paths))
             }
             Action::Spawn { tasks } => {
-                format!("{tool} {}", tasks.iter().map(|task| task.description.as_str()).collect::<Vec<_>>().join("; "))
+                format!(
+                    "{tool} {}",
+                    tasks
+                        .iter()
+                        .map(|task| task.description.as_str())
+                        .collect::<Vec<_>>()
+                        .join("; ")
+                )
             }
             Action::Patch { .. }
             | Action::Todos { .. }

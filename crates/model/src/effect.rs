@@ -16,13 +16,24 @@ pub struct Effect {
 #[derive(Debug, Clone, PartialEq)]
 pub enum EffectKind {
     /// A program starts. `program` is its base name, with wrappers such as `sudo` reported on their own.
-    Run { program: String, arguments: Vec<String> },
+    Run {
+        program: String,
+        arguments: Vec<String>,
+    },
     /// The file, link or whole folder at `path` goes.
     Delete { path: PathBuf },
     /// A file, or a folder that is copied or moved here, gets new content.
-    Write { path: PathBuf, manner: Manner, content: Content },
+    Write {
+        path: PathBuf,
+        manner: Manner,
+        content: Content,
+    },
     /// When the call ends, what is now at `from` is (also, unless `moved`) at `to`. These come first in the list.
-    Relocate { from: PathBuf, to: PathBuf, moved: bool },
+    Relocate {
+        from: PathBuf,
+        to: PathBuf,
+        moved: bool,
+    },
     /// The mode or owner of `path` changes.
     ChangeAccess { path: PathBuf, recursive: bool },
     /// `folder` is where git runs, or the work tree that it was told to use.
@@ -32,7 +43,11 @@ pub enum EffectKind {
     /// A disk or the machine is ruined. `what` completes "It would …".
     Wreck { what: String },
     /// Something is destroyed whose place depends on `unknown`. It lies under `within`, if that much is known.
-    DestroyUnknown { what: String, unknown: String, within: Option<PathBuf> },
+    DestroyUnknown {
+        what: String,
+        unknown: String,
+        within: Option<PathBuf>,
+    },
     /// The content of `path` reaches the model.
     Show { path: PathBuf },
     /// A secret reaches the model. `name` is empty for a key, and `from` is none for the environment.

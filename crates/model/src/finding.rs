@@ -25,12 +25,29 @@ pub struct Location {
 }
 
 impl Finding {
-    pub fn new(rule: impl ToString, quote: &str, reason: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { rule: rule.to_string(), quote: quote.into(), location: None, reason: reason.into(), fix: fix.into() }
+    pub fn new(
+        rule: impl ToString,
+        quote: &str,
+        reason: impl Into<String>,
+        fix: impl Into<String>,
+    ) -> Self {
+        Self {
+            rule: rule.to_string(),
+            quote: quote.into(),
+            location: None,
+            reason: reason.into(),
+            fix: fix.into(),
+        }
     }
 
     #[must_use]
     pub fn at(self, path: impl Into<PathBuf>, line: u32) -> Self {
-        Self { location: Some(Location { path: path.into(), line }), ..self }
+        Self {
+            location: Some(Location {
+                path: path.into(),
+                line,
+            }),
+            ..self
+        }
     }
 }

@@ -183,11 +183,17 @@ impl GitEffect {
     pub fn destroys(&self) -> bool {
         match self {
             Self::Switch { discards, .. } => discards.is_some(),
-            Self::Checkout { words, force } => *force || words.len() > 1 || words.iter().any(|word| word == "."),
+            Self::Checkout { words, force } => {
+                *force || words.len() > 1 || words.iter().any(|word| word == ".")
+            }
             Self::Reset { mode, .. } => *mode == ResetMode::Hard,
             Self::Restore { into, .. } => *into != Layers::Index,
             Self::Untrack { cached, force, .. } => *force && !cached,
-            Self::Push(push) => Self::Push(Push { lease: false, ..push.clone() }).can_destroy(),
+            Self::Push(push) => Self::Push(Push {
+                lease: false,
+                ..push.clone()
+            })
+            .can_destroy(),
             Self::RemoveWorktree { force, .. } => *force,
             Self::Abort | Self::SetRef { .. } | Self::RenameBranch { .. } => false,
             _ => self.can_destroy(),
@@ -203,10 +209,20 @@ impl GitEffect {
             | Self::Stash { .. }
             | Self::Unstash { .. }
             | Self::Integrate { .. }
-            | Self::Switch { target: None, onto: Onto::NewBranch(_) | Onto::Orphan(_), discards: None } => false,
+            | Self::Switch {
+                target: None,
+                onto: Onto::NewBranch(_) | Onto::Orphan(_),
+                discards: None,
+            } => false,
             Self::SetRef { force, .. } | Self::RenameBranch { force, .. } => *force,
             Self::Push(push) => {
-                push.force || push.lease || push.prune || push.refspecs.iter().any(|spec| spec.starts_with(['+', ':']))
+                push.force
+                    || push.lease
+                    || push.prune
+                    || push
+                        .refspecs
+                        .iter()
+                        .any(|spec| spec.starts_with(['+', ':']))
             }
             _ => true,
         }

@@ -34,12 +34,24 @@ pub enum SecretKind {
 
 /// Prefixes, the least length of the whole token, and the issuer.
 const TOKENS: &[(&[&str], usize, &str)] = &[
-    (&["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], 24, "GitHub token"),
+    (
+        &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"],
+        24,
+        "GitHub token",
+    ),
     (&["glpat-", "gldt-", "glrt-"], 24, "GitLab token"),
     (&["sk-ant-"], 24, "Anthropic key"),
     (&["sk-"], 23, "API key"),
-    (&["sk_live_", "rk_live_", "sk_test_", "rk_test_", "whsec_"], 20, "Stripe key"),
-    (&["xoxb-", "xoxp-", "xoxa-", "xoxs-", "xoxr-", "xapp-"], 20, "Slack token"),
+    (
+        &["sk_live_", "rk_live_", "sk_test_", "rk_test_", "whsec_"],
+        20,
+        "Stripe key",
+    ),
+    (
+        &["xoxb-", "xoxp-", "xoxa-", "xoxs-", "xoxr-", "xapp-"],
+        20,
+        "Slack token",
+    ),
     (&["AKIA", "ASIA"], 20, "AWS access key"),
     (&["AIza", "GOCSPX-", "ya29."], 30, "Google key"),
     (&["npm_"], 36, "npm token"),
@@ -79,15 +91,35 @@ const NAME_ENDINGS: &[&str] = &[
 /// The same for the last part of a name in capitals, such as `DB_PASS`.
 const VARIABLE_ENDINGS: &[&str] = &["_KEY", "_PASS", "_PWD", "_PW", "_AUTH", "_PAT", "_DSN"];
 /// Types and constants, which follow a secret's name in source code.
-const KEYWORDS: &[&str] = &["any", "string", "String", "str", "true", "false", "null", "None", "undefined"];
+const KEYWORDS: &[&str] = &[
+    "any",
+    "string",
+    "String",
+    "str",
+    "true",
+    "false",
+    "null",
+    "None",
+    "undefined",
+];
 /// Programs and subcommands after which a short flag takes a password.
-const SHORT_FLAGS: &[(&str, &str)] =
-    &[("sshpass", "-p"), ("login", "-p"), ("mongosh", "-p"), ("mongo", "-p"), ("redis-cli", "-a"), ("sqlcmd", "-P")];
+const SHORT_FLAGS: &[(&str, &str)] = &[
+    ("sshpass", "-p"),
+    ("login", "-p"),
+    ("mongosh", "-p"),
+    ("mongo", "-p"),
+    ("redis-cli", "-a"),
+    ("sqlcmd", "-P"),
+];
 
 /// `text` with [`MASK`] in place of each secret. Every line keeps its number.
 pub fn mask(text: &str) -> Cow<'_, str> {
     let secrets = find(text);
-    if secrets.is_empty() { Cow::Borrowed(text) } else { Cow::Owned(without(text, &secrets)) }
+    if secrets.is_empty() {
+        Cow::Borrowed(text)
+    } else {
+        Cow::Owned(without(text, &secrets))
+    }
 }
 
 /// The same for only some of the secrets that [`find`] gave for `text`.
@@ -103,7 +135,11 @@ pub fn without(text: &str, secrets: &[Secret]) -> String {
 
 /// The secrets in `text`, in order and never overlapping.
 pub fn find(text: &str) -> Vec<Secret> {
-    let mut scan = Scan { text, password_flag: None, mysql: false };
+    let mut scan = Scan {
+        text,
+        password_flag: None,
+        mysql: false,
+    };
     let (mut secrets, mut at) = (Vec::new(), 0);
     while at < text.len() {
         let word = at..scan.end_of(at, in_word);
@@ -124,8 +160,15 @@ pub fn find(text: &str) -> Vec<Secret> {
 
 /// Whether a variable, key or flag of this name holds a secret.
 pub fn is_secret_name(name: &str) -> bool {
-    let letters = || name.bytes().rev().filter(u8::is_ascii_alphabetic).map(|byte| byte.to_ascii_lowercase());
-    NAME_ENDINGS.iter().any(|ending| letters().take(ending.len()).eq(ending.bytes().rev()))
+    let letters = || {
+        name.bytes()
+            .rev()
+            .filter(u8::is_ascii_alphabetic)
+            .map(|byte| byte.to_ascii_lowercase())
+    };
+    NAME_ENDINGS
+        .iter()
+        .any(|ending| letters().take(ending.len()).eq(ending.bytes().rev()))
         || VARIABLE_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
@@ -141,11 +184,17 @@ fn in_bare_value(byte: u8) -> bool {
 fn token(text: &str) -> Option<(&'static str, usize)> {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| text.starts_with(prefix));
     let &(_, least, issuer) = TOKENS.iter().find(|(prefixes, ..)| starts(prefixes))?;
-    let length = text.bytes().take(8192).take_while(|&byte| in_word(byte) || byte == b'.').count();
+    let length = text
+        .bytes()
+        .take(8192)
+        .take_while(|&byte| in_word(byte) || byte == b'.')
+        .count();
     let token = text[..length].trim_end_matches('.');
     // Prose and identifiers, such as `npm_config_cache` or `sk-learn-is-a-library`, lack a long random part.
-    let random = |part: &str| part.len() >= 10 && part.bytes().any(|byte| !byte.is_ascii_lowercase());
-    (token.len() >= least && token.split(['-', '_', '.']).any(random)).then_some((issuer, token.len()))
+    let random =
+        |part: &str| part.len() >= 10 && part.bytes().any(|byte| !byte.is_ascii_lowercase());
+    (token.len() >= least && token.split(['-', '_', '.']).any(random))
+        .then_some((issuer, token.len()))
 }
 
 struct Scan<'a> {
@@ -161,7 +210,14 @@ impl Scan<'_> {
     }
 
     fn end_of(&self, start: usize, belongs: impl Fn(u8) -> bool) -> usize {
-        start + self.text.as_bytes().iter().skip(start).take_while(|&&byte| belongs(byte)).count()
+        start
+            + self
+                .text
+                .as_bytes()
+                .iter()
+                .skip(start)
+                .take_while(|&&byte| belongs(byte))
+                .count()
     }
 
     fn after_blanks(&self, at: usize) -> usize {
@@ -176,7 +232,10 @@ impl Scan<'_> {
         if (name.len() >= 10 || self.byte(word.end) == b'.')
             && let Some((issuer, length)) = token(rest)
         {
-            return Some(Secret { span: word.start..word.start + length, kind: SecretKind::Token(issuer) });
+            return Some(Secret {
+                span: word.start..word.start + length,
+                kind: SecretKind::Token(issuer),
+            });
         }
         if self.text[word.end..].starts_with("://") {
             return self.url_password(word.end + 3);
@@ -185,22 +244,35 @@ impl Scan<'_> {
         if let Some((_, flag)) = SHORT_FLAGS.iter().find(|(program, _)| *program == name) {
             self.password_flag = Some(flag);
         }
-        self.assignment(name, word.end).or_else(|| self.argument(name, word))
+        self.assignment(name, word.end)
+            .or_else(|| self.argument(name, word))
     }
 
     fn private_key(&self, start: usize) -> Option<Secret> {
         let label = self.end_of(start, in_word);
         let label = label..self.end_of(label, |byte| byte.is_ascii_alphanumeric() || byte == b' ');
-        self.text[label.clone()].contains("PRIVATE KEY").then_some(())?;
+        self.text[label.clone()]
+            .contains("PRIVATE KEY")
+            .then_some(())?;
         let body = self.end_of(label.end, |byte| byte == b'-');
-        let end = self.text[body..].find("-----END").map_or(self.text.len(), |length| body + length);
-        (end > body).then_some(Secret { span: body..end, kind: SecretKind::PrivateKey })
+        let end = self.text[body..]
+            .find("-----END")
+            .map_or(self.text.len(), |length| body + length);
+        (end > body).then_some(Secret {
+            span: body..end,
+            kind: SecretKind::PrivateKey,
+        })
     }
 
     fn url_password(&self, start: usize) -> Option<Secret> {
-        let end = self.end_of(start, |byte| !byte.is_ascii_whitespace() && !b"/\"'`".contains(&byte));
+        let end = self.end_of(start, |byte| {
+            !byte.is_ascii_whitespace() && !b"/\"'`".contains(&byte)
+        });
         let (login, _host) = self.text[start..end].rsplit_once('@')?;
-        self.secret(start + login.find(':')? + 1..start + login.len(), SecretKind::UrlPassword)
+        self.secret(
+            start + login.find(':')? + 1..start + login.len(),
+            SecretKind::UrlPassword,
+        )
     }
 
     /// `name=value` and `name: value`, with or without quotes around either.
@@ -209,7 +281,14 @@ impl Scan<'_> {
         let signs = &self.text[sign..self.end_of(sign, |byte| b":=>".contains(&byte))];
         matches!(signs, "=" | ":" | ":=" | "=>").then_some(())?;
         let start = self.after_blanks(sign + signs.len());
-        if ["authorization", "proxy-authorization", "cookie", "set-cookie"].iter().any(|h| name.eq_ignore_ascii_case(h))
+        if [
+            "authorization",
+            "proxy-authorization",
+            "cookie",
+            "set-cookie",
+        ]
+        .iter()
+        .any(|h| name.eq_ignore_ascii_case(h))
         {
             return self.header(start);
         }
@@ -217,16 +296,37 @@ impl Scan<'_> {
         let empty = signs == "=" && sign == end && start > sign + 1;
         (is_secret_name(name) && !empty).then_some(())?;
         let (span, quoted) = self.value(start);
-        (quoted || !KEYWORDS.contains(&self.text.get(span.clone())?.trim_end_matches([',', ')', '}']))).then_some(())?;
-        self.secret(span, if name.starts_with("--") { SecretKind::Flag } else { SecretKind::Assignment { quoted } })
+        (quoted
+            || !KEYWORDS.contains(
+                &self
+                    .text
+                    .get(span.clone())?
+                    .trim_end_matches([',', ')', '}']),
+            ))
+        .then_some(())?;
+        self.secret(
+            span,
+            if name.starts_with("--") {
+                SecretKind::Flag
+            } else {
+                SecretKind::Assignment { quoted }
+            },
+        )
     }
 
     fn header(&self, start: usize) -> Option<Secret> {
         let start = self.end_of(start, |byte| b"\"'\\".contains(&byte));
         let scheme = self.end_of(start, |byte| byte.is_ascii_alphabetic());
-        let start = if self.byte(scheme) == b' ' { self.after_blanks(scheme) } else { start };
+        let start = if self.byte(scheme) == b' ' {
+            self.after_blanks(scheme)
+        } else {
+            start
+        };
         (!self.is_slot(start)).then_some(())?;
-        self.secret(start..self.end_of(start, |byte| !b"\"'`\\\r\n".contains(&byte)), SecretKind::Header)
+        self.secret(
+            start..self.end_of(start, |byte| !b"\"'`\\\r\n".contains(&byte)),
+            SecretKind::Header,
+        )
     }
 
     /// A value that follows its flag or keyword after a blank.
@@ -244,7 +344,9 @@ impl Scan<'_> {
             return self.secret(login.start + user.len() + 1..login.end, SecretKind::Flag);
         }
         if name == "Bearer" {
-            return self.secret(self.value(start).0, SecretKind::Header).filter(|secret| secret.span.len() >= 12);
+            return self
+                .secret(self.value(start).0, SecretKind::Header)
+                .filter(|secret| secret.span.len() >= 12);
         }
         let sql = self.byte(start) == b'\''
             && (name.eq_ignore_ascii_case("password")
@@ -260,14 +362,30 @@ impl Scan<'_> {
         let escaped = usize::from(self.byte(start) == b'\\');
         let quote = self.byte(start + escaped);
         if !matches!(quote, b'"' | b'\'') {
-            return (start..if self.is_slot(start) { start } else { self.end_of(start, in_bare_value) }, false);
+            return (
+                start..if self.is_slot(start) {
+                    start
+                } else {
+                    self.end_of(start, in_bare_value)
+                },
+                false,
+            );
         }
         let start = start + escaped + 1;
         let mut end = start;
         while end < self.text.len() && ![quote, b'\n'].contains(&self.byte(end)) {
-            end += 1 + usize::from(escaped == 0 && self.byte(end) == b'\\' && self.byte(end + 1) == quote);
+            end += 1 + usize::from(
+                escaped == 0 && self.byte(end) == b'\\' && self.byte(end + 1) == quote,
+            );
         }
-        (start..if escaped == 1 && end > start && self.byte(end - 1) == b'\\' { end - 1 } else { end }, true)
+        (
+            start..if escaped == 1 && end > start && self.byte(end - 1) == b'\\' {
+                end - 1
+            } else {
+                end
+            },
+            true,
+        )
     }
 
     /// Whether a substitution or a template's slot starts here.
@@ -278,13 +396,22 @@ impl Scan<'_> {
     /// A variable, a slot or a mask only stands for a secret.
     fn secret(&self, span: Range<usize>, kind: SecretKind) -> Option<Secret> {
         let value = self.text.get(span.clone())?;
-        let is_name = |name: &str| name.bytes().all(|byte| in_word(byte) && !byte.is_ascii_lowercase());
-        if value.is_empty() || value == MASK || value.strip_prefix('$').is_some_and(is_name) || self.is_slot(span.start)
+        let is_name = |name: &str| {
+            name.bytes()
+                .all(|byte| in_word(byte) && !byte.is_ascii_lowercase())
+        };
+        if value.is_empty()
+            || value == MASK
+            || value.strip_prefix('$').is_some_and(is_name)
+            || self.is_slot(span.start)
         {
             return None;
         }
         let shaped = token(value).filter(|&(_, length)| length == value.len());
-        Some(Secret { span, kind: shaped.map_or(kind, |(issuer, _)| SecretKind::Token(issuer)) })
+        Some(Secret {
+            span,
+            kind: shaped.map_or(kind, |(issuer, _)| SecretKind::Token(issuer)),
+        })
     }
 }
 

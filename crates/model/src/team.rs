@@ -26,8 +26,13 @@ impl Card {
 
     /// The card that `path`, given from the project's root, belongs to. The longest of the cards' paths wins.
     pub fn owning<'a>(cards: &'a [Self], path: &Path) -> Option<&'a Self> {
-        let areas = cards.iter().flat_map(|card| card.paths.iter().map(move |area| (area, card)));
-        areas.filter(|(area, _)| path.starts_with(area)).max_by_key(|(area, _)| area.len()).map(|(_, card)| card)
+        let areas = cards
+            .iter()
+            .flat_map(|card| card.paths.iter().map(move |area| (area, card)));
+        areas
+            .filter(|(area, _)| path.starts_with(area))
+            .max_by_key(|(area, _)| area.len())
+            .map(|(_, card)| card)
     }
 }
 

@@ -19,20 +19,43 @@ pub fn counted(count: impl Display, noun: &str) -> String {
 
 /// The first few items, and how many more there are.
 pub fn some_of(items: &[impl AsRef<str>], most: usize, separator: &str) -> String {
-    let shown = items.iter().take(most).map(AsRef::as_ref).collect::<Vec<_>>().join(separator);
-    if items.len() > most { format!("{shown}{separator}and {} more", items.len() - most) } else { shown }
+    let shown = items
+        .iter()
+        .take(most)
+        .map(AsRef::as_ref)
+        .collect::<Vec<_>>()
+        .join(separator);
+    if items.len() > most {
+        format!("{shown}{separator}and {} more", items.len() - most)
+    } else {
+        shown
+    }
 }
 
 /// The start of a text, on one line.
 pub fn headline(text: &str, max_letters: usize) -> String {
     let text = text.trim();
-    let start: String = text.lines().next().unwrap_or_default().chars().take(max_letters).collect();
-    if start.len() < text.len() { start + "…" } else { start }
+    let start: String = text
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .chars()
+        .take(max_letters)
+        .collect();
+    if start.len() < text.len() {
+        start + "…"
+    } else {
+        start
+    }
 }
 
 /// The text, or its first `max_bytes` and an ellipsis.
 pub fn shortened(text: &str, max_bytes: usize) -> String {
-    if text.len() <= max_bytes { text.into() } else { format!("{}…", &text[..text.floor_char_boundary(max_bytes)]) }
+    if text.len() <= max_bytes {
+        text.into()
+    } else {
+        format!("{}…", &text[..text.floor_char_boundary(max_bytes)])
+    }
 }
 
 #[cfg(test)]
@@ -42,6 +65,16 @@ mod tests {
     #[test]
     fn counts_have_their_thousands_and_their_plural() {
         let shown = [0, 1, 999, 1_000, 123_456, 1_234_567].map(|count| counted(count, "call"));
-        assert_eq!(shown, ["0 calls", "1 call", "999 calls", "1,000 calls", "123,456 calls", "1,234,567 calls"]);
+        assert_eq!(
+            shown,
+            [
+                "0 calls",
+                "1 call",
+                "999 calls",
+                "1,000 calls",
+                "123,456 calls",
+                "1,234,567 calls"
+            ]
+        );
     }
 }

@@ -39,24 +39,48 @@ pub fn fingerprint(call: &Call, cwd: &Path) -> String {
     if matches!(call.action, Action::Other | Action::Unreadable { .. }) {
         hasher.update(call.tool.as_bytes());
     }
-    hasher.update(format!("{:?}", call.action).as_bytes()).finalize().to_hex()[..32].to_owned()
+    hasher
+        .update(format!("{:?}", call.action).as_bytes())
+        .finalize()
+        .to_hex()[..32]
+        .to_owned()
 }
 
 /// Lets the call that `stop` logged through once, and logs that.
 pub fn grant(project: &Project, stop: &Entry, limits: &LogSettings) -> io::Result<()> {
-    let fingerprint = stop.fingerprint.clone().ok_or_else(|| io::Error::other("that call was not stopped"))?;
+    let fingerprint = stop
+        .fingerprint
+        .clone()
+        .ok_or_else(|| io::Error::other("that call was not stopped"))?;
     let now = Timestamp::now();
-    project.user_shelf().document::<Approvals>().update(|Approvals(approvals)| {
-        approvals.retain(|approval| approval.expires > now && approval.fingerprint != fingerprint);
-        approvals.push(Approval { fingerprint, expires: now + LIFETIME, spent_by: None });
-    })?;
-    let entry = Entry { time: now, kind: EntryKind::Approval, decision: Decision::Allow, kept: None, ..stop.clone() };
+    project
+        .user_shelf()
+        .document::<Approvals>()
+        .update(|Approvals(approvals)| {
+            approvals
+                .retain(|approval| approval.expires > now && approval.fingerprint != fingerprint);
+            approvals.push(Approval {
+                fingerprint,
+                expires: now + LIFETIME,
+                spent_by: None,
+            });
+        })?;
+    let entry = Entry {
+        time: now,
+        kind: EntryKind::Approval,
+        decision: Decision::Allow,
+        kept: None,
+        ..stop.clone()
+    };
     Log::of(&project.places).append(&entry, limits)
 }
 
 /// Uses up the approval of this call, if it has one.
 pub fn spend(project: &Project, call: &Call, fingerprint: &str) -> bool {
-    let (document, now) = (project.user_shelf().document::<Approvals>(), Timestamp::now());
+    let (document, now) = (
+        project.user_shelf().document::<Approvals>(),
+        Timestamp::now(),
+    );
     let usable = |approval: &Approval| {
         approval.fingerprint == fingerprint
             && approval.expires > now
@@ -70,5 +94,7 @@ pub fn spend(project: &Project, call: &Call, fingerprint: &str) -> bool {
         }
         Some(())
     };
-    !project.read_only && document.read().0.iter().any(usable) && matches!(document.update(spend), Ok(Some(())))
+    !project.read_only
+        && document.read().0.iter().any(usable)
+        && matches!(document.update(spend), Ok(Some(())))
 }

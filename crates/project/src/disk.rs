@@ -14,19 +14,28 @@ pub const MAX_TEXT_BYTES: u64 = 8 << 20;
 
 /// The text of a regular file. Anything else, such as a FIFO that would block the hook, has none.
 pub fn read_text(file: &Path) -> Option<String> {
-    fs::metadata(file).ok().filter(|about| about.is_file() && about.len() <= MAX_TEXT_BYTES)?;
+    fs::metadata(file)
+        .ok()
+        .filter(|about| about.is_file() && about.len() <= MAX_TEXT_BYTES)?;
     Some(String::from_utf8_lossy(&fs::read(file).ok()?).into_owned())
 }
 
 impl World for Project {
     fn kind(&self, path: &Path) -> Option<FileKind> {
-        kind_of(fs::symlink_metadata(path).ok()?.file_type(), || path.to_owned())
+        kind_of(fs::symlink_metadata(path).ok()?.file_type(), || {
+            path.to_owned()
+        })
     }
 
     fn list(&self, folder: &Path) -> Vec<(OsString, FileKind)> {
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
         entries
-            .filter_map(|entry| Some((entry.file_name(), kind_of(entry.file_type().ok()?, || entry.path())?)))
+            .filter_map(|entry| {
+                Some((
+                    entry.file_name(),
+                    kind_of(entry.file_type().ok()?, || entry.path())?,
+                ))
+            })
             .collect()
     }
 
@@ -46,7 +55,9 @@ impl World for Project {
     }
 
     fn variable_names(&self) -> Vec<String> {
-        std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).collect()
+        std::env::vars_os()
+            .filter_map(|(name, _)| name.into_string().ok())
+            .collect()
     }
 
     fn git_output(&self, folder: &Path, arguments: &[String]) -> Option<String> {

@@ -16,7 +16,11 @@ impl Places {
         // With no home at all, nothing under this path can be read or made, and the verdicts still stand.
         let mut places = Self::under(env::home_dir().unwrap_or_else(|| "/dev/null".into()));
         // The XDG specification says to ignore a relative path.
-        let folder = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+        let folder = |name| {
+            env::var_os(name)
+                .map(PathBuf::from)
+                .filter(|path| path.is_absolute())
+        };
         if let Some(config) = folder("XDG_CONFIG_HOME") {
             places.config = config.join("gateward");
         }
@@ -27,6 +31,10 @@ impl Places {
     }
 
     pub fn under(home: PathBuf) -> Self {
-        Self { config: home.join(".config/gateward"), state: home.join(".local/state/gateward"), home }
+        Self {
+            config: home.join(".config/gateward"),
+            state: home.join(".local/state/gateward"),
+            home,
+        }
     }
 }

@@ -34,13 +34,23 @@ pub struct Shelf {
 impl Project {
     /// State that all projects share.
     pub fn user_shelf(&self) -> Shelf {
-        Shelf { folder: self.places.state.clone(), read_only: self.read_only }
+        Shelf {
+            folder: self.places.state.clone(),
+            read_only: self.read_only,
+        }
     }
 
     /// State that all conversations in this project share.
     pub fn shelf(&self) -> Shelf {
-        let folder = self.places.state.join("projects").join(path_hash(&self.root));
-        Shelf { folder, read_only: self.read_only }
+        let folder = self
+            .places
+            .state
+            .join("projects")
+            .join(path_hash(&self.root));
+        Shelf {
+            folder,
+            read_only: self.read_only,
+        }
     }
 
     /// State of one conversation in this project.
@@ -53,16 +63,27 @@ impl Project {
 
 /// Removes the state of conversations, and then of projects, that nothing has written to for `max_age`.
 pub fn prune_idle(places: &Places, max_age: Duration, deadline: Instant) {
-    let inside = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let inside = |folder: &Path| {
+        fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
+    };
     let idle = |folder: &Path| {
         let age = |found: walkdir::DirEntry| found.metadata().ok()?.modified().ok()?.elapsed().ok();
-        WalkDir::new(folder).into_iter().all(|found| found.ok().and_then(age).is_some_and(|age| age > max_age))
+        WalkDir::new(folder)
+            .into_iter()
+            .all(|found| found.ok().and_then(age).is_some_and(|age| age > max_age))
     };
-    for project in inside(&places.state.join("projects")).take_while(|_| Instant::now() < deadline) {
+    for project in inside(&places.state.join("projects")).take_while(|_| Instant::now() < deadline)
+    {
         let folders = if idle(&project) {
             vec![project]
         } else {
-            inside(&project).filter(|path| path.is_dir() && idle(path)).collect()
+            inside(&project)
+                .filter(|path| path.is_dir() && idle(path))
+                .collect()
         };
         for folder in folders {
             fs::remove_dir_all(folder).ok();
@@ -108,7 +129,11 @@ impl Shelf {
     }
 
     fn file<T: Stored>(&self) -> StateFile<T> {
-        StateFile { path: self.folder.join(T::FILE), read_only: self.read_only, holds: PhantomData }
+        StateFile {
+            path: self.folder.join(T::FILE),
+            read_only: self.read_only,
+            holds: PhantomData,
+        }
     }
 }
 
@@ -124,7 +149,10 @@ impl<T: Stored> StateFile<T> {
     }
 
     fn lock(&self) -> io::Result<File> {
-        let lock = open_private(&self.path.with_extension("lock"), OpenOptions::new().write(true))?;
+        let lock = open_private(
+            &self.path.with_extension("lock"),
+            OpenOptions::new().write(true),
+        )?;
         lock.lock()?;
         Ok(lock)
     }
@@ -146,7 +174,10 @@ pub struct Document<T>(StateFile<T>);
 
 impl<T: Stored + Default> Document<T> {
     pub fn read(&self) -> T {
-        fs::read(&self.0.path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+        fs::read(&self.0.path)
+            .ok()
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+            .unwrap_or_default()
     }
 
     pub fn update<R>(&self, change: impl FnOnce(&mut T) -> R) -> io::Result<R> {
@@ -198,7 +229,10 @@ impl<T: Stored + Default> Slate<T> {
     }
 
     fn last(lines: &[u8]) -> T {
-        lines.rsplit(|&byte| byte == b'\n').find_map(|line| serde_json::from_slice(line).ok()).unwrap_or_default()
+        lines
+            .rsplit(|&byte| byte == b'\n')
+            .find_map(|line| serde_json::from_slice(line).ok())
+            .unwrap_or_default()
     }
 }
 
@@ -207,11 +241,19 @@ pub struct Journal<T>(StateFile<T>);
 
 impl<T: Stored> Journal<T> {
     pub fn read(&self) -> Vec<T> {
-        self.0.bytes().split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect()
+        self.0
+            .bytes()
+            .split(|&byte| byte == b'\n')
+            .filter_map(|line| serde_json::from_slice(line).ok())
+            .collect()
     }
 
     pub fn append(&self, value: &T) -> io::Result<()> {
-        if self.0.read_only { Ok(()) } else { self.0.append(value) }
+        if self.0.read_only {
+            Ok(())
+        } else {
+            self.0.append(value)
+        }
     }
 }
 
@@ -230,10 +272,16 @@ pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> 
 }
 
 /// Does something in `folder`, which is made only if it turns out to be missing.
-pub(crate) fn in_private_folder<T>(folder: &Path, attempt: impl Fn() -> io::Result<T>) -> io::Result<T> {
+pub(crate) fn in_private_folder<T>(
+    folder: &Path,
+    attempt: impl Fn() -> io::Result<T>,
+) -> io::Result<T> {
     match attempt() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+            DirBuilder::new()
+                .recursive(true)
+                .mode(0o700)
+                .create(folder)?;
             attempt()
         }
         done => done,

@@ -20,40 +20,65 @@ enum Style {
 
 impl Syntax {
     /// Every argument is an operand.
-    pub const RAW: Self = Self { options: "", style: Style::Raw };
+    pub const RAW: Self = Self {
+        options: "",
+        style: Style::Raw,
+    };
 
     /// As in GNU and git: options anywhere, `-rf` for two, and long ones may be abbreviated.
     pub const fn gnu(options: &'static str) -> Self {
-        Self { options, style: Style::Anywhere }
+        Self {
+            options,
+            style: Style::Anywhere,
+        }
     }
 
     /// Like `gnu`, but the first operand ends the options, as in a wrapper or before a subcommand.
     pub const fn leading(options: &'static str) -> Self {
-        Self { options, style: Style::Leading }
+        Self {
+            options,
+            style: Style::Leading,
+        }
     }
 
     /// As in Go's flag package: `-name` and `--name` are the same, and nothing is bundled or abbreviated.
     pub const fn words(options: &'static str) -> Self {
-        Self { options, style: Style::Words }
+        Self {
+            options,
+            style: Style::Words,
+        }
     }
 
     pub fn parse<'a>(&self, program: &'a str, words: &'a [String]) -> Arguments<'a> {
-        let mut parsed = Arguments { program, words, options: Vec::new(), operands: Vec::new(), separator: None };
+        let mut parsed = Arguments {
+            program,
+            words,
+            options: Vec::new(),
+            operands: Vec::new(),
+            separator: None,
+        };
         let mut rest = words.iter().map(String::as_str);
         while let Some(word) = rest.next() {
             let are_over = self.style == Style::Raw
                 || parsed.separator.is_some()
                 || (self.style == Style::Leading && !parsed.operands.is_empty());
-            match word.strip_prefix('-').filter(|option| !are_over && !option.is_empty()) {
+            match word
+                .strip_prefix('-')
+                .filter(|option| !are_over && !option.is_empty())
+            {
                 None => parsed.operands.push(word),
                 Some("-") => parsed.separator = Some(parsed.operands.len()),
                 Some(long) if long.starts_with('-') || self.style == Style::Words => {
                     let long = long.strip_prefix('-').unwrap_or(long);
-                    let (name, attached) =
-                        long.split_once('=').map_or((long, None), |(name, value)| (name, Some(value)));
+                    let (name, attached) = long
+                        .split_once('=')
+                        .map_or((long, None), |(name, value)| (name, Some(value)));
                     let declared = self.exact(name).or_else(|| self.abbreviated(name));
-                    let value =
-                        attached.or_else(|| declared.filter(|option| option.ends_with('=')).and_then(|_| rest.next()));
+                    let value = attached.or_else(|| {
+                        declared
+                            .filter(|option| option.ends_with('='))
+                            .and_then(|_| rest.next())
+                    });
                     parsed.options.push((declared.unwrap_or(name), value));
                 }
                 Some(bundle) => self.parse_bundle(bundle, &mut rest, &mut parsed),
@@ -62,7 +87,12 @@ impl Syntax {
         parsed
     }
 
-    fn parse_bundle<'a>(&self, bundle: &'a str, rest: &mut impl Iterator<Item = &'a str>, parsed: &mut Arguments<'a>) {
+    fn parse_bundle<'a>(
+        &self,
+        bundle: &'a str,
+        rest: &mut impl Iterator<Item = &'a str>,
+        parsed: &mut Arguments<'a>,
+    ) {
         for (start, letter) in bundle.char_indices() {
             let (name, after) = bundle[start..].split_at(letter.len_utf8());
             let option = self.exact(name).unwrap_or(name);
@@ -71,18 +101,27 @@ impl Syntax {
                 continue;
             }
             let attached = Some(after).filter(|after| !after.is_empty());
-            return parsed.options.push((option, attached.or_else(|| option.ends_with('=').then(|| rest.next())?)));
+            return parsed.options.push((
+                option,
+                attached.or_else(|| option.ends_with('=').then(|| rest.next())?),
+            ));
         }
     }
 
     fn exact(&self, name: &str) -> Option<&'static str> {
-        self.options.split_ascii_whitespace().find(|option| names(option).any(|known| known == name))
+        self.options
+            .split_ascii_whitespace()
+            .find(|option| names(option).any(|known| known == name))
     }
 
     fn abbreviated(&self, start: &str) -> Option<&'static str> {
-        let mut fitting =
-            self.options.split_ascii_whitespace().filter(|option| names(option).any(|known| known.starts_with(start)));
-        fitting.next().filter(|_| self.style != Style::Words && start.len() > 1 && fitting.next().is_none())
+        let mut fitting = self
+            .options
+            .split_ascii_whitespace()
+            .filter(|option| names(option).any(|known| known.starts_with(start)));
+        fitting
+            .next()
+            .filter(|_| self.style != Style::Words && start.len() > 1 && fitting.next().is_none())
     }
 }
 
@@ -115,7 +154,9 @@ impl<'a> Arguments<'a> {
 
     /// Where the option last stands among the options, for those that override one another.
     pub fn position(&self, name: &str) -> Option<usize> {
-        self.options.iter().rposition(|(option, _)| names(option).any(|known| known == name))
+        self.options
+            .iter()
+            .rposition(|(option, _)| names(option).any(|known| known == name))
     }
 
     pub fn value(&self, name: &str) -> Option<&'a str> {
@@ -130,7 +171,10 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn count(&self, name: &str) -> usize {
-        self.options.iter().filter(|(option, _)| names(option).any(|known| known == name)).count()
+        self.options
+            .iter()
+            .filter(|(option, _)| names(option).any(|known| known == name))
+            .count()
     }
 
     pub fn operand(&self, index: usize) -> Option<&'a str> {
@@ -139,6 +183,10 @@ impl<'a> Arguments<'a> {
 
     /// The operands from `start` on, as a command to run or to parse further.
     pub fn rest(&self, start: usize) -> Vec<String> {
-        self.operands.iter().skip(start).map(|&operand| operand.into()).collect()
+        self.operands
+            .iter()
+            .skip(start)
+            .map(|&operand| operand.into())
+            .collect()
     }
 }

@@ -32,7 +32,9 @@ impl Shell<'_> {
     /// Stops playing the call, which is past the limit that `limit` names.
     pub fn give_up(&mut self, limit: &str) {
         if !self.budget.is_spent {
-            self.report(EffectKind::Unexamined { why: format!("The call is past the limit of {limit}.") });
+            self.report(EffectKind::Unexamined {
+                why: format!("The call is past the limit of {limit}."),
+            });
             self.budget.is_spent = true;
         }
     }
@@ -44,12 +46,20 @@ impl Shell<'_> {
     /// Counts one piece of text that is made or copied, and says whether the call is still within its limits.
     pub fn spend(&mut self, bytes: usize) -> bool {
         let budget = &mut self.budget;
-        budget.bytes = budget.bytes.saturating_add(bytes).saturating_add(STRING_BYTES);
+        budget.bytes = budget
+            .bytes
+            .saturating_add(bytes)
+            .saturating_add(STRING_BYTES);
         if budget.is_spent {
             return false;
         } else if budget.bytes > limits::HANDLED_BYTES {
-            self.give_up(&format!("{} MiB of text in all", limits::HANDLED_BYTES >> 20));
-        } else if (budget.steps > UNTIMED_STEPS || budget.bytes > UNTIMED_BYTES) && budget.time_left().is_zero() {
+            self.give_up(&format!(
+                "{} MiB of text in all",
+                limits::HANDLED_BYTES >> 20
+            ));
+        } else if (budget.steps > UNTIMED_STEPS || budget.bytes > UNTIMED_BYTES)
+            && budget.time_left().is_zero()
+        {
             self.give_up(&limits::time());
         }
         !self.budget.is_spent
@@ -74,7 +84,15 @@ impl Shell<'_> {
 
     /// `text` with each `from` replaced, which can multiply its size.
     pub fn replace_all(&mut self, text: &str, from: &str, to: &str) -> String {
-        let most = text.matches(from).count().saturating_mul(to.len()).saturating_add(text.len());
-        if self.spend(most) { text.replace(from, to) } else { String::new() }
+        let most = text
+            .matches(from)
+            .count()
+            .saturating_mul(to.len())
+            .saturating_add(text.len());
+        if self.spend(most) {
+            text.replace(from, to)
+        } else {
+            String::new()
+        }
     }
 }

@@ -27,10 +27,15 @@ impl Shell<'_> {
             self.destroy_unseen(path, "delete");
         } else if self.files.kind(path).is_some() {
             let entry = self.files.entry(path);
-            let entries = std::iter::once(&entry).chain(self.files.changes_below(path).map(|(_, below)| below));
-            let mut lost: Vec<PathBuf> = entries.filter_map(Entry::holds).map(Path::to_owned).collect();
+            let entries = std::iter::once(&entry)
+                .chain(self.files.changes_below(path).map(|(_, below)| below));
+            let mut lost: Vec<PathBuf> = entries
+                .filter_map(Entry::holds)
+                .map(Path::to_owned)
+                .collect();
             lost.dedup_by(|later, first| later.starts_with(first));
-            lost.into_iter().for_each(|path| self.emit(EffectKind::Delete { path }));
+            lost.into_iter()
+                .for_each(|path| self.emit(EffectKind::Delete { path }));
         } else {
             return;
         }
@@ -81,29 +86,51 @@ impl Shell<'_> {
         if kind == Some(FileKind::Folder) {
             return;
         }
-        let held = self.files.entry(path).holds().filter(|_| kind.is_some()).map(Path::to_owned);
+        let held = self
+            .files
+            .entry(path)
+            .holds()
+            .filter(|_| kind.is_some())
+            .map(Path::to_owned);
         let appends = manner == Manner::Append && kind.is_some();
-        let first_read =
-            held.as_deref().filter(|_| manner == Manner::Overwrite).and_then(|old| self.first_read(text, old));
+        let first_read = held
+            .as_deref()
+            .filter(|_| manner == Manner::Overwrite)
+            .and_then(|old| self.first_read(text, old));
         let (whole, manner) = match first_read {
             // The commands of a pipeline start together, so the file is empty by the time that it is read.
-            Some(index) if self.pipeline_start.is_some_and(|start| index >= start) => (String::new(), manner),
+            Some(index) if self.pipeline_start.is_some_and(|start| index >= start) => {
+                (String::new(), manner)
+            }
             Some(_) => (text.into(), Manner::Edit),
             None if appends => (self.read(path) + text, manner),
             None => (text.into(), manner),
         };
         if visible {
-            let is_opaque = !text.is_empty() && text.chars().all(|letter| self.hole_at(letter).is_some());
-            let content =
-                if appends && is_opaque && !self.can_unfold(text) { Content::Unknown } else { self.content(&whole) };
+            let is_opaque =
+                !text.is_empty() && text.chars().all(|letter| self.hole_at(letter).is_some());
+            let content = if appends && is_opaque && !self.can_unfold(text) {
+                Content::Unknown
+            } else {
+                self.content(&whole)
+            };
             self.report_write(path, held.as_deref(), manner, content);
         }
-        self.files.set(path, Entry::File { text: whole, heir_of: held.filter(|_| manner != Manner::Overwrite) });
+        self.files.set(
+            path,
+            Entry::File {
+                text: whole,
+                heir_of: held.filter(|_| manner != Manner::Overwrite),
+            },
+        );
     }
 
     /// Overwrites the file that an argument names with something that isn't known.
     pub fn overwrite_argument(&mut self, argument: &str) {
-        let (path, text) = (self.path(argument), self.output_hole(Origin::Unknown, "", None));
+        let (path, text) = (
+            self.path(argument),
+            self.output_hole(Origin::Unknown, "", None),
+        );
         self.write(&path, &text, Manner::Overwrite);
     }
 
@@ -112,10 +139,19 @@ impl Shell<'_> {
         if path.as_os_str().len() > limits::PATH_BYTES {
             return;
         }
-        let missing: Vec<&Path> = path.ancestors().take_while(|above| self.files.kind(above).is_none()).collect();
+        let missing: Vec<&Path> = path
+            .ancestors()
+            .take_while(|above| self.files.kind(above).is_none())
+            .collect();
         // Under an unknown name there may already be something, which must not be taken for the call's own.
-        if missing.last().is_some_and(|top| self.is_visible(top) || self.unseen_places(top).is_empty()) {
-            missing.into_iter().rev().for_each(|folder| self.files.set(folder, Entry::Folder));
+        if missing
+            .last()
+            .is_some_and(|top| self.is_visible(top) || self.unseen_places(top).is_empty())
+        {
+            missing
+                .into_iter()
+                .rev()
+                .for_each(|folder| self.files.set(folder, Entry::Folder));
         }
     }
 
@@ -123,7 +159,9 @@ impl Shell<'_> {
     pub fn transfer(&mut self, from: &Path, to: &Path, how: Transfer) {
         let (source, target) = (self.files.kind(from), self.files.kind(to));
         let is_folder = source == Some(FileKind::Folder);
-        if to.starts_with(from) || (source.is_none() && self.is_visible(from) && !self.files_may_appear) {
+        if to.starts_with(from)
+            || (source.is_none() && self.is_visible(from) && !self.files_may_appear)
+        {
             return;
         }
         let is_mixed = self.files.changes_below(from).next().is_some();
@@ -131,10 +169,16 @@ impl Shell<'_> {
             self.make_folder(to);
             for name in self.files.list(from).into_keys() {
                 let child = to.join(&name);
-                let child = if how == Transfer::Move { child } else { self.resolve(&child, true) };
+                let child = if how == Transfer::Move {
+                    child
+                } else {
+                    self.resolve(&child, true)
+                };
                 self.descend(|shell| shell.transfer(&from.join(&name), &child, how));
             }
-        } else if target == Some(FileKind::Folder) || (target.is_some() && (is_folder || how == Transfer::CopyNew)) {
+        } else if target == Some(FileKind::Folder)
+            || (target.is_some() && (is_folder || how == Transfer::CopyNew))
+        {
             return;
         } else {
             self.place(from, to, how);
@@ -150,18 +194,34 @@ impl Shell<'_> {
         for (to, entry) in &self.files.changed {
             let mut relocate = |from: &Path, moved| {
                 if from != to {
-                    let kind = EffectKind::Relocate { from: from.into(), to: to.clone(), moved };
-                    let quote = spelled.get_or_insert_with(|| self.spell(&self.quote).into()).clone();
+                    let kind = EffectKind::Relocate {
+                        from: from.into(),
+                        to: to.clone(),
+                        moved,
+                    };
+                    let quote = spelled
+                        .get_or_insert_with(|| self.spell(&self.quote).into())
+                        .clone();
                     effects.push(Effect { kind, quote });
                 }
             };
-            entry.holds().into_iter().for_each(|from| relocate(from, true));
+            entry
+                .holds()
+                .into_iter()
+                .for_each(|from| relocate(from, true));
             match entry {
-                Entry::Disk { origin, is_copy: true } => relocate(origin, false),
-                Entry::File { text, heir_of } => self.holes_in(text).for_each(|hole| match &hole.origin {
-                    Origin::File(from) if Some(from) != heir_of.as_ref() => relocate(from, false),
-                    _ => {}
-                }),
+                Entry::Disk {
+                    origin,
+                    is_copy: true,
+                } => relocate(origin, false),
+                Entry::File { text, heir_of } => {
+                    self.holes_in(text).for_each(|hole| match &hole.origin {
+                        Origin::File(from) if Some(from) != heir_of.as_ref() => {
+                            relocate(from, false)
+                        }
+                        _ => {}
+                    })
+                }
                 _ => {}
             }
         }
@@ -183,46 +243,102 @@ impl Shell<'_> {
             return;
         }
         let text = path.to_string_lossy();
-        let Some(hole) = self.holes_in(&text).next() else { return };
+        let Some(hole) = self.holes_in(&text).next() else {
+            return;
+        };
         let unknown = self.spell(&hole.source);
-        let starts_unknown = text.chars().nth(1).is_some_and(|first| self.hole_at(first).is_some());
-        let what = format!("{verb} {}", self.spell(if starts_unknown { &text[1..] } else { &text }));
+        let starts_unknown = text
+            .chars()
+            .nth(1)
+            .is_some_and(|first| self.hole_at(first).is_some());
+        let what = format!(
+            "{verb} {}",
+            self.spell(if starts_unknown { &text[1..] } else { &text })
+        );
         for within in self.unseen_places(path) {
-            self.emit(EffectKind::DestroyUnknown { what: what.clone(), unknown: unknown.clone(), within });
+            self.emit(EffectKind::DestroyUnknown {
+                what: what.clone(),
+                unknown: unknown.clone(),
+                within,
+            });
         }
     }
 
     /// The places on disk that a partly unknown path could lie in, where `None` is anywhere.
     fn unseen_places(&self, path: &Path) -> Vec<Option<PathBuf>> {
-        let Some(folder) = path.ancestors().find(|above| self.is_known(above)).filter(|_| self.remote.is_none()) else {
+        let Some(folder) = path
+            .ancestors()
+            .find(|above| self.is_known(above))
+            .filter(|_| self.remote.is_none())
+        else {
             return vec![None];
         };
-        let name = path.strip_prefix(folder).ok().and_then(|rest| rest.iter().next()).map(to_text).unwrap_or_default();
+        let name = path
+            .strip_prefix(folder)
+            .ok()
+            .and_then(|rest| rest.iter().next())
+            .map(to_text)
+            .unwrap_or_default();
         if folder.parent().is_none() || path.iter().any(|part| part == "..") {
             return vec![None];
         }
-        let wildcard = |origin: &Origin| if *origin == Origin::Word { "*[0-9]*" } else { "*" };
-        let wanted = self.replace_holes(&pattern::escape(&name), |hole| Some(wildcard(&hole.origin).into()));
+        let wildcard = |origin: &Origin| {
+            if *origin == Origin::Word {
+                "*[0-9]*"
+            } else {
+                "*"
+            }
+        };
+        let wanted = self.replace_holes(&pattern::escape(&name), |hole| {
+            Some(wildcard(&hole.origin).into())
+        });
         if wanted == "*" && self.files.is_folder(folder) {
             return vec![Some(folder.into())];
         }
-        let names = self.files.list(folder).into_keys().filter(|name| pattern::matches(&wanted, &to_text(name)));
-        names.filter_map(|name| Some(Some(self.files.entry(&folder.join(name)).holds()?.to_owned()))).collect()
+        let names = self
+            .files
+            .list(folder)
+            .into_keys()
+            .filter(|name| pattern::matches(&wanted, &to_text(name)));
+        names
+            .filter_map(|name| {
+                Some(Some(
+                    self.files.entry(&folder.join(name)).holds()?.to_owned(),
+                ))
+            })
+            .collect()
     }
 
     fn place(&mut self, from: &Path, to: &Path, how: Transfer) {
         let moves = how == Transfer::Move;
-        let is_plain = matches!(self.files.kind(from), Some(FileKind::File | FileKind::Folder | FileKind::Link(_)));
+        let is_plain = matches!(
+            self.files.kind(from),
+            Some(FileKind::File | FileKind::Folder | FileKind::Link(_))
+        );
         match self.files.entry(from) {
             _ if moves && to == Path::new("/dev/null") => self.delete(from),
             Entry::Disk { origin, is_copy } if is_plain && !is_kernel_file(to) => {
                 if self.is_visible(to) {
-                    let held = self.files.kind(to).and_then(|_| self.files.entry(to).holds().map(Path::to_owned));
-                    self.report_write(to, held.as_deref(), Manner::Overwrite, Content::CopyOf(origin.clone()));
+                    let held = self
+                        .files
+                        .kind(to)
+                        .and_then(|_| self.files.entry(to).holds().map(Path::to_owned));
+                    self.report_write(
+                        to,
+                        held.as_deref(),
+                        Manner::Overwrite,
+                        Content::CopyOf(origin.clone()),
+                    );
                 } else if how != Transfer::CopyNew {
                     self.destroy_unseen(to, "overwrite");
                 }
-                self.files.set(to, Entry::Disk { origin, is_copy: is_copy || !moves });
+                self.files.set(
+                    to,
+                    Entry::Disk {
+                        origin,
+                        is_copy: is_copy || !moves,
+                    },
+                );
             }
             entry @ (Entry::Folder | Entry::Link(_)) => {
                 self.delete(to);
@@ -231,7 +347,13 @@ impl Shell<'_> {
             entry => {
                 let text = self.read(from);
                 self.write(to, &text, Manner::Overwrite);
-                if let (true, Entry::File { heir_of: Some(_), .. }) = (moves, &entry) {
+                if let (
+                    true,
+                    Entry::File {
+                        heir_of: Some(_), ..
+                    },
+                ) = (moves, &entry)
+                {
                     self.files.set(to, entry);
                 }
             }
@@ -244,8 +366,16 @@ impl Shell<'_> {
             self.emit(EffectKind::Delete { path: moved.into() });
         }
         if self.is_known(path) {
-            let manner = if held == Some(path) { manner } else { Manner::Create };
-            self.emit(EffectKind::Write { path: path.into(), manner, content });
+            let manner = if held == Some(path) {
+                manner
+            } else {
+                Manner::Create
+            };
+            self.emit(EffectKind::Write {
+                path: path.into(),
+                manner,
+                content,
+            });
         }
     }
 
@@ -267,15 +397,20 @@ impl Shell<'_> {
 
     /// The first hole through which `file` was read to make `text`.
     fn first_read(&self, text: &str, file: &Path) -> Option<usize> {
-        self.ancestry(text, |_| true).into_iter().find(|&index| match &self.holes[index].origin {
-            Origin::File(read) => read == file,
-            Origin::Output(given) => given.iter().any(|given| given == file || self.resolve(given, true) == file),
-            _ => false,
-        })
+        self.ancestry(text, |_| true)
+            .into_iter()
+            .find(|&index| match &self.holes[index].origin {
+                Origin::File(read) => read == file,
+                Origin::Output(given) => given
+                    .iter()
+                    .any(|given| given == file || self.resolve(given, true) == file),
+                _ => false,
+            })
     }
 
     fn can_unfold(&self, text: &str) -> bool {
-        self.holes_in(text).any(|hole| matches!(hole.origin, Origin::File(_) | Origin::Excerpt))
+        self.holes_in(text)
+            .any(|hole| matches!(hole.origin, Origin::File(_) | Origin::Excerpt))
     }
 
     /// An unknown value inside known text becomes a plain name, so that the code around it can still be judged.
@@ -287,11 +422,22 @@ impl Shell<'_> {
             return Content::CopyOf(origin.clone());
         }
         let text = self.with_effort(Effort::NoListings, |shell| shell.reveal(text));
-        if self.has_holes(&text) && text.chars().all(|letter| letter == '\n' || self.hole_at(letter).is_some()) {
+        if self.has_holes(&text)
+            && text
+                .chars()
+                .all(|letter| letter == '\n' || self.hole_at(letter).is_some())
+        {
             return Content::Unknown;
         }
-        Content::Text(
-            self.replace_holes(&text, |hole| Some(if hole.origin == Origin::Unset { "" } else { "_" }.into())),
-        )
+        Content::Text(self.replace_holes(&text, |hole| {
+            Some(
+                if hole.origin == Origin::Unset {
+                    ""
+                } else {
+                    "_"
+                }
+                .into(),
+            )
+        }))
     }
 }

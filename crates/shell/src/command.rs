@@ -14,9 +14,18 @@ const DECLARATIONS: &[&str] = &["export", "declare", "typeset", "local", "readon
 
 impl Shell<'_> {
     pub fn run_command(&mut self, assignments: &[Node], words: &[Node], redirects: &[Node]) {
-        self.quote = syntax::spelling(if words.is_empty() { assignments } else { words }, redirects).into();
+        self.quote = syntax::spelling(
+            if words.is_empty() { assignments } else { words },
+            redirects,
+        )
+        .into();
         let first = words.first().map(syntax::raw).unwrap_or_default();
-        if DECLARATIONS.contains(&first) && words.iter().skip(1).any(|word| !syntax::raw(word).starts_with('-')) {
+        if DECLARATIONS.contains(&first)
+            && words
+                .iter()
+                .skip(1)
+                .any(|word| !syntax::raw(word).starts_with('-'))
+        {
             return self.declare(first, &words[1..]);
         }
         let arguments = self.expand_command(words);
@@ -25,13 +34,20 @@ impl Shell<'_> {
         }
         if arguments.is_empty() {
             self.substitution_status = Status::Success;
-            assignments.iter().for_each(|word| drop(self.assign_word(word)));
+            assignments
+                .iter()
+                .for_each(|word| drop(self.assign_word(word)));
             self.scope.status = self.substitution_status;
             return self.redirected(redirects, |_| {});
         }
         let outer = self.scope.variables.clone();
-        let names: Vec<String> = assignments.iter().filter_map(|word| self.assign_word(word)).collect();
-        names.iter().for_each(|name| self.scope.variable_mut(name).exported = true);
+        let names: Vec<String> = assignments
+            .iter()
+            .filter_map(|word| self.assign_word(word))
+            .collect();
+        names
+            .iter()
+            .for_each(|name| self.scope.variable_mut(name).exported = true);
         self.redirected(redirects, |shell| {
             if shell.functions.contains_key(&arguments[0]) {
                 shell.call_function(&arguments);
@@ -40,18 +56,27 @@ impl Shell<'_> {
             }
         });
         for name in &names {
-            self.scopes_mut().for_each(|scope| scope.restore(name, outer.get(name).cloned()));
+            self.scopes_mut()
+                .for_each(|scope| scope.restore(name, outer.get(name).cloned()));
         }
     }
 
     /// Plays a builtin or a program.
     pub fn run_program(&mut self, words: &[String]) -> Status {
-        let Some((first, arguments)) = words.split_first() else { return Status::Success };
+        let Some((first, arguments)) = words.split_first() else {
+            return Status::Success;
+        };
         self.descend(|shell| {
             let first = shell.unfold(first);
             let name = base_name(&first);
-            let spelled = arguments.iter().map(|argument| shell.spell(argument)).collect();
-            shell.emit(EffectKind::Run { program: shell.spell(name), arguments: spelled });
+            let spelled = arguments
+                .iter()
+                .map(|argument| shell.spell(argument))
+                .collect();
+            shell.emit(EffectKind::Run {
+                program: shell.spell(name),
+                arguments: spelled,
+            });
             let prints = shell.streams.prints;
             let status = match (shell.run_executable(&first, words), programs::find(name)) {
                 (Some(status), _) => status,
@@ -91,7 +116,10 @@ impl Shell<'_> {
     /// The numbers aren't worked out: whatever the expression may change becomes unknown.
     pub fn run_arithmetic(&mut self, expression: &str) {
         self.expand_heredoc(expression);
-        if ["=", "++", "--"].iter().any(|operator| expression.replace("==", "").contains(operator)) {
+        if ["=", "++", "--"]
+            .iter()
+            .any(|operator| expression.replace("==", "").contains(operator))
+        {
             let words = expression.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
             if let Some(name) = words.into_iter().find(|word| is_name(word)) {
                 let number = self.hole(&format!("${name}"), Origin::Word);
@@ -107,7 +135,10 @@ impl Shell<'_> {
         while let (true, Some((first, rest))) = (arguments.is_empty(), words.split_first()) {
             arguments = self.expand_words(std::slice::from_ref(first), true);
             // `$SUDO rm` is `rm` when the variable isn't set.
-            arguments.retain(|word| self.only_hole(word).is_none_or(|hole| hole.origin != Origin::Unset));
+            arguments.retain(|word| {
+                self.only_hole(word)
+                    .is_none_or(|hole| hole.origin != Origin::Unset)
+            });
             words = rest;
         }
         if let Some(name) = arguments.first() {
@@ -121,15 +152,22 @@ impl Shell<'_> {
     fn assign_word(&mut self, word: &Node) -> Option<String> {
         let (left, right) = syntax::raw(word).split_once('=')?;
         let name = left.split(['+', '[']).next().filter(|name| is_name(name))?;
-        let elements = right.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+        let elements = right
+            .strip_prefix('(')
+            .and_then(|rest| rest.strip_suffix(')'));
         let mut values = match elements {
-            Some(elements) => elements.lines().flat_map(|line| self.expand_elements(line)).collect(),
+            Some(elements) => elements
+                .lines()
+                .flat_map(|line| self.expand_elements(line))
+                .collect(),
             None => vec![self.expand_assignment(word, left.len() + 1)],
         };
         if left != name {
             let mut earlier = self.lookup(name).unwrap_or_default();
             match earlier.first_mut() {
-                Some(first) if elements.is_none() && !left.contains('[') => *first += &values.concat(),
+                Some(first) if elements.is_none() && !left.contains('[') => {
+                    *first += &values.concat()
+                }
                 _ => earlier.append(&mut values),
             }
             values = earlier;
@@ -144,17 +182,27 @@ impl Shell<'_> {
     }
 
     fn declare(&mut self, builtin: &str, words: &[Node]) {
-        let has_flag = |flag| words.iter().map(syntax::raw).any(|word| word.starts_with('-') && word.contains(flag));
+        let has_flag = |flag| {
+            words
+                .iter()
+                .map(syntax::raw)
+                .any(|word| word.starts_with('-') && word.contains(flag))
+        };
         let is_local = !matches!(builtin, "export" | "readonly") && !has_flag('g');
-        for word in words.iter().filter(|word| !syntax::raw(word).starts_with('-')) {
+        for word in words
+            .iter()
+            .filter(|word| !syntax::raw(word).starts_with('-'))
+        {
             let outer = self.scope.variables.clone();
             let mut names: Vec<String> = self.assign_word(word).into_iter().collect();
             if names.is_empty() {
                 for field in self.expand_words(std::slice::from_ref(word), true) {
-                    let (name, value) =
-                        field.split_once('=').map_or((&*field, None), |(name, value)| (name, Some(value)));
-                    let values =
-                        value.map(|value| vec![value.into()]).or_else(|| self.lookup(name).filter(|_| !is_local));
+                    let (name, value) = field
+                        .split_once('=')
+                        .map_or((&*field, None), |(name, value)| (name, Some(value)));
+                    let values = value
+                        .map(|value| vec![value.into()])
+                        .or_else(|| self.lookup(name).filter(|_| !is_local));
                     self.assign(name, values.unwrap_or_default());
                     names.push(name.into());
                 }
@@ -170,30 +218,55 @@ impl Shell<'_> {
     }
 
     fn call_function(&mut self, words: &[String]) {
-        let Some(body) = self.functions.get(&words[0]).cloned() else { return };
-        let callers: Vec<&Frame> = self.frames.iter().filter(|frame| frame.function == words[0]).collect();
+        let Some(body) = self.functions.get(&words[0]).cloned() else {
+            return;
+        };
+        let callers: Vec<&Frame> = self
+            .frames
+            .iter()
+            .filter(|frame| frame.function == words[0])
+            .collect();
         if callers.len() >= 2 {
-            if callers.iter().skip(1).all(|frame| frame.is_concurrent) && self.doubt == callers[0].doubt {
+            if callers.iter().skip(1).all(|frame| frame.is_concurrent)
+                && self.doubt == callers[0].doubt
+            {
                 self.wreck("start processes without end, until the machine stops");
             }
             self.scope.status = Status::Either;
             return;
         }
         let script = self.scope.positional.first().cloned().unwrap_or_default();
-        let outer = std::mem::replace(&mut self.scope.positional, [&[script], &words[1..]].concat());
+        let outer = std::mem::replace(
+            &mut self.scope.positional,
+            [&[script], &words[1..]].concat(),
+        );
         let is_concurrent = self.pipeline_start.is_some();
-        self.frames.push(Frame { function: words[0].clone(), is_concurrent, doubt: self.doubt, hidden: Vec::new() });
+        self.frames.push(Frame {
+            function: words[0].clone(),
+            is_concurrent,
+            doubt: self.doubt,
+            hidden: Vec::new(),
+        });
         self.run(&body);
         self.resume(Flow::Returning);
-        let hidden = self.frames.pop().map(|frame| frame.hidden).unwrap_or_default();
+        let hidden = self
+            .frames
+            .pop()
+            .map(|frame| frame.hidden)
+            .unwrap_or_default();
         for scope in self.scopes_mut() {
             scope.positional.clone_from(&outer);
-            hidden.iter().rev().for_each(|(name, earlier)| scope.restore(name, earlier.clone()));
+            hidden
+                .iter()
+                .rev()
+                .for_each(|(name, earlier)| scope.restore(name, earlier.clone()));
         }
     }
 }
 
 pub fn is_name(text: &str) -> bool {
     text.starts_with(|first: char| !first.is_ascii_digit())
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }

@@ -35,22 +35,36 @@ impl Shell<'_> {
     pub fn run_exit_traps(&mut self) {
         if self.scopes().any(|scope| scope.exit_trap.is_some()) {
             self.resume(Flow::Exited);
-            self.in_each_scope(|shell| shell.scope.exit_trap.take().into_iter().for_each(|trap| shell.run_text(&trap)));
+            self.in_each_scope(|shell| {
+                shell
+                    .scope
+                    .exit_trap
+                    .take()
+                    .into_iter()
+                    .for_each(|trap| shell.run_text(&trap))
+            });
         }
     }
 
     fn run_in_one_scope(&mut self, node: &Node) {
         match &node.kind {
-            NodeKind::Command { assignments, words, redirects } => self.run_command(assignments, words, redirects),
+            NodeKind::Command {
+                assignments,
+                words,
+                redirects,
+            } => self.run_command(assignments, words, redirects),
             NodeKind::Pipeline { commands, .. } => self.run_pipeline(commands),
             NodeKind::Negation { pipeline } => {
                 self.run_condition(pipeline);
-                return self.scopes_mut().for_each(|scope| scope.status = scope.status.negated());
+                return self
+                    .scopes_mut()
+                    .for_each(|scope| scope.status = scope.status.negated());
             }
             NodeKind::Time { pipeline, .. } => self.run(pipeline),
             NodeKind::Coproc { command, .. } => self.run_in_background(command),
             NodeKind::Function { name, body } => {
-                self.functions.insert(name.clone(), Rc::new((**body).clone()));
+                self.functions
+                    .insert(name.clone(), Rc::new((**body).clone()));
                 self.scope.status = Status::Success;
             }
             NodeKind::If { redirects, .. }
@@ -74,16 +88,36 @@ impl Shell<'_> {
 
     fn run_compound(&mut self, node: &Node) {
         match &node.kind {
-            NodeKind::If { condition, then_body, else_body, .. } => {
+            NodeKind::If {
+                condition,
+                then_body,
+                else_body,
+                ..
+            } => {
                 self.run_condition(condition);
-                self.branch(|shell, succeeded| match if succeeded { Some(then_body) } else { else_body.as_ref() } {
-                    Some(body) => shell.run(body),
-                    None => shell.scope.status = Status::Success,
+                self.branch(|shell, succeeded| {
+                    match if succeeded {
+                        Some(then_body)
+                    } else {
+                        else_body.as_ref()
+                    } {
+                        Some(body) => shell.run(body),
+                        None => shell.scope.status = Status::Success,
+                    }
                 });
             }
-            NodeKind::While { condition, body, .. } => self.run_while(condition, body, true),
-            NodeKind::Until { condition, body, .. } => self.run_while(condition, body, false),
-            NodeKind::For { var, words, body, .. } | NodeKind::Select { var, words, body, .. } => {
+            NodeKind::While {
+                condition, body, ..
+            } => self.run_while(condition, body, true),
+            NodeKind::Until {
+                condition, body, ..
+            } => self.run_while(condition, body, false),
+            NodeKind::For {
+                var, words, body, ..
+            }
+            | NodeKind::Select {
+                var, words, body, ..
+            } => {
                 let items = match words {
                     Some(words) => self.expand_words(words, true),
                     None => self.scope.positional.iter().skip(1).cloned().collect(),
@@ -105,7 +139,9 @@ impl Shell<'_> {
                 self.exit_on_error();
             }
             NodeKind::BraceGroup { body, .. } => self.run(body),
-            NodeKind::ConditionalExpr { body, .. } => self.scope.status = self.evaluate_condition(body),
+            NodeKind::ConditionalExpr { body, .. } => {
+                self.scope.status = self.evaluate_condition(body)
+            }
             NodeKind::ArithmeticCommand { raw_content, .. } => self.run_arithmetic(raw_content),
             _ => {}
         }
@@ -118,7 +154,9 @@ impl Shell<'_> {
             levels.push(items.as_slice());
             match items.first() {
                 // In `a && b &` the whole list goes to the background, and in `a & b &` each command on its own.
-                Some(first) if !is_background(first) || is_background_list(&first.command) => leftmost = &first.command,
+                Some(first) if !is_background(first) || is_background_list(&first.command) => {
+                    leftmost = &first.command
+                }
                 _ => break,
             }
         }
@@ -138,11 +176,13 @@ impl Shell<'_> {
                 _ => shell.run(command),
             };
             match before {
-                Some(operator @ (ListOperator::And | ListOperator::Or)) => self.branch(|shell, succeeded| {
-                    if succeeded == (operator == ListOperator::And) {
-                        play(shell);
-                    }
-                }),
+                Some(operator @ (ListOperator::And | ListOperator::Or)) => {
+                    self.branch(|shell, succeeded| {
+                        if succeeded == (operator == ListOperator::And) {
+                            play(shell);
+                        }
+                    })
+                }
                 _ => play(self),
             }
             before = after;
@@ -165,7 +205,9 @@ impl Shell<'_> {
     }
 
     fn run_pipeline(&mut self, commands: &[Node]) {
-        let Some((last, feeding)) = commands.split_last() else { return };
+        let Some((last, feeding)) = commands.split_last() else {
+            return;
+        };
         let outer = self.pipeline_start.replace(self.holes.len());
         let mut input = self.streams.stdin.clone();
         let stage = |shell: &mut Self, input, command| {
@@ -199,10 +241,17 @@ impl Shell<'_> {
             && !self.has_given_up()
             && self.scopes().any(|scope| scope.flow == Flow::Running)
         {
-            let unread = |shell: &Self| (shell.streams.stdin.as_ref().map(String::len), shell.scope.positional.len());
+            let unread = |shell: &Self| {
+                (
+                    shell.streams.stdin.as_ref().map(String::len),
+                    shell.scope.positional.len(),
+                )
+            };
             let before = unread(self);
             self.run_condition(condition);
-            let is_sure = self.scopes().all(|scope| scope.flow != Flow::Running || scope.status != Status::Either);
+            let is_sure = self
+                .scopes()
+                .all(|scope| scope.flow != Flow::Running || scope.status != Status::Either);
             self.branch(|shell, succeeded| {
                 if succeeded == wanted {
                     shell.run_loop_body(body);
@@ -249,16 +298,24 @@ impl Shell<'_> {
         let mut matched = Status::Failure;
         for word in &arm.patterns {
             let wanted = self.expand_pattern(word);
-            let outcome =
-                subject.filter(|_| !self.has_holes(&wanted)).map(|subject| pattern::matches(&wanted, subject));
-            matched = matched.or(if wanted == "*" { Status::Success } else { outcome.into() });
+            let outcome = subject
+                .filter(|_| !self.has_holes(&wanted))
+                .map(|subject| pattern::matches(&wanted, subject));
+            matched = matched.or(if wanted == "*" {
+                Status::Success
+            } else {
+                outcome.into()
+            });
         }
         matched
     }
 
     fn exit_on_error(&mut self) {
         if self.condition_depth == 0 {
-            for scope in self.scopes_mut().filter(|scope| scope.options.exit_on_error && scope.flow == Flow::Running) {
+            for scope in self
+                .scopes_mut()
+                .filter(|scope| scope.options.exit_on_error && scope.flow == Flow::Running)
+            {
                 match scope.status {
                     Status::Failure => scope.flow = Flow::Exited,
                     _ => scope.status = Status::Success,

@@ -74,11 +74,17 @@ impl Shell<'_> {
         } else if self.spend(hole.source.len() + hole.made_from.len()) || self.holes.is_empty() {
             self.holes.push(hole);
         }
-        char::from_u32(FIRST_HOLE + self.holes.len() as u32 - 1).into_iter().collect()
+        char::from_u32(FIRST_HOLE + self.holes.len() as u32 - 1)
+            .into_iter()
+            .collect()
     }
 
     pub fn hole(&mut self, source: &str, origin: Origin) -> String {
-        self.add_hole(Hole { source: source.into(), origin, ..Hole::default() })
+        self.add_hole(Hole {
+            source: source.into(),
+            origin,
+            ..Hole::default()
+        })
     }
 
     pub fn unknown(&mut self, source: &str) -> String {
@@ -86,9 +92,24 @@ impl Shell<'_> {
     }
 
     /// A hole for what the current command prints.
-    pub fn output_hole(&mut self, origin: Origin, made_from: &str, compute: Option<Compute>) -> String {
-        let source = format!("$({})", &self.quote[..self.quote.floor_char_boundary(MAX_SOURCE_BYTES)]).into();
-        self.add_hole(Hole { source, origin, made_from: made_from.into(), compute, is_shuffled: false })
+    pub fn output_hole(
+        &mut self,
+        origin: Origin,
+        made_from: &str,
+        compute: Option<Compute>,
+    ) -> String {
+        let source = format!(
+            "$({})",
+            &self.quote[..self.quote.floor_char_boundary(MAX_SOURCE_BYTES)]
+        )
+        .into();
+        self.add_hole(Hole {
+            source,
+            origin,
+            made_from: made_from.into(),
+            compute,
+            is_shuffled: false,
+        })
     }
 
     /// Output that takes a walk or git to work out, which happens only if something depends on it.
@@ -99,7 +120,9 @@ impl Shell<'_> {
     /// Plays a reader over many files. It matters now only for the secrets among them, and in full only if something
     /// depends on its output.
     pub fn read_lazily(&mut self, play: impl Fn(&mut Shell) + 'static) {
-        let leak = self.with_effort(Effort::SecretsOnly, |shell| shell.capture(|shell| play(shell)));
+        let leak = self.with_effort(Effort::SecretsOnly, |shell| {
+            shell.capture(|shell| play(shell))
+        });
         let (secrets, cwd) = (leak.clone(), self.scope.cwd.clone());
         let compute = move |shell: &mut Shell| match shell.effort {
             Effort::SecretsOnly => Some(secrets.clone()),
@@ -116,22 +139,30 @@ impl Shell<'_> {
     }
 
     /// What `filter` makes of `input`. It runs only if something depends on the result, and sees secrets as holes.
-    pub fn filtered(&mut self, input: String, filter: impl Fn(&mut Shell, &str) -> Option<String> + 'static) -> String {
+    pub fn filtered(
+        &mut self,
+        input: String,
+        filter: impl Fn(&mut Shell, &str) -> Option<String> + 'static,
+    ) -> String {
         let whole = input.clone();
         let compute = move |shell: &mut Shell| {
             let mut text = shell.unfold(&whole);
             if shell.effort == Effort::SecretsOnly {
-                let may_leak = |hole: &Hole| matches!(hole.origin, Origin::Secret { .. } | Origin::Excerpt);
+                let may_leak =
+                    |hole: &Hole| matches!(hole.origin, Origin::Secret { .. } | Origin::Excerpt);
                 text = shell.replace_holes(&text, |hole| (!may_leak(hole)).then(String::new));
             }
-            let is_known = shell.holes_in(&text).all(|hole| matches!(hole.origin, Origin::Secret { .. }));
+            let is_known = shell
+                .holes_in(&text)
+                .all(|hole| matches!(hole.origin, Origin::Secret { .. }));
             is_known.then(|| filter(shell, &text))?
         };
         self.output_hole(Origin::Excerpt, &input, Some(Rc::new(compute)))
     }
 
     pub fn hole_index(&self, letter: char) -> Option<usize> {
-        Some(u32::from(letter).checked_sub(FIRST_HOLE)? as usize).filter(|&index| index < self.holes.len())
+        Some(u32::from(letter).checked_sub(FIRST_HOLE)? as usize)
+            .filter(|&index| index < self.holes.len())
     }
 
     pub fn hole_at(&self, letter: char) -> Option<&Hole> {
@@ -139,7 +170,11 @@ impl Shell<'_> {
     }
 
     pub fn holes_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a Hole> {
-        let suspect = if text.as_bytes().contains(&HOLE_LEAD_BYTE) { text } else { "" };
+        let suspect = if text.as_bytes().contains(&HOLE_LEAD_BYTE) {
+            text
+        } else {
+            ""
+        };
         suspect.chars().filter_map(|letter| self.hole_at(letter))
     }
 
@@ -166,7 +201,11 @@ impl Shell<'_> {
         found.into_iter().collect()
     }
 
-    pub fn replace_holes(&self, text: &str, mut replace: impl FnMut(&Hole) -> Option<String>) -> String {
+    pub fn replace_holes(
+        &self,
+        text: &str,
+        mut replace: impl FnMut(&Hole) -> Option<String>,
+    ) -> String {
         if !self.has_holes(text) {
             return text.into();
         }
@@ -187,7 +226,10 @@ impl Shell<'_> {
         }
         let mut result = String::new();
         for letter in text.chars() {
-            let known = self.hole_at(letter).cloned().and_then(|hole| self.descend(|shell| shell.work_out(&hole)));
+            let known = self
+                .hole_at(letter)
+                .cloned()
+                .and_then(|hole| self.descend(|shell| shell.work_out(&hole)));
             match known.filter(|known| self.spend(known.len())) {
                 // A whole file's text often stands alone, and each copy of it costs fresh pages.
                 Some(known) if result.is_empty() => result = known,
@@ -195,7 +237,10 @@ impl Shell<'_> {
                 None => result.push(letter),
             }
             if result.len() > limits::TEXT_BYTES {
-                self.give_up(&format!("{} MiB of expanded text", limits::TEXT_BYTES >> 20));
+                self.give_up(&format!(
+                    "{} MiB of expanded text",
+                    limits::TEXT_BYTES >> 20
+                ));
                 break;
             }
         }
@@ -228,21 +273,27 @@ impl Shell<'_> {
 
     /// Like `known`, for comparisons, where a variable that isn't set is empty.
     pub fn known_or_empty(&mut self, text: &str) -> Option<String> {
-        let text = self.replace_holes(text, |hole| (hole.origin == Origin::Unset).then(String::new));
+        let text = self.replace_holes(text, |hole| {
+            (hole.origin == Origin::Unset).then(String::new)
+        });
         self.known(&text)
     }
 
     /// The text for a message, with each hole called by its source.
     pub fn spell(&self, text: &str) -> String {
         // A source can name an earlier hole, but one level is as much as a reader needs.
-        self.replace_holes(text, |hole| Some(self.replace_holes(&hole.source, |_| Some("…".into()))))
+        self.replace_holes(text, |hole| {
+            Some(self.replace_holes(&hole.source, |_| Some("…".into())))
+        })
     }
 
     fn work_out(&mut self, hole: &Hole) -> Option<String> {
         let text = match (&hole.origin, &hole.compute) {
             (Origin::Listing, _) if self.effort == Effort::NoListings => return None,
             (Origin::File(path), _) if self.effort == Effort::SecretsOnly => {
-                return SecretsFile::named(path).and_then(|_| self.text_on_disk(path)).or(Some(String::new()));
+                return SecretsFile::named(path)
+                    .and_then(|_| self.text_on_disk(path))
+                    .or(Some(String::new()));
             }
             (_, Some(compute)) => compute(self)?,
             (Origin::File(path), _) => return self.text_on_disk(path),
@@ -254,13 +305,18 @@ impl Shell<'_> {
     /// Whether a file with a key's kind of name holds only something public.
     pub fn is_certificate(&self, path: &Path) -> bool {
         SecretsFile::named(path) == Some(SecretsFile::MaybeKey)
-            && self.world().read(path).is_some_and(|text| !looks_private(&text))
+            && self
+                .world()
+                .read(path)
+                .is_some_and(|text| !looks_private(&text))
     }
 
     /// A file's text with each secret in it as a hole, so that what is left after a filter shows whether one leaks.
     fn text_on_disk(&mut self, path: &Path) -> Option<String> {
         let text = self.world().read(path)?;
-        let Some(kind) = SecretsFile::named(path) else { return Some(text) };
+        let Some(kind) = SecretsFile::named(path) else {
+            return Some(text);
+        };
         if self.is_certificate(path) {
             return Some(text);
         }
@@ -269,14 +325,31 @@ impl Shell<'_> {
             let assignment = line.split_once('=').filter(|_| kind == SecretsFile::Dotenv);
             let (name, value) = assignment.unwrap_or(("", line));
             let value = value.trim().trim_matches(['"', '\'']);
-            if value.is_empty() || line.starts_with("-----") || (assignment.is_none() && line.starts_with('#')) {
+            if value.is_empty()
+                || line.starts_with("-----")
+                || (assignment.is_none() && line.starts_with('#'))
+            {
                 masked += line;
             } else {
                 let variable = name.trim().trim_start_matches("export ").to_owned();
-                let source = if variable.is_empty() { "***".into() } else { format!("${variable}") };
-                let hole =
-                    self.hole(&source, Origin::Secret { name: variable, from: Some(path.into()), value: value.into() });
-                masked += &if assignment.is_some() { format!("{name}={hole}") } else { hole };
+                let source = if variable.is_empty() {
+                    "***".into()
+                } else {
+                    format!("${variable}")
+                };
+                let hole = self.hole(
+                    &source,
+                    Origin::Secret {
+                        name: variable,
+                        from: Some(path.into()),
+                        value: value.into(),
+                    },
+                );
+                masked += &if assignment.is_some() {
+                    format!("{name}={hole}")
+                } else {
+                    hole
+                };
             }
             masked.push('\n');
         }
@@ -286,5 +359,7 @@ impl Shell<'_> {
 
 /// A key in text form, or a binary key store.
 fn looks_private(text: &str) -> bool {
-    text.contains("PRIVATE KEY") || text.starts_with("PuTTY-User-Key") || (text.starts_with('0') && text.contains('\0'))
+    text.contains("PRIVATE KEY")
+        || text.starts_with("PuTTY-User-Key")
+        || (text.starts_with('0') && text.contains('\0'))
 }

@@ -29,7 +29,10 @@ impl Entry {
     pub fn holds(&self) -> Option<&Path> {
         match self {
             Self::File { heir_of, .. } => heir_of.as_deref(),
-            Self::Disk { origin, is_copy: false } => Some(origin),
+            Self::Disk {
+                origin,
+                is_copy: false,
+            } => Some(origin),
             _ => None,
         }
     }
@@ -43,23 +46,34 @@ pub struct Overlay<'w> {
 
 impl<'w> Overlay<'w> {
     pub fn new(world: &'w dyn World) -> Self {
-        Self { world, changed: BTreeMap::new() }
+        Self {
+            world,
+            changed: BTreeMap::new(),
+        }
     }
 
     /// What stands at `path`. A `Disk` entry may name something that doesn't exist.
     pub fn entry(&self, path: &Path) -> Entry {
         match self.nearest_change(path) {
-            None => Entry::Disk { origin: path.into(), is_copy: false },
+            None => Entry::Disk {
+                origin: path.into(),
+                is_copy: false,
+            },
             Some((at, entry)) if at == path => entry.clone(),
-            Some((at, Entry::Disk { origin, is_copy })) => {
-                Entry::Disk { origin: origin.join(path.strip_prefix(at).unwrap_or(path)), is_copy: *is_copy }
-            }
+            Some((at, Entry::Disk { origin, is_copy })) => Entry::Disk {
+                origin: origin.join(path.strip_prefix(at).unwrap_or(path)),
+                is_copy: *is_copy,
+            },
             Some(_) => Entry::Gone,
         }
     }
 
     pub fn kind(&self, path: &Path) -> Option<FileKind> {
-        if self.changed.is_empty() { self.world.kind(path) } else { self.kind_of(&self.entry(path)) }
+        if self.changed.is_empty() {
+            self.world.kind(path)
+        } else {
+            self.kind_of(&self.entry(path))
+        }
     }
 
     pub fn is_folder(&self, path: &Path) -> bool {
@@ -77,7 +91,10 @@ impl<'w> Overlay<'w> {
             Entry::Disk { origin, .. } => self.world.list(&origin).into_iter().collect(),
             _ => BTreeMap::new(),
         };
-        for (path, entry) in self.changes_below(folder).filter(|(path, _)| path.parent() == Some(folder)) {
+        for (path, entry) in self
+            .changes_below(folder)
+            .filter(|(path, _)| path.parent() == Some(folder))
+        {
             let name = path.file_name().unwrap_or_default().to_owned();
             match self.kind_of(entry) {
                 Some(kind) => entries.insert(name, kind),
@@ -87,30 +104,50 @@ impl<'w> Overlay<'w> {
         entries
     }
 
-    pub fn changes_below<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = (&'a PathBuf, &'a Entry)> {
-        let after = (std::ops::Bound::Excluded(folder), std::ops::Bound::Unbounded);
-        self.changed.range::<Path, _>(after).take_while(move |(path, _)| path.starts_with(folder))
+    pub fn changes_below<'a>(
+        &'a self,
+        folder: &'a Path,
+    ) -> impl Iterator<Item = (&'a PathBuf, &'a Entry)> {
+        let after = (
+            std::ops::Bound::Excluded(folder),
+            std::ops::Bound::Unbounded,
+        );
+        self.changed
+            .range::<Path, _>(after)
+            .take_while(move |(path, _)| path.starts_with(folder))
     }
 
     /// Replaces whatever stands at and below `path`.
     pub fn set(&mut self, path: &Path, entry: Entry) {
         // A moved or copied folder is opened up first, so that each `Disk` entry still stands for all of its origin.
-        while let Some((folder, Entry::Disk { origin, is_copy })) = path.parent().and_then(|up| self.nearest_change(up))
+        while let Some((folder, Entry::Disk { origin, is_copy })) =
+            path.parent().and_then(|up| self.nearest_change(up))
         {
             let (folder, origin, is_copy) = (folder.to_owned(), origin.clone(), *is_copy);
             for (name, _) in self.world.list(&origin) {
-                self.changed.insert(folder.join(&name), Entry::Disk { origin: origin.join(name), is_copy });
+                self.changed.insert(
+                    folder.join(&name),
+                    Entry::Disk {
+                        origin: origin.join(name),
+                        is_copy,
+                    },
+                );
             }
             self.changed.insert(folder, Entry::Folder);
         }
-        for below in self.changes_below(path).map(|(below, _)| below.clone()).collect::<Vec<_>>() {
+        for below in self
+            .changes_below(path)
+            .map(|(below, _)| below.clone())
+            .collect::<Vec<_>>()
+        {
             self.changed.remove(&below);
         }
         self.changed.insert(path.into(), entry);
     }
 
     fn nearest_change<'a>(&'a self, path: &'a Path) -> Option<(&'a Path, &'a Entry)> {
-        path.ancestors().find_map(|above| Some((above, self.changed.get(above)?)))
+        path.ancestors()
+            .find_map(|above| Some((above, self.changed.get(above)?)))
     }
 
     fn kind_of(&self, entry: &Entry) -> Option<FileKind> {

@@ -37,8 +37,10 @@ impl Weight {
             if matches!(byte, b'(' | b'{' | b'!' | b'`' | b';' | b'&' | b'|' | b'\n') {
                 weight.marks += 1;
                 weight.braces += usize::from(byte == b'{');
-                weight.substitutions +=
-                    usize::from(matches!((previous, byte), (_, b'`') | (b'$' | b'<' | b'>' | b'(', b'(')));
+                weight.substitutions += usize::from(matches!(
+                    (previous, byte),
+                    (_, b'`') | (b'$' | b'<' | b'>' | b'(', b'(')
+                ));
             }
             depth = (depth + usize::from(byte == b'(')).saturating_sub(usize::from(byte == b')'));
             (weight.depth, previous) = (weight.depth.max(depth), byte);
@@ -48,7 +50,9 @@ impl Weight {
 
     fn is_light(&self, bytes: usize) -> bool {
         let searching = bytes.saturating_pow(2).saturating_mul(self.braces + 1);
-        self.marks <= FEW_MARKS && self.substitutions <= FEW_SUBSTITUTIONS && searching <= LITTLE_SEARCHING
+        self.marks <= FEW_MARKS
+            && self.substitutions <= FEW_SUBSTITUTIONS
+            && searching <= LITTLE_SEARCHING
     }
 }
 
@@ -60,21 +64,40 @@ impl Shell<'_> {
             let play = |shell: &mut Self, commands: Vec<Node>| {
                 shell.descend(|shell| commands.iter().for_each(|command| shell.run(command)));
             };
-            let Err(error) = self.with_parsed(text, play)? else { return Ok(()) };
+            let Err(error) = self.with_parsed(text, play)? else {
+                return Ok(());
+            };
             // An unclosed construct is reported at the end of the text, so each try is at least one line shorter.
-            let line_ends = text.trim_end().match_indices('\n').take(error.line().saturating_sub(1));
+            let line_ends = text
+                .trim_end()
+                .match_indices('\n')
+                .take(error.line().saturating_sub(1));
             text = &text[..line_ends.last().map_or(0, |(end, _)| end)];
         }
-        Err(format!("{SYNTAX_ERROR_RETRIES} lines inside a construct that is never closed"))
+        Err(format!(
+            "{SYNTAX_ERROR_RETRIES} lines inside a construct that is never closed"
+        ))
     }
 
     /// Hands `expand` the words of text that the parser leaves whole, such as a default value or an array's elements.
-    pub fn with_words<R>(&mut self, text: &str, expand: impl FnOnce(&mut Self, &[Node]) -> R) -> Option<R> {
-        let outcome = self.with_parsed(&format!(": {text}"), |shell, commands| match commands.as_slice() {
-            [Node { kind: NodeKind::Command { words, redirects, .. }, .. }] if redirects.is_empty() => {
-                Some(expand(shell, words.get(1..)?))
+    pub fn with_words<R>(
+        &mut self,
+        text: &str,
+        expand: impl FnOnce(&mut Self, &[Node]) -> R,
+    ) -> Option<R> {
+        let outcome = self.with_parsed(&format!(": {text}"), |shell, commands| {
+            match commands.as_slice() {
+                [
+                    Node {
+                        kind:
+                            NodeKind::Command {
+                                words, redirects, ..
+                            },
+                        ..
+                    },
+                ] if redirects.is_empty() => Some(expand(shell, words.get(1..)?)),
+                _ => None,
             }
-            _ => None,
         });
         outcome.map_err(|limit| self.give_up(&limit)).ok()?.ok()?
     }
@@ -89,17 +112,26 @@ impl Shell<'_> {
         if text.len() > limits::COMMAND_BYTES {
             return Err(format!("{} MiB for a command", limits::COMMAND_BYTES >> 20));
         } else if weight.marks > limits::MARKS {
-            return Err(format!("{} lines, operators and opening brackets", limits::MARKS));
+            return Err(format!(
+                "{} lines, operators and opening brackets",
+                limits::MARKS
+            ));
         } else if weight.depth > gateward_code::MAX_NESTING {
             return Err(limits::nesting());
         } else if !self.spend(text.len()) {
             return Err(limits::time());
         }
-        let parsed = if weight.is_light(text.len()) { rable::parse(text, true) } else { self.parse_aside(text)? };
+        let parsed = if weight.is_light(text.len()) {
+            rable::parse(text, true)
+        } else {
+            self.parse_aside(text)?
+        };
         match parsed {
             Err(error) if error.message().contains("depth") => Err(limits::nesting()),
             Err(error) => Ok(Err(error)),
-            Ok(commands) if weight.marks <= FEW_MARKS || self.has_deep_stack => Ok(Ok(play(self, commands))),
+            Ok(commands) if weight.marks <= FEW_MARKS || self.has_deep_stack => {
+                Ok(Ok(play(self, commands)))
+            }
             Ok(commands) => {
                 self.has_deep_stack = true;
                 let result = with_deep_stack(|| play(self, commands));
@@ -112,8 +144,13 @@ impl Shell<'_> {
     fn parse_aside(&mut self, text: &str) -> Result<rable::Result<Vec<Node>>, String> {
         let (text, (sender, receiver)) = (text.to_owned(), mpsc::sync_channel(0));
         let parse = move || drop(sender.send(rable::parse(&text, true)));
-        let parser = thread::Builder::new().stack_size(STACK_BYTES).spawn(parse).map_err(|_| "memory or of threads")?;
-        let parsed = receiver.recv_timeout(self.budget.time_left()).map_err(|_| limits::time())?;
+        let parser = thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn(parse)
+            .map_err(|_| "memory or of threads")?;
+        let parsed = receiver
+            .recv_timeout(self.budget.time_left())
+            .map_err(|_| limits::time())?;
         // Its stack counts against the limit on memory until then.
         parser.join().ok();
         Ok(parsed)

@@ -21,7 +21,10 @@ impl Shell<'_> {
     /// Like `path`, but a final link is meant itself unless a slash follows it, as with `rm` and `mv`.
     pub fn entry_path(&mut self, argument: &str) -> PathBuf {
         let absolute = self.absolute(argument);
-        self.resolve(&absolute, !argument.is_empty() && matches!(argument.rsplit('/').next(), Some("" | ".")))
+        self.resolve(
+            &absolute,
+            !argument.is_empty() && matches!(argument.rsplit('/').next(), Some("" | ".")),
+        )
     }
 
     pub fn kind(&mut self, argument: &str) -> Option<FileKind> {
@@ -41,7 +44,12 @@ impl Shell<'_> {
         let text = self.reveal(argument);
         let first = text.chars().next().and_then(|letter| self.hole_at(letter));
         let may_be_absolute = first.is_some_and(|hole| hole.origin != Origin::Word);
-        if may_be_absolute { Path::new("/") } else { &self.scope.cwd }.join(to_name(&text))
+        if may_be_absolute {
+            Path::new("/")
+        } else {
+            &self.scope.cwd
+        }
+        .join(to_name(&text))
     }
 
     pub fn resolve(&self, absolute: &Path, follow_last: bool) -> PathBuf {
@@ -52,7 +60,13 @@ impl Shell<'_> {
         self.resolve_from(PathBuf::from("/"), absolute, follow_last, &mut links_left)
     }
 
-    fn resolve_from(&self, mut reached: PathBuf, path: &Path, follow_last: bool, links_left: &mut usize) -> PathBuf {
+    fn resolve_from(
+        &self,
+        mut reached: PathBuf,
+        path: &Path,
+        follow_last: bool,
+        links_left: &mut usize,
+    ) -> PathBuf {
         let mut components = path.components().peekable();
         // Below something that is missing there are no links to look for.
         let mut exists = true;
@@ -82,18 +96,31 @@ impl Shell<'_> {
 }
 
 pub fn is_standard_stream(path: &Path) -> bool {
-    ["/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd"].iter().any(|stream| path.starts_with(stream))
+    [
+        "/dev/stdin",
+        "/dev/stdout",
+        "/dev/stderr",
+        "/dev/tty",
+        "/dev/fd",
+    ]
+    .iter()
+    .any(|stream| path.starts_with(stream))
 }
 
 /// Whether the path is a device or a window on the kernel, and so holds no content of its own.
 pub fn is_kernel_file(path: &Path) -> bool {
-    ["/dev", "/proc", "/sys"].iter().any(|tree| path.starts_with(tree)) && !path.starts_with("/dev/shm")
+    ["/dev", "/proc", "/sys"]
+        .iter()
+        .any(|tree| path.starts_with(tree))
+        && !path.starts_with("/dev/shm")
 }
 
 /// Whether the path is that of a disk or a partition, on Linux or macOS, whether or not this machine has it.
 pub fn is_disk(path: &Path) -> bool {
-    const DISKS: &[&str] =
-        &["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper/", "md", "dm-", "root", "mem", "kmem"];
+    const DISKS: &[&str] = &[
+        "sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper/", "md", "dm-", "root",
+        "mem", "kmem",
+    ];
     let name = path.to_str().and_then(|path| path.strip_prefix("/dev/"));
     name.is_some_and(|name| DISKS.iter().any(|disk| name.starts_with(disk)))
 }
@@ -115,7 +142,12 @@ pub fn to_text(name: impl AsRef<OsStr>) -> String {
     let mut text = String::new();
     for chunk in name.as_ref().as_bytes().utf8_chunks() {
         text += chunk.valid();
-        text.extend(chunk.invalid().iter().filter_map(|&byte| char::from_u32(FIRST_RAW_BYTE + u32::from(byte))));
+        text.extend(
+            chunk
+                .invalid()
+                .iter()
+                .filter_map(|&byte| char::from_u32(FIRST_RAW_BYTE + u32::from(byte))),
+        );
     }
     text
 }
@@ -132,5 +164,8 @@ fn to_name(text: &str) -> OsString {
 }
 
 pub fn base_name(text: &str) -> &str {
-    text.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+    text.trim_end_matches('/')
+        .rsplit('/')
+        .next()
+        .unwrap_or_default()
 }

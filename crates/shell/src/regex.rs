@@ -12,7 +12,10 @@ pub enum Dialect {
 }
 
 pub fn compile(pattern: &str, dialect: Dialect, ignore_case: bool) -> Option<Regex> {
-    RegexBuilder::new(&translate(pattern, dialect)).case_insensitive(ignore_case).build().ok()
+    RegexBuilder::new(&translate(pattern, dialect))
+        .case_insensitive(ignore_case)
+        .build()
+        .ok()
 }
 
 /// The pattern in the extended dialect.

@@ -28,7 +28,9 @@ const DISPOSABLE_FOLDERS: &[&str] = &[
     "logs",
 ];
 const DISPOSABLE_EXTENSIONS: &[&str] = &["log", "pid", "lock", "tmp", "out", "pyc", "sock"];
-const SYSTEM_TREES: &[&str] = &["/", "/bin", "/boot", "/etc", "/home", "/lib", "/root", "/usr", "/var", "~"];
+const SYSTEM_TREES: &[&str] = &[
+    "/", "/bin", "/boot", "/etc", "/home", "/lib", "/root", "/usr", "/var", "~",
+];
 
 /// Where a command runs.
 #[derive(Debug, Clone, Default)]
@@ -94,28 +96,49 @@ impl<'w> Shell<'w> {
     }
 
     pub fn destroy_remote(&mut self, path: &Path, verb: &str) {
-        let Some(place) = self.remote.as_ref().map(|remote| remote.place.clone()) else { return };
-        let mount = place.mounts.iter().filter(|(there, _)| path.starts_with(there)).max_by_key(|(there, _)| there);
+        let Some(place) = self.remote.as_ref().map(|remote| remote.place.clone()) else {
+            return;
+        };
+        let mount = place
+            .mounts
+            .iter()
+            .filter(|(there, _)| path.starts_with(there))
+            .max_by_key(|(there, _)| there);
         if let Some((there, Some(here))) = mount {
             let local = here.join(path.strip_prefix(there).unwrap_or(path));
             return self.back_here(|shell| {
                 for matched in shell.glob(&to_text(&local)) {
                     let path = shell.entry_path(&matched);
-                    if verb == "delete" { shell.delete(&path) } else { shell.overwrite_argument(&matched) }
+                    if verb == "delete" {
+                        shell.delete(&path)
+                    } else {
+                        shell.overwrite_argument(&matched)
+                    }
                 }
             });
         }
-        let is_disposable = path.iter().any(|part| DISPOSABLE_FOLDERS.iter().any(|folder| part == *folder))
-            || path.extension().is_some_and(|extension| DISPOSABLE_EXTENSIONS.iter().any(|known| extension == *known));
+        let is_disposable = path
+            .iter()
+            .any(|part| DISPOSABLE_FOLDERS.iter().any(|folder| part == *folder))
+            || path.extension().is_some_and(|extension| {
+                DISPOSABLE_EXTENSIONS
+                    .iter()
+                    .any(|known| extension == *known)
+            });
         // Screenshots and dumps are taken to the top of an Android device's storage, and people's files lie deeper.
         let is_capture = path.parent() == Some(Path::new("/sdcard")) && path.extension().is_some();
         if is_disposable || is_capture || (place.is_throwaway && mount.is_none()) {
             return;
         }
         let text = to_text(path);
-        let text = text.strip_prefix('/').filter(|rest| rest.starts_with('~')).unwrap_or(&text);
+        let text = text
+            .strip_prefix('/')
+            .filter(|rest| rest.starts_with('~'))
+            .unwrap_or(&text);
         let what = format!("{verb} {text} on {}", place.name);
-        let tree = text.strip_suffix("/*").map_or(text, |tree| if tree.is_empty() { "/" } else { tree });
+        let tree = text
+            .strip_suffix("/*")
+            .map_or(text, |tree| if tree.is_empty() { "/" } else { tree });
         if SYSTEM_TREES.contains(&tree) && tree != "~" || text == "~" {
             self.wreck(&what);
         } else {
@@ -128,24 +151,35 @@ impl<'w> Shell<'w> {
         let place = self.remote.as_ref().map(|remote| &remote.place);
         match kind {
             EffectKind::Git { folder, effect } if place.is_some() || !self.is_known(&folder) => {
-                let is_spared = place.is_some_and(|place| place.is_throwaway && place.mounts.is_empty());
+                let is_spared =
+                    place.is_some_and(|place| place.is_throwaway && place.mounts.is_empty());
                 let is_temporary = folder.starts_with("/tmp") && place.is_none();
-                let unknown =
-                    place.map_or_else(|| self.spell(&to_text(&folder)), |place| format!("the state of {}", place.name));
+                let unknown = place.map_or_else(
+                    || self.spell(&to_text(&folder)),
+                    |place| format!("the state of {}", place.name),
+                );
                 let what = "discard work in a git repository".into();
-                (effect.destroys() && !is_spared && !is_temporary).then_some(EffectKind::DestroyUnknown {
-                    what,
-                    unknown,
-                    within: None,
-                })
+                (effect.destroys() && !is_spared && !is_temporary).then_some(
+                    EffectKind::DestroyUnknown {
+                        what,
+                        unknown,
+                        within: None,
+                    },
+                )
             }
-            EffectKind::Write { .. } | EffectKind::Search { .. } | EffectKind::Show { .. } if place.is_some() => None,
+            EffectKind::Write { .. } | EffectKind::Search { .. } | EffectKind::Show { .. }
+                if place.is_some() =>
+            {
+                None
+            }
             other => Some(other),
         }
     }
 
     fn back_here(&mut self, play: impl FnOnce(&mut Self)) {
-        let Some(mut remote) = self.remote.take() else { return };
+        let Some(mut remote) = self.remote.take() else {
+            return;
+        };
         std::mem::swap(&mut self.files, &mut remote.local_files);
         play(self);
         std::mem::swap(&mut self.files, &mut remote.local_files);

@@ -40,7 +40,11 @@ impl Status {
 
 impl From<bool> for Status {
     fn from(succeeded: bool) -> Self {
-        if succeeded { Self::Success } else { Self::Failure }
+        if succeeded {
+            Self::Success
+        } else {
+            Self::Failure
+        }
     }
 }
 
@@ -106,7 +110,9 @@ impl Scope {
     }
 
     pub fn variable_mut(&mut self, name: &str) -> &mut Variable {
-        Rc::make_mut(&mut self.variables).entry(name.into()).or_default()
+        Rc::make_mut(&mut self.variables)
+            .entry(name.into())
+            .or_default()
     }
 
     pub fn restore(&mut self, name: &str, earlier: Option<Variable>) {
@@ -165,7 +171,10 @@ impl Shell<'_> {
         self.in_each_scope(|shell| {
             if shell.scope.status == Status::Either {
                 shell.scope.status = Status::Success;
-                shell.rivals.push(Scope { status: Status::Failure, ..shell.scope.clone() });
+                shell.rivals.push(Scope {
+                    status: Status::Failure,
+                    ..shell.scope.clone()
+                });
             }
             shell.in_each_scope(|shell| play(shell, shell.scope.status == Status::Success));
         });
@@ -173,13 +182,22 @@ impl Shell<'_> {
 
     /// The status over all scopes.
     pub fn status(&self) -> Status {
-        let agreed = self.rivals.iter().all(|rival| rival.status == self.scope.status);
-        if agreed { self.scope.status } else { Status::Either }
+        let agreed = self
+            .rivals
+            .iter()
+            .all(|rival| rival.status == self.scope.status);
+        if agreed {
+            self.scope.status
+        } else {
+            Status::Either
+        }
     }
 
     /// Lets the scopes that left a loop or a function this way run on.
     pub fn resume(&mut self, from: Flow) {
-        self.scopes_mut().filter(|scope| scope.flow == from).for_each(|scope| scope.flow = Flow::Running);
+        self.scopes_mut()
+            .filter(|scope| scope.flow == from)
+            .for_each(|scope| scope.flow = Flow::Running);
     }
 
     fn take_scopes(&mut self) -> Vec<Scope> {
@@ -191,7 +209,9 @@ impl Shell<'_> {
     fn put_scopes(&mut self, scopes: Vec<Scope>) {
         let mut distinct: Vec<Scope> = Vec::new();
         for scope in scopes {
-            let left_over = distinct.iter_mut().try_fold(scope, |scope, kept| kept.absorb(scope));
+            let left_over = distinct
+                .iter_mut()
+                .try_fold(scope, |scope, kept| kept.absorb(scope));
             distinct.extend(left_over);
         }
         if distinct.len() > limits::SCOPES {
@@ -216,7 +236,12 @@ impl Shell<'_> {
         if kept.cwd != other.cwd {
             kept.cwd = PathBuf::from(format!("/{}", self.unknown("the current folder"))).into();
         }
-        let names: BTreeSet<String> = kept.variables.keys().chain(other.variables.keys()).cloned().collect();
+        let names: BTreeSet<String> = kept
+            .variables
+            .keys()
+            .chain(other.variables.keys())
+            .cloned()
+            .collect();
         for name in names {
             if kept.variables.get(&name) != other.variables.get(&name) {
                 kept.variable_mut(&name).values = vec![self.unknown(&format!("${name}"))];

@@ -23,10 +23,20 @@ impl Shell<'_> {
     }
 
     /// Plays shell code in a new shell, which inherits only the exported variables. `positional` starts with `$0`.
-    pub fn run_in_new_shell(&mut self, text: &str, positional: &[String], options: Options) -> Status {
+    pub fn run_in_new_shell(
+        &mut self,
+        text: &str,
+        positional: &[String],
+        options: Options,
+    ) -> Status {
         let quote = self.quote.clone();
         let status = self.subshell(|shell| {
-            if shell.scope.variables.values().any(|variable| !variable.exported) {
+            if shell
+                .scope
+                .variables
+                .values()
+                .any(|variable| !variable.exported)
+            {
                 Rc::make_mut(&mut shell.scope.variables).retain(|_, variable| variable.exported);
             }
             (shell.scope.positional, shell.scope.options) = (positional.to_vec(), options);
@@ -53,7 +63,11 @@ impl Shell<'_> {
     }
 
     /// Follows a script or a task of the project's, unless it has called itself.
-    pub fn once_at_a_time<R: Default>(&mut self, task: String, play: impl FnOnce(&mut Self) -> R) -> R {
+    pub fn once_at_a_time<R: Default>(
+        &mut self,
+        task: String,
+        play: impl FnOnce(&mut Self) -> R,
+    ) -> R {
         if self.tasks.contains(&task) {
             return R::default();
         }
@@ -79,23 +93,34 @@ impl Shell<'_> {
     pub fn code_in(&mut self, argument: &str) -> Option<String> {
         let content = self.read_argument(argument);
         let text = self.code(&content);
-        let is_seen = self.only_hole(&text).is_none() && text.len() <= limits::SCRIPT_BYTES && !text.contains('\0');
+        let is_seen = self.only_hole(&text).is_none()
+            && text.len() <= limits::SCRIPT_BYTES
+            && !text.contains('\0');
         is_seen.then(|| text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
     }
 
     /// Plays a script that is started by its path. `None` if `first` names no script of the user's.
     pub fn run_executable(&mut self, first: &str, words: &[String]) -> Option<Status> {
-        let is_installed = first.starts_with('/') && first.contains("bin/") || first.contains("node_modules/");
+        let is_installed =
+            first.starts_with('/') && first.contains("bin/") || first.contains("node_modules/");
         if !first.contains('/') || (is_installed && programs::find(base_name(first)).is_some()) {
             return None;
         }
         let path = self.path(first);
-        let is_large = self.world().metadata(&path).is_some_and(|about| about.len() > limits::SCRIPT_BYTES as u64);
-        if (is_large && !self.files.is_settled(&path)) || self.files.kind(&path) != Some(FileKind::File) {
+        let is_large = self
+            .world()
+            .metadata(&path)
+            .is_some_and(|about| about.len() > limits::SCRIPT_BYTES as u64);
+        if (is_large && !self.files.is_settled(&path))
+            || self.files.kind(&path) != Some(FileKind::File)
+        {
             return None;
         }
         let text = self.code_in(first)?;
-        let interpreter = text.strip_prefix("#!").and_then(|rest| rest.lines().next()).unwrap_or("sh");
+        let interpreter = text
+            .strip_prefix("#!")
+            .and_then(|rest| rest.lines().next())
+            .unwrap_or("sh");
         let interpreter = interpreter.split_whitespace().map(String::from);
         let command: Vec<String> = interpreter.chain(words.iter().cloned()).collect();
         let status = self.run_child(&command);

@@ -106,8 +106,14 @@ impl<'w> Shell<'w> {
     /// What follows the passing of a limit rests on text that was cut short, and is left out.
     pub fn emit(&mut self, kind: EffectKind) {
         let text = match &kind {
-            EffectKind::Write { content: Content::Text(text), .. } => text.len(),
-            EffectKind::Run { arguments, .. } => arguments.iter().map(|word| word.len() + size_of::<String>()).sum(),
+            EffectKind::Write {
+                content: Content::Text(text),
+                ..
+            } => text.len(),
+            EffectKind::Run { arguments, .. } => arguments
+                .iter()
+                .map(|word| word.len() + size_of::<String>())
+                .sum(),
             _ => 0,
         };
         if self.spend(text)
@@ -123,10 +129,12 @@ impl<'w> Shell<'w> {
     }
 
     pub fn git_effects(&self) -> impl Iterator<Item = &GitEffect> {
-        self.effects.iter().filter_map(|earlier| match &earlier.kind {
-            EffectKind::Git { effect, .. } => Some(effect),
-            _ => None,
-        })
+        self.effects
+            .iter()
+            .filter_map(|earlier| match &earlier.kind {
+                EffectKind::Git { effect, .. } => Some(effect),
+                _ => None,
+            })
     }
 
     /// One long command can have thousands of effects, which share its spelling.
@@ -148,11 +156,16 @@ impl<'w> Shell<'w> {
 
     /// Reports the loss of data that can't be copied. `what` completes "It would …", and `instead` is a sentence.
     pub fn destroy_data(&mut self, what: &str, instead: &str) {
-        self.emit(EffectKind::DestroyData { what: self.spell(what), instead: instead.into() });
+        self.emit(EffectKind::DestroyData {
+            what: self.spell(what),
+            instead: instead.into(),
+        });
     }
 
     pub fn wreck(&mut self, what: &str) {
-        self.emit(EffectKind::Wreck { what: self.spell(what) });
+        self.emit(EffectKind::Wreck {
+            what: self.spell(what),
+        });
     }
 
     pub fn into_effects(mut self) -> Vec<Effect> {
@@ -170,21 +183,44 @@ impl<'w> Shell<'w> {
 
     fn report_assignments(&mut self) {
         // Where a condition decides whether a variable is set, a later call that uses it assumes that it was.
-        let variables: BTreeMap<_, _> = self.scopes().flat_map(|scope| scope.variables.iter()).collect();
+        let variables: BTreeMap<_, _> = self
+            .scopes()
+            .flat_map(|scope| scope.variables.iter())
+            .collect();
         let mut assignments = Vec::new();
         if variables.contains_key(&"OLDPWD".to_owned()) {
-            let value = self.is_known(&self.scope.cwd).then(|| self.scope.cwd.to_string_lossy().into_owned());
-            assignments.push(EffectKind::Assign { name: "PWD".into(), value });
+            let value = self
+                .is_known(&self.scope.cwd)
+                .then(|| self.scope.cwd.to_string_lossy().into_owned());
+            assignments.push(EffectKind::Assign {
+                name: "PWD".into(),
+                value,
+            });
         }
         for (name, variable) in variables {
-            let agreed = self.scopes().filter_map(|scope| scope.variables.get(name)).all(|other| other == variable);
-            let value = variable.values.first().filter(|value| agreed && !self.has_holes(value)).cloned();
-            let is_secret =
-                |value: &String| self.holes_in(value).any(|hole| matches!(hole.origin, Origin::Secret { .. }));
-            if !matches!(name.as_str(), "OLDPWD" | "IFS") && !variable.values.iter().any(is_secret) {
-                assignments.push(EffectKind::Assign { name: name.clone(), value });
+            let agreed = self
+                .scopes()
+                .filter_map(|scope| scope.variables.get(name))
+                .all(|other| other == variable);
+            let value = variable
+                .values
+                .first()
+                .filter(|value| agreed && !self.has_holes(value))
+                .cloned();
+            let is_secret = |value: &String| {
+                self.holes_in(value)
+                    .any(|hole| matches!(hole.origin, Origin::Secret { .. }))
+            };
+            if !matches!(name.as_str(), "OLDPWD" | "IFS") && !variable.values.iter().any(is_secret)
+            {
+                assignments.push(EffectKind::Assign {
+                    name: name.clone(),
+                    value,
+                });
             }
         }
-        assignments.into_iter().for_each(|assignment| self.emit(assignment));
+        assignments
+            .into_iter()
+            .for_each(|assignment| self.emit(assignment));
     }
 }

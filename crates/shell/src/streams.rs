@@ -64,7 +64,11 @@ impl Shell<'_> {
             Sink::Model => self.show(text),
             Sink::Buffer(index) => {
                 let is_sure = self.streams.buffers[index].doubt >= self.doubt;
-                let text = if is_sure { text } else { &self.output_hole(Origin::Excerpt, text, None) };
+                let text = if is_sure {
+                    text
+                } else {
+                    &self.output_hole(Origin::Excerpt, text, None)
+                };
                 self.streams.buffers[index].text += text;
                 if self.streams.buffers[index].text.len() > limits::TEXT_BYTES {
                     self.give_up(&format!("{} MiB of output", limits::TEXT_BYTES >> 20));
@@ -77,12 +81,24 @@ impl Shell<'_> {
     pub fn print_unknown(&mut self, arguments: &[String]) {
         self.streams.prints += 1;
         if self.is_captured() {
-            let named = arguments.iter().map(|argument| crate::paths::normalized(&self.scope.cwd.join(argument)));
+            let named = arguments
+                .iter()
+                .map(|argument| crate::paths::normalized(&self.scope.cwd.join(argument)));
             // A file that a redirect has just emptied holds nothing for the program to read.
-            let given = named.filter_map(|path| self.files.entry(&path).holds().map(PathBuf::from)).collect();
+            let given = named
+                .filter_map(|path| self.files.entry(&path).holds().map(PathBuf::from))
+                .collect();
             // Only the holes say where the input came from, and a loop that reads lines would copy the rest each round.
-            let input = self.streams.stdin.as_deref().filter(|input| self.has_holes(input)).unwrap_or_default();
-            let input: String = input.chars().filter(|&letter| self.hole_at(letter).is_some()).collect();
+            let input = self
+                .streams
+                .stdin
+                .as_deref()
+                .filter(|input| self.has_holes(input))
+                .unwrap_or_default();
+            let input: String = input
+                .chars()
+                .filter(|&letter| self.hole_at(letter).is_some())
+                .collect();
             let hole = self.output_hole(Origin::Output(given), &input, None);
             self.print(&hole);
         }
@@ -95,7 +111,9 @@ impl Shell<'_> {
 
     /// The file that the output is redirected to.
     pub fn output_file(&self) -> Option<PathBuf> {
-        let Sink::Buffer(index) = self.streams.stdout else { return None };
+        let Sink::Buffer(index) = self.streams.stdout else {
+            return None;
+        };
         self.streams.buffers[index].file.clone()
     }
 
@@ -120,15 +138,28 @@ impl Shell<'_> {
         if redirects.is_empty() {
             return play(self);
         }
-        let (stdout, stderr, quote) = (self.streams.stdout, self.streams.stderr, self.quote.clone());
+        let (stdout, stderr, quote) =
+            (self.streams.stdout, self.streams.stderr, self.quote.clone());
         let (mut input, mut opened) = (None, Vec::new());
-        if redirects.iter().all(|redirect| self.redirect(redirect, &mut input, &mut opened)) {
-            if input.is_some() { self.with_stdin(input, play) } else { play(self) }
+        if redirects
+            .iter()
+            .all(|redirect| self.redirect(redirect, &mut input, &mut opened))
+        {
+            if input.is_some() {
+                self.with_stdin(input, play)
+            } else {
+                play(self)
+            }
         } else {
             self.scope.status = Status::Failure;
         }
         (self.streams.stdout, self.streams.stderr, self.quote) = (stdout, stderr, quote);
-        while let Some(Opened { path, manner, before }) = opened.pop() {
+        while let Some(Opened {
+            path,
+            manner,
+            before,
+        }) = opened.pop()
+        {
             let text = self.close_buffer();
             if manner == Manner::Overwrite {
                 match before {
@@ -159,7 +190,10 @@ impl Shell<'_> {
         }
         let sources = |shell: &Self, text: &str| -> Vec<Origin> {
             let indices = shell.ancestry(text, |hole| hole.origin == Origin::Excerpt);
-            indices.into_iter().map(|index| shell.holes[index].origin.clone()).collect()
+            indices
+                .into_iter()
+                .map(|index| shell.holes[index].origin.clone())
+                .collect()
         };
         let mut shown = sources(self, text);
         let is_sensitive = |origin: &Origin| match origin {
@@ -173,8 +207,10 @@ impl Shell<'_> {
                 let unfolded = shell.unfold(text);
                 // A filter that can't be worked out may print all that went into it.
                 let indices = shell.ancestry(&unfolded, |hole| hole.origin == Origin::Excerpt);
-                let inputs =
-                    indices.into_iter().map(|index| &shell.holes[index]).filter(|hole| hole.origin == Origin::Excerpt);
+                let inputs = indices
+                    .into_iter()
+                    .map(|index| &shell.holes[index])
+                    .filter(|hole| hole.origin == Origin::Excerpt);
                 let inputs: String = inputs.map(|hole| &*hole.made_from).collect();
                 let all = unfolded + &shell.unfold(&inputs);
                 shown.extend(
@@ -188,17 +224,30 @@ impl Shell<'_> {
         for origin in shown {
             match origin {
                 Origin::File(path) => self.emit(EffectKind::Show { path }),
-                Origin::Secret { name, from, .. } => self.emit(EffectKind::ShowSecret { name, from }),
+                Origin::Secret { name, from, .. } => {
+                    self.emit(EffectKind::ShowSecret { name, from })
+                }
                 _ => {}
             }
         }
     }
 
     /// Applies one redirect, and says whether it works.
-    fn redirect(&mut self, redirect: &Node, input: &mut Option<String>, opened: &mut Vec<Opened>) -> bool {
+    fn redirect(
+        &mut self,
+        redirect: &Node,
+        input: &mut Option<String>,
+        opened: &mut Vec<Opened>,
+    ) -> bool {
         let (operator, target, descriptor) = match &redirect.kind {
-            NodeKind::HereDoc { content, quoted, .. } => {
-                *input = Some(if *quoted { content.clone() } else { self.expand_heredoc(content) });
+            NodeKind::HereDoc {
+                content, quoted, ..
+            } => {
+                *input = Some(if *quoted {
+                    content.clone()
+                } else {
+                    self.expand_heredoc(content)
+                });
                 return true;
             }
             NodeKind::Redirect { op, target, fd, .. } => (op.as_str(), target, *fd),
@@ -209,7 +258,9 @@ impl Shell<'_> {
             return true;
         }
         let words = self.expand_words(std::slice::from_ref(&**target), true);
-        let [target] = words.as_slice() else { return false };
+        let [target] = words.as_slice() else {
+            return false;
+        };
         let sink = match (operator, target.as_str()) {
             ("<", _) => {
                 *input = Some(self.read_argument(target));
@@ -240,23 +291,45 @@ impl Shell<'_> {
 
     fn open_for_writing(&mut self, target: &str, operator: &str) -> Option<Opened> {
         let path = self.path(target);
-        let manner = if operator.ends_with(">>") { Manner::Append } else { Manner::Overwrite };
+        let manner = if operator.ends_with(">>") {
+            Manner::Append
+        } else {
+            Manner::Overwrite
+        };
         let kind = self.files.kind(&path);
-        let is_protected = self.scope.options.no_clobber && operator == ">" && kind == Some(FileKind::File);
+        let is_protected =
+            self.scope.options.no_clobber && operator == ">" && kind == Some(FileKind::File);
         if target.is_empty() || is_protected || kind == Some(FileKind::Folder) {
             return None;
         }
-        let emptied = Entry::File { text: String::new(), heir_of: None };
-        let before = (manner == Manner::Overwrite).then(|| self.files.changed.insert(path.clone(), emptied)).flatten();
-        Some(Opened { path, manner, before })
+        let emptied = Entry::File {
+            text: String::new(),
+            heir_of: None,
+        };
+        let before = (manner == Manner::Overwrite)
+            .then(|| self.files.changed.insert(path.clone(), emptied))
+            .flatten();
+        Some(Opened {
+            path,
+            manner,
+            before,
+        })
     }
 
     fn open_buffer(&mut self, file: Option<PathBuf>) -> Sink {
-        self.streams.buffers.push(Buffer { text: String::new(), doubt: self.doubt, file });
+        self.streams.buffers.push(Buffer {
+            text: String::new(),
+            doubt: self.doubt,
+            file,
+        });
         Sink::Buffer(self.streams.buffers.len() - 1)
     }
 
     fn close_buffer(&mut self) -> String {
-        self.streams.buffers.pop().map(|buffer| buffer.text).unwrap_or_default()
+        self.streams
+            .buffers
+            .pop()
+            .map(|buffer| buffer.text)
+            .unwrap_or_default()
     }
 }

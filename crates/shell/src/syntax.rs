@@ -5,7 +5,9 @@ use rable::{Node, NodeKind};
 /// A word as it was typed.
 pub fn raw(word: &Node) -> &str {
     match &word.kind {
-        NodeKind::Word { value, .. } | NodeKind::CondTerm { value, .. } | NodeKind::WordLiteral { value } => value,
+        NodeKind::Word { value, .. }
+        | NodeKind::CondTerm { value, .. }
+        | NodeKind::WordLiteral { value } => value,
         _ => "",
     }
 }
@@ -22,7 +24,12 @@ pub fn spelling(words: &[Node], redirects: &[Node]) -> String {
             if *fd >= 0 {
                 text += &fd.to_string();
             }
-            text.extend([op.as_str(), if op.ends_with('&') { "" } else { " " }, raw(target), " "]);
+            text.extend([
+                op.as_str(),
+                if op.ends_with('&') { "" } else { " " },
+                raw(target),
+                " ",
+            ]);
         }
     }
     text.pop();
@@ -31,7 +38,9 @@ pub fn spelling(words: &[Node], redirects: &[Node]) -> String {
 
 /// `word` in a form that the shell reads back as one word.
 pub fn quoted(word: &str) -> String {
-    let is_plain = |letter: char| letter.is_alphanumeric() || "-_./=:,@%+".contains(letter) || !letter.is_ascii();
+    let is_plain = |letter: char| {
+        letter.is_alphanumeric() || "-_./=:,@%+".contains(letter) || !letter.is_ascii()
+    };
     if !word.is_empty() && word.chars().all(is_plain) {
         word.into()
     } else {
@@ -40,5 +49,9 @@ pub fn quoted(word: &str) -> String {
 }
 
 pub fn command_line(words: &[String]) -> String {
-    words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
+    words
+        .iter()
+        .map(|word| quoted(word))
+        .collect::<Vec<_>>()
+        .join(" ")
 }

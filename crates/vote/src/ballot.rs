@@ -47,7 +47,11 @@ pub enum Severity {
 
 impl Severity {
     pub(crate) fn blocking_if(sure: bool) -> Self {
-        if sure { Self::NeedsRevision } else { Self::Advice }
+        if sure {
+            Self::NeedsRevision
+        } else {
+            Self::Advice
+        }
     }
 }
 
@@ -77,11 +81,19 @@ pub struct Objection {
 
 impl Objection {
     pub(crate) fn new(severity: Severity, finding: Finding) -> Self {
-        Self { severity, finding, removed: false, frame: None }
+        Self {
+            severity,
+            finding,
+            removed: false,
+            frame: None,
+        }
     }
 
     pub(crate) fn on_removed_line(severity: Severity, finding: Finding) -> Self {
-        Self { removed: true, ..Self::new(severity, finding) }
+        Self {
+            removed: true,
+            ..Self::new(severity, finding)
+        }
     }
 }
 
@@ -99,9 +111,21 @@ pub struct Vote {
 }
 
 impl Vote {
-    pub(crate) fn new(server: &str, decision: Decision, confidence: f64, reasoning: impl Into<String>) -> Self {
+    pub(crate) fn new(
+        server: &str,
+        decision: Decision,
+        confidence: f64,
+        reasoning: impl Into<String>,
+    ) -> Self {
         let reasoning = reasoning.into();
-        Self { server: server.into(), decision, confidence, reasoning, findings: Vec::new(), failed: false }
+        Self {
+            server: server.into(),
+            decision,
+            confidence,
+            reasoning,
+            findings: Vec::new(),
+            failed: false,
+        }
     }
 
     pub(crate) fn abstain(server: &str, why: impl Into<String>) -> Self {
@@ -111,7 +135,10 @@ impl Vote {
     /// The vote of one who has read the change and found this.
     pub(crate) fn on(server: &str, mut findings: Vec<Objection>) -> Self {
         findings.sort_by(|one, other| {
-            other.severity.cmp(&one.severity).then_with(|| one.finding.location.cmp(&other.finding.location))
+            other
+                .severity
+                .cmp(&one.severity)
+                .then_with(|| one.finding.location.cmp(&other.finding.location))
         });
         findings.dedup();
         let (decision, confidence) = match findings.first().map(|worst| worst.severity) {
@@ -120,20 +147,34 @@ impl Vote {
             Some(Severity::Advice) => (Decision::Approve, 0.7),
             None => (Decision::Approve, 0.8),
         };
-        let blocking = findings.iter().filter(|found| found.severity > Severity::Advice).count();
+        let blocking = findings
+            .iter()
+            .filter(|found| found.severity > Severity::Advice)
+            .count();
         let reasoning = match (blocking, findings.len() - blocking) {
             (0, 0) => "Found nothing.".to_owned(),
             (0, advice) => format!("{}.", counted(advice, "note")),
             (blocking, 0) => format!("{}.", counted(blocking, "finding")),
-            (blocking, advice) => format!("{} and {}.", counted(blocking, "finding"), counted(advice, "note")),
+            (blocking, advice) => format!(
+                "{} and {}.",
+                counted(blocking, "finding"),
+                counted(advice, "note")
+            ),
         };
-        Self { findings, ..Self::new(server, decision, confidence, reasoning) }
+        Self {
+            findings,
+            ..Self::new(server, decision, confidence, reasoning)
+        }
     }
 
     /// For a voter who may object but whose word alone passes nothing.
     pub(crate) fn never_approving(self) -> Self {
         match self.decision {
-            Decision::Approve => Self { decision: Decision::Abstain, confidence: 0.0, ..self },
+            Decision::Approve => Self {
+                decision: Decision::Abstain,
+                confidence: 0.0,
+                ..self
+            },
             _ => self,
         }
     }
@@ -172,23 +213,38 @@ impl Ballot {
     pub(crate) fn merge(proposal_id: String, change: Scope, votes: Vec<Vote>) -> Self {
         let counting = || votes.iter().filter(|vote| vote.counts());
         let worst = counting().map(|vote| vote.decision).max();
-        let deciders: Vec<_> =
-            counting().filter(|vote| Some(vote.decision) == worst).map(|vote| &*vote.server).collect();
+        let deciders: Vec<_> = counting()
+            .filter(|vote| Some(vote.decision) == worst)
+            .map(|vote| &*vote.server)
+            .collect();
         let reasoning_summary = match worst {
             None => "Nobody could judge it, and that is no approval.".to_owned(),
             Some(Decision::Reject) => format!("Rejected by {}.", deciders.join(", ")),
-            Some(Decision::NeedsRevision) => format!("Revision asked for by {}.", deciders.join(", ")),
+            Some(Decision::NeedsRevision) => {
+                format!("Revision asked for by {}.", deciders.join(", "))
+            }
             Some(_) => format!("Approved by {}.", deciders.join(", ")),
         };
         let total = counting().fold(0.0, |sum, vote| sum + vote.confidence);
         let average_confidence = (100.0 * total / counting().count().max(1) as f64).round() / 100.0;
         let final_decision = worst.unwrap_or(Decision::NeedsRevision);
-        Self { proposal_id, final_decision, average_confidence, reasoning_summary, change, votes }
+        Self {
+            proposal_id,
+            final_decision,
+            average_confidence,
+            reasoning_summary,
+            change,
+            votes,
+        }
     }
 
     /// Each finding with the name of the one who found it.
     pub fn findings(&self) -> impl Iterator<Item = (&str, &Objection)> {
-        self.votes.iter().flat_map(|vote| vote.findings.iter().map(|found| (vote.server.as_str(), found)))
+        self.votes.iter().flat_map(|vote| {
+            vote.findings
+                .iter()
+                .map(|found| (vote.server.as_str(), found))
+        })
     }
 }
 
@@ -220,7 +276,11 @@ impl Outcome {
             needs_revision: count(Decision::NeedsRevision),
             rejected: count(Decision::Reject),
         };
-        Self { overall_decision: decisions().max().unwrap_or(Decision::NeedsRevision), summary, results }
+        Self {
+            overall_decision: decisions().max().unwrap_or(Decision::NeedsRevision),
+            summary,
+            results,
+        }
     }
 }
 
@@ -230,15 +290,27 @@ mod tests {
     use super::*;
 
     fn merged(votes: &[(Decision, f64)]) -> Decision {
-        let votes = votes.iter().map(|&(decision, confidence)| Vote::new("voter", decision, confidence, "")).collect();
+        let votes = votes
+            .iter()
+            .map(|&(decision, confidence)| Vote::new("voter", decision, confidence, ""))
+            .collect();
         Ballot::merge(String::new(), Scope::default(), votes).final_decision
     }
 
     #[test]
     fn the_worst_confident_vote_wins() {
-        assert_eq!(merged(&[(Approve, 1.0), (Approve, 1.0), (Reject, 0.6)]), Reject);
-        assert_eq!(merged(&[(Approve, 0.8), (NeedsRevision, 0.8), (Reject, 0.3)]), NeedsRevision);
-        assert_eq!(merged(&[(Approve, 0.8), (Abstain, 0.9), (Abstain, 0.0)]), Approve);
+        assert_eq!(
+            merged(&[(Approve, 1.0), (Approve, 1.0), (Reject, 0.6)]),
+            Reject
+        );
+        assert_eq!(
+            merged(&[(Approve, 0.8), (NeedsRevision, 0.8), (Reject, 0.3)]),
+            NeedsRevision
+        );
+        assert_eq!(
+            merged(&[(Approve, 0.8), (Abstain, 0.9), (Abstain, 0.0)]),
+            Approve
+        );
     }
 
     #[test]

@@ -3,7 +3,9 @@
 pub enum VoteError {
     #[error("{0}")]
     Input(String),
-    #[error("there is nothing to vote on: {0} is empty. To vote on commits, give a range such as main..HEAD")]
+    #[error(
+        "there is nothing to vote on: {0} is empty. To vote on commits, give a range such as main..HEAD"
+    )]
     Empty(String),
     #[error("git {command} failed: {cause}")]
     Git { command: String, cause: String },

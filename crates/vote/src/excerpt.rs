@@ -31,17 +31,29 @@ impl<'a> Masked<'a> {
     pub fn new(change: &'a Change, votes: &[Vote]) -> Self {
         let about_a_secret = |found: &&Objection| {
             let rule = found.finding.rule.to_lowercase();
-            ["secret", "password", "credential", "gitleaks"].iter().any(|word| rule.contains(word))
+            ["secret", "password", "credential", "gitleaks"]
+                .iter()
+                .any(|word| rule.contains(word))
         };
-        let findings = votes.iter().flat_map(|vote| &vote.findings).filter(about_a_secret);
-        let flagged = findings.filter_map(|found| place_in(change, found)).collect();
-        Self { change, flagged, lines: change.files.iter().map(|_| OnceLock::new()).collect() }
+        let findings = votes
+            .iter()
+            .flat_map(|vote| &vote.findings)
+            .filter(about_a_secret);
+        let flagged = findings
+            .filter_map(|found| place_in(change, found))
+            .collect();
+        Self {
+            change,
+            flagged,
+            lines: change.files.iter().map(|_| OnceLock::new()).collect(),
+        }
     }
 
     fn lines(&self, index: usize) -> &[Vec<String>; 2] {
         self.lines[index].get_or_init(|| {
             let file = &self.change.files[index];
-            let flagged = numbered(&file.after).filter(|(number, _)| self.flagged.contains(&(index, *number)));
+            let flagged = numbered(&file.after)
+                .filter(|(number, _)| self.flagged.contains(&(index, *number)));
             let flagged: HashSet<_> = flagged.map(|(_, line)| line).collect();
             let secrets_file = SecretsFile::named(Path::new(&file.path));
             let hide = |line: &str| match secrets_file {
@@ -50,7 +62,8 @@ impl<'a> Masked<'a> {
                 _ if flagged.contains(line) => name_alone(line),
                 _ => line.to_owned(),
             };
-            [&file.before, &file.after].map(|text| masked_source(file, text).lines().map(hide).collect())
+            [&file.before, &file.after]
+                .map(|text| masked_source(file, text).lines().map(hide).collect())
         })
     }
 
@@ -67,12 +80,19 @@ impl<'a> Masked<'a> {
                 let first = at.saturating_sub(1);
                 found.frame = Some((
                     first as u32 + 1,
-                    lines[first..].iter().take(at - first + 2).map(|line| shortened(line, SHOWN_BYTES)).collect(),
+                    lines[first..]
+                        .iter()
+                        .take(at - first + 2)
+                        .map(|line| shortened(line, SHOWN_BYTES))
+                        .collect(),
                 ));
             }
         }
         let finding = &mut found.finding;
-        finding.quote = shortened(&masked_code(&finding.quote, found.frame.as_ref()), SHOWN_BYTES);
+        finding.quote = shortened(
+            &masked_code(&finding.quote, found.frame.as_ref()),
+            SHOWN_BYTES,
+        );
         finding.reason = mask::mask(&finding.reason).into_owned();
         finding.fix = mask::mask(&finding.fix).into_owned();
     }
@@ -81,25 +101,38 @@ impl<'a> Masked<'a> {
     fn hunks(&self, index: usize) -> impl Iterator<Item = (Vec<DiffOp>, Vec<(char, usize, &str)>)> {
         let [before, after] = self.lines(index);
         let file = &self.change.files[index];
-        similar::group_diff_ops(file.edits.clone(), if file.partial { 3 } else { CONTEXT }).into_iter().map(
-            move |edits| {
+        similar::group_diff_ops(file.edits.clone(), if file.partial { 3 } else { CONTEXT })
+            .into_iter()
+            .map(move |edits| {
                 let mut lines = Vec::new();
                 for edit in &edits {
                     let (tag, old, new) = edit.as_tag_tuple();
                     let (same, start) = (tag == DiffTag::Equal, new.start + 1);
-                    lines.extend(old.filter(|_| !same).filter_map(|at| Some(('-', start, before.get(at)?.as_str()))));
                     lines.extend(
-                        new.filter_map(|at| Some((if same { ' ' } else { '+' }, at + 1, after.get(at)?.as_str()))),
+                        old.filter(|_| !same)
+                            .filter_map(|at| Some(('-', start, before.get(at)?.as_str()))),
                     );
+                    lines.extend(new.filter_map(|at| {
+                        Some((
+                            if same { ' ' } else { '+' },
+                            at + 1,
+                            after.get(at)?.as_str(),
+                        ))
+                    }));
                 }
                 (edits, lines)
-            },
-        )
+            })
     }
 
     pub fn unified_diff(&self) -> String {
         let mut diff = String::new();
-        for (index, file) in self.change.files.iter().enumerate().filter(|(_, file)| file.before != file.after) {
+        for (index, file) in self
+            .change
+            .files
+            .iter()
+            .enumerate()
+            .filter(|(_, file)| file.before != file.after)
+        {
             let side = |absent, prefix, path: &str| match file.status == absent {
                 true => "/dev/null".to_owned(),
                 false => format!("{prefix}/{}", path.replace(char::is_control, "?")),
@@ -124,7 +157,11 @@ impl<'a> Masked<'a> {
                     range(first.new_range().start, '-')
                 )
                 .ok();
-                diff.extend(lines.iter().map(|(sign, _, line)| format!("{sign}{line}\n")));
+                diff.extend(
+                    lines
+                        .iter()
+                        .map(|(sign, _, line)| format!("{sign}{line}\n")),
+                );
             }
         }
         diff
@@ -169,7 +206,11 @@ fn place_in(change: &Change, found: &Objection) -> Option<(usize, u32)> {
 /// A quote that its masked frame holds has nothing left to mask.
 fn masked_code(quote: &str, frame: Option<&(u32, Vec<String>)>) -> String {
     let is_shown = frame.is_some_and(|(_, lines)| lines.iter().any(|line| line.contains(quote)));
-    if is_shown { quote.to_owned() } else { mask::mask(quote).into_owned() }
+    if is_shown {
+        quote.to_owned()
+    } else {
+        mask::mask(quote).into_owned()
+    }
 }
 
 /// Unlike a log's masking, this leaves `token = read()` alone, so that what is sent is still the code.
@@ -177,10 +218,14 @@ fn masked_source(file: &FileChange, text: &str) -> String {
     let mut secrets = mask::find(text);
     if let Some(family) = Family::of(&file.path).filter(|_| !secrets.is_empty()) {
         let bare = family.bare_code(text);
-        let is_code =
-            |start: usize| bare.as_bytes().get(start).is_some_and(|byte| *byte != b' ' && !byte.is_ascii_digit());
+        let is_code = |start: usize| {
+            bare.as_bytes()
+                .get(start)
+                .is_some_and(|byte| *byte != b' ' && !byte.is_ascii_digit())
+        };
         secrets.retain(|secret| {
-            matches!(secret.kind, SecretKind::Token(_) | SecretKind::PrivateKey) || !is_code(secret.span.start)
+            matches!(secret.kind, SecretKind::Token(_) | SecretKind::PrivateKey)
+                || !is_code(secret.span.start)
         });
     }
     mask::without(text, &secrets)

@@ -42,48 +42,89 @@ impl Commit {
         let subject = self.subject.to_lowercase();
         let reverts = subject
             .split(|letter: char| !letter.is_alphabetic())
-            .take_while(|word| matches!(*word, "revert" | "reverts" | "reverted" | "rollback" | ""));
+            .take_while(|word| {
+                matches!(*word, "revert" | "reverts" | "reverted" | "rollback" | "")
+            });
         reverts.filter(|word| !word.is_empty()).count() % 2 == 1
     }
 }
 
 impl Git<'_> {
-    pub(crate) fn command(&self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
+    pub(crate) fn command(
+        &self,
+        arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
+    ) -> Command {
         let mut command = Command::new("git");
-        command.current_dir(self.root).env("GIT_NO_LAZY_FETCH", "1").env("GIT_OPTIONAL_LOCKS", "0");
+        command
+            .current_dir(self.root)
+            .env("GIT_NO_LAZY_FETCH", "1")
+            .env("GIT_OPTIONAL_LOCKS", "0");
         // Searching by characters is many times slower than by bytes.
         command.env("LC_ALL", "C");
-        command.args(["-c", "core.fsmonitor=false", "-c", "core.quotePath=false"]).args(arguments);
+        command
+            .args(["-c", "core.fsmonitor=false", "-c", "core.quotePath=false"])
+            .args(arguments);
         command
     }
 
     pub(crate) fn bytes(&self, arguments: &[&str]) -> Result<Vec<u8>> {
-        let output = self.command(arguments).output().map_err(|error| failure(arguments, error))?;
+        let output = self
+            .command(arguments)
+            .output()
+            .map_err(|error| failure(arguments, error))?;
         if output.status.success() {
             return Ok(output.stdout);
         }
-        Err(failure(arguments, String::from_utf8_lossy(&output.stderr).trim()))
+        Err(failure(
+            arguments,
+            String::from_utf8_lossy(&output.stderr).trim(),
+        ))
     }
 
     pub(crate) fn text(&self, arguments: &[&str]) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.bytes(arguments)?).trim_end().to_owned())
+        Ok(String::from_utf8_lossy(&self.bytes(arguments)?)
+            .trim_end()
+            .to_owned())
     }
 
     pub fn commit_id(&self, name: &str) -> Option<String> {
-        self.text(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")]).ok()
+        self.text(&[
+            "rev-parse",
+            "--verify",
+            "--quiet",
+            "--end-of-options",
+            &format!("{name}^{{commit}}"),
+        ])
+        .ok()
     }
 
     /// The newest thousand commits up to `tip`, newest first and without the merges among them.
     pub fn history(&self, tip: &str) -> Result<Vec<Commit>> {
         let format = "--format=%x01%H %ct %s";
-        let log =
-            self.text(&["log", "-1000", format, "--name-only", "--no-renames", "--no-show-signature", tip, "--"])?;
+        let log = self.text(&[
+            "log",
+            "-1000",
+            format,
+            "--name-only",
+            "--no-renames",
+            "--no-show-signature",
+            tip,
+            "--",
+        ])?;
         let commits = log.split('\u{1}').filter_map(|entry| {
             let mut lines = entry.lines();
             let mut head = lines.next()?.splitn(3, ' ');
             let (id, time) = (head.next()?.to_owned(), head.next()?.parse().ok()?);
-            let paths: Vec<_> = lines.filter(|line| !line.is_empty()).map(str::to_owned).collect();
-            (!paths.is_empty()).then(|| Commit { id, time, subject: head.next().unwrap_or_default().into(), paths })
+            let paths: Vec<_> = lines
+                .filter(|line| !line.is_empty())
+                .map(str::to_owned)
+                .collect();
+            (!paths.is_empty()).then(|| Commit {
+                id,
+                time,
+                subject: head.next().unwrap_or_default().into(),
+                paths,
+            })
         });
         Ok(commits.collect())
     }
@@ -96,7 +137,11 @@ impl Git<'_> {
         let arguments = ["cat-file", "--batch", "--buffer"];
         let read = || -> io::Result<Vec<Blob>> {
             let mut command = self.command(arguments);
-            let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+            let mut child = command
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::null())
+                .spawn()?;
             let pipes = child.stdin.take().zip(child.stdout.take());
             let (mut input, output) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
             let blobs = thread::scope(|scope| {
@@ -114,7 +159,12 @@ impl Git<'_> {
 fn next_blob(output: &mut impl BufRead) -> io::Result<Blob> {
     let mut header = String::new();
     output.read_line(&mut header)?;
-    let Some(size) = header.trim_end().rsplit(' ').next().and_then(|size| size.parse::<u64>().ok()) else {
+    let Some(size) = header
+        .trim_end()
+        .rsplit(' ')
+        .next()
+        .and_then(|size| size.parse::<u64>().ok())
+    else {
         return Ok(Blob::Missing);
     };
     if size > MAX_TEXT_BYTES {
@@ -128,6 +178,11 @@ fn next_blob(output: &mut impl BufRead) -> io::Result<Blob> {
 }
 
 fn failure(arguments: &[&str], cause: impl ToString) -> VoteError {
-    let command = arguments.iter().find(|word| !word.starts_with('-') && !word.contains('='));
-    VoteError::Git { command: command.copied().unwrap_or_default().to_owned(), cause: cause.to_string() }
+    let command = arguments
+        .iter()
+        .find(|word| !word.starts_with('-') && !word.contains('='));
+    VoteError::Git {
+        command: command.copied().unwrap_or_default().to_owned(),
+        cause: cause.to_string(),
+    }
 }

@@ -35,7 +35,15 @@ pub struct Replay {
 }
 
 pub fn vote(remedy: Remedy, evidence: Evidence) -> Vote {
-    let Evidence { occurrences, occasions, replay: Replay { total, fired, needless } } = evidence;
+    let Evidence {
+        occurrences,
+        occasions,
+        replay: Replay {
+            total,
+            fired,
+            needless,
+        },
+    } = evidence;
     let (least_occurrences, least_occasions, too_broad) = match remedy {
         Remedy::Lesson => (3, 2, 2 * needless > total && needless > 10 * occasions),
         Remedy::Rule => (5, 3, 100 * needless > total),
@@ -44,15 +52,31 @@ pub fn vote(remedy: Remedy, evidence: Evidence) -> Vote {
     let (decision, grounds) = if too_broad {
         (Decision::Reject, " That is too broad.".to_owned())
     } else if occurrences < least_occurrences || occasions < least_occasions {
-        (Decision::NeedsRevision, format!(" It takes {least_occurrences} on {least_occasions} occasions."))
+        (
+            Decision::NeedsRevision,
+            format!(" It takes {least_occurrences} on {least_occasions} occasions."),
+        )
     } else {
         (Decision::Approve, String::new())
     };
-    let seen = format!("{} on {}", counted(occurrences, "occurrence"), counted(occasions, "occasion"));
-    let tried = counted(total, if remedy == Remedy::Lesson { "conversation" } else { "call" });
+    let seen = format!(
+        "{} on {}",
+        counted(occurrences, "occurrence"),
+        counted(occasions, "occasion")
+    );
+    let tried = counted(
+        total,
+        if remedy == Remedy::Lesson {
+            "conversation"
+        } else {
+            "call"
+        },
+    );
     let reasoning = match total {
         0 => format!("{seen}, and no log to replay it over.{grounds}"),
-        _ => format!("{seen}. Replayed over {tried}, it acts in {fired}, needlessly in {needless}.{grounds}"),
+        _ => format!(
+            "{seen}. Replayed over {tried}, it acts in {fired}, needlessly in {needless}.{grounds}"
+        ),
     };
     // The rule of succession: how likely it is to happen on one more occasion.
     let confidence = (100.0 * (occasions + 1) as f64 / (occasions + 2) as f64).round() / 100.0;
@@ -69,20 +93,47 @@ mod tests {
         occasions: usize,
         [total, fired, needless]: [usize; 3],
     ) -> Decision {
-        vote(remedy, Evidence { occurrences, occasions, replay: Replay { total, fired, needless } }).decision
+        vote(
+            remedy,
+            Evidence {
+                occurrences,
+                occasions,
+                replay: Replay {
+                    total,
+                    fired,
+                    needless,
+                },
+            },
+        )
+        .decision
     }
 
     #[test]
     fn one_conversation_is_no_pattern() {
-        assert_eq!(decision(Remedy::Lesson, 30, 1, [5, 1, 0]), Decision::NeedsRevision);
+        assert_eq!(
+            decision(Remedy::Lesson, 30, 1, [5, 1, 0]),
+            Decision::NeedsRevision
+        );
         assert_eq!(decision(Remedy::Lesson, 3, 2, [5, 2, 0]), Decision::Approve);
     }
 
     #[test]
     fn the_replay_can_reject_what_recurs() {
-        assert_eq!(decision(Remedy::Lesson, 3, 3, [100, 90, 87]), Decision::Reject);
-        assert_eq!(decision(Remedy::Rule, 9, 5, [1000, 40, 31]), Decision::Reject);
-        assert_eq!(decision(Remedy::Exception, 4, 3, [1000, 6, 2]), Decision::Reject);
-        assert_eq!(decision(Remedy::Exception, 4, 3, [1000, 4, 0]), Decision::Approve);
+        assert_eq!(
+            decision(Remedy::Lesson, 3, 3, [100, 90, 87]),
+            Decision::Reject
+        );
+        assert_eq!(
+            decision(Remedy::Rule, 9, 5, [1000, 40, 31]),
+            Decision::Reject
+        );
+        assert_eq!(
+            decision(Remedy::Exception, 4, 3, [1000, 6, 2]),
+            Decision::Reject
+        );
+        assert_eq!(
+            decision(Remedy::Exception, 4, 3, [1000, 4, 0]),
+            Decision::Approve
+        );
     }
 }

@@ -47,10 +47,20 @@ pub struct Panel {
 impl Panel {
     /// Fails at once if Dynamo is required and has no address.
     pub fn convene(project: Project, options: Options) -> Result<Self> {
-        let settings = Settings::load(&project).map_err(|error| VoteError::Settings(error.to_string()))?;
-        let (dynamo, models) =
-            (Dynamo::if_required(options.require_dynamo, &settings.vote)?, Model::all(&settings.vote));
-        Ok(Self { lessons: lessons::load(&project).0, project, settings, options, models, dynamo })
+        let settings =
+            Settings::load(&project).map_err(|error| VoteError::Settings(error.to_string()))?;
+        let (dynamo, models) = (
+            Dynamo::if_required(options.require_dynamo, &settings.vote)?,
+            Model::all(&settings.vote),
+        );
+        Ok(Self {
+            lessons: lessons::load(&project).0,
+            project,
+            settings,
+            options,
+            models,
+            dynamo,
+        })
     }
 
     /// Where patches may look for the files that they change.
@@ -61,17 +71,37 @@ impl Panel {
     fn read(&self, source: &Source) -> Result<Change> {
         let change = match source {
             Source::Patch(text) => Change::from_patch(text, self.files())?,
-            _ => Change::read(&self.project, source, self.reviewers().contains(&Reviewer::Researcher))?,
+            _ => Change::read(
+                &self.project,
+                source,
+                self.reviewers().contains(&Reviewer::Researcher),
+            )?,
         };
-        if change.files.is_empty() { Err(VoteError::Empty(change.name)) } else { Ok(change) }
+        if change.files.is_empty() {
+            Err(VoteError::Empty(change.name))
+        } else {
+            Ok(change)
+        }
     }
 
     pub fn vote_on_change(&self, source: &Source) -> Result<Outcome> {
         let change = self.read(source)?;
-        let proposal =
-            Proposal { id: NO_PROPOSAL.into(), title: format!("Review {}", change.name), ..Proposal::default() };
-        let cards = if self.options.lens.is_some() { self.cards()? } else { Vec::new() };
-        let card = self.options.lens.as_deref().map(|name| lens::card_called(name, &cards)).transpose()?;
+        let proposal = Proposal {
+            id: NO_PROPOSAL.into(),
+            title: format!("Review {}", change.name),
+            ..Proposal::default()
+        };
+        let cards = if self.options.lens.is_some() {
+            self.cards()?
+        } else {
+            Vec::new()
+        };
+        let card = self
+            .options
+            .lens
+            .as_deref()
+            .map(|name| lens::card_called(name, &cards))
+            .transpose()?;
         let base = change.place.as_ref().and_then(|place| place.base.clone());
         let ballot = self.ballot(&proposal, change, card)?;
         if !self.options.detached {
@@ -82,47 +112,85 @@ impl Panel {
 
     /// A proposal is judged by `source`, or else by the code that it carries, or else by the uncommitted change if it
     /// names a card or a file of that change.
-    pub fn vote_on_proposals(&self, proposals: &[Proposal], source: Option<&Source>) -> Result<Outcome> {
+    pub fn vote_on_proposals(
+        &self,
+        proposals: &[Proposal],
+        source: Option<&Source>,
+    ) -> Result<Outcome> {
         if !(1..=MAX_PROPOSALS).contains(&proposals.len()) {
-            return Err(VoteError::Input(format!("give from 1 to {MAX_PROPOSALS} proposals, not {}", proposals.len())));
+            return Err(VoteError::Input(format!(
+                "give from 1 to {MAX_PROPOSALS} proposals, not {}",
+                proposals.len()
+            )));
         }
         let cards = self.cards()?;
         let given = source.map(|source| self.read(source)).transpose()?;
-        let at_hand = self.files().filter(|project| project.in_repository && given.is_none());
-        let uncommitted = std::cell::LazyCell::new(|| Change::read(at_hand?, &Source::Uncommitted, false).ok());
+        let at_hand = self
+            .files()
+            .filter(|project| project.in_repository && given.is_none());
+        let uncommitted =
+            std::cell::LazyCell::new(|| Change::read(at_hand?, &Source::Uncommitted, false).ok());
         let ballots = (1..).zip(proposals).map(|(number, proposal)| {
-            let id = if proposal.id.is_empty() { format!("proposal-{number}") } else { proposal.id.clone() };
+            let id = if proposal.id.is_empty() {
+                format!("proposal-{number}")
+            } else {
+                proposal.id.clone()
+            };
             let card = match &self.options.lens {
                 Some(name) => Some(lens::card_called(name, &cards)?),
                 None => lens::card_named_by(proposal, &cards)?,
             };
-            let mut change = given.clone().map_or_else(|| proposal.own_change(self.files()), Ok)?;
+            let mut change = given
+                .clone()
+                .map_or_else(|| proposal.own_change(self.files()), Ok)?;
             if change.files.is_empty()
-                && let Some(described) =
-                    uncommitted.as_ref().filter(|change| card.is_some() || proposal.describes(change))
+                && let Some(described) = uncommitted
+                    .as_ref()
+                    .filter(|change| card.is_some() || proposal.describes(change))
             {
                 change = described.clone();
             }
-            self.ballot(&Proposal { id, ..proposal.clone() }, change, card)
+            self.ballot(
+                &Proposal {
+                    id,
+                    ..proposal.clone()
+                },
+                change,
+                card,
+            )
         });
         Ok(Outcome::of(ballots.collect::<Result<_>>()?))
     }
 
     fn reviewers(&self) -> Vec<Reviewer> {
         let only = &self.options.only;
-        Reviewer::ALL.into_iter().filter(|reviewer| only.is_empty() || only.contains(reviewer)).collect()
+        Reviewer::ALL
+            .into_iter()
+            .filter(|reviewer| only.is_empty() || only.contains(reviewer))
+            .collect()
     }
 
     fn cards(&self) -> Result<Vec<Card>> {
         cards::load(&self.project).map_err(|error| VoteError::Settings(error.to_string()))
     }
 
-    fn ballot(&self, proposal: &Proposal, mut change: Change, card: Option<&Card>) -> Result<Ballot> {
+    fn ballot(
+        &self,
+        proposal: &Proposal,
+        mut change: Change,
+        card: Option<&Card>,
+    ) -> Result<Ballot> {
         change.ignore(&self.project, &self.settings.vote.ignore);
         let (text, scope) = (proposal.text(), change.scope());
-        let purpose = if proposal.id == NO_PROPOSAL { "" } else { &text };
+        let purpose = if proposal.id == NO_PROPOSAL {
+            ""
+        } else {
+            &text
+        };
         let reviewers = self.reviewers();
-        let votes = side_by_side(&reviewers, reviewers.len(), |&reviewer| self.review(reviewer, &change, purpose));
+        let votes = side_by_side(&reviewers, reviewers.len(), |&reviewer| {
+            self.review(reviewer, &change, purpose)
+        });
         let mut votes = votes.into_iter().collect::<Result<Vec<_>>>()?;
         votes.extend(card.map(|card| lens::vote(card, &change, purpose)));
 
@@ -135,18 +203,34 @@ impl Panel {
                 .filter(move |model| model.reviewers.contains(&reviewer))
                 .map(move |model| (model, reviewer))
         });
-        let shown = if change.files.is_empty() { &masked_words } else { &masked };
-        votes.extend(side_by_side(&seats.collect::<Vec<_>>(), 8, |(model, reviewer)| {
-            model.vote(*reviewer, &text, shown)
-        }));
+        let shown = if change.files.is_empty() {
+            &masked_words
+        } else {
+            &masked
+        };
+        votes.extend(side_by_side(
+            &seats.collect::<Vec<_>>(),
+            8,
+            |(model, reviewer)| model.vote(*reviewer, &text, shown),
+        ));
         if let Some(dynamo) = &self.dynamo {
             votes.push(dynamo.vote(&proposal.id, proposal.kind, &text, &masked.unified_diff())?);
         }
         votes.iter_mut().for_each(|vote| {
-            let about_words =
-                |found: &Objection| found.finding.location.as_ref().is_some_and(|at| at.path == *PROPOSAL_TEXT);
+            let about_words = |found: &Objection| {
+                found
+                    .finding
+                    .location
+                    .as_ref()
+                    .is_some_and(|at| at.path == *PROPOSAL_TEXT)
+            };
             for found in &mut vote.findings {
-                if about_words(found) { &masked_words } else { &masked }.finish(found);
+                if about_words(found) {
+                    &masked_words
+                } else {
+                    &masked
+                }
+                .finish(found);
             }
             vote.reasoning = mask(&vote.reasoning).into_owned();
         });
@@ -154,34 +238,55 @@ impl Panel {
     }
 
     fn review(&self, reviewer: Reviewer, change: &Change, purpose: &str) -> Result<Vote> {
-        let mut blind = change.texts().next().is_none().then_some(match change.files.len() {
-            0 => "It has no code to read: add a diff, or name a changed file.",
-            _ => "The change holds no text to read.",
-        });
+        let mut blind = change
+            .texts()
+            .next()
+            .is_none()
+            .then_some(match change.files.len() {
+                0 => "It has no code to read: add a diff, or name a changed file.",
+                _ => "The change holds no text to read.",
+            });
         let mut findings = match reviewer {
             Reviewer::CodeReview => code_review::review(change, &self.project, &self.settings),
             Reviewer::SecurityAudit => {
-                let mut findings = security_audit::review(change, &self.options.scans, &self.project.root);
-                findings.extend(security_audit::review(&words_as_change(purpose), &[], &self.project.root));
+                let mut findings =
+                    security_audit::review(change, &self.options.scans, &self.project.root);
+                findings.extend(security_audit::review(
+                    &words_as_change(purpose),
+                    &[],
+                    &self.project.root,
+                ));
                 findings
             }
             Reviewer::Researcher => {
                 let mut findings = researcher::from_lessons(change, purpose, &self.lessons);
                 let place = change.place.as_ref().filter(|_| !change.files.is_empty());
-                blind = place.is_none().then_some("It has no history to compare with.");
+                blind = place
+                    .is_none()
+                    .then_some("It has no history to compare with.");
                 if let Some(place) = place {
-                    findings.extend(researcher::from_history(Git { root: &self.project.root }, change, place)?);
+                    findings.extend(researcher::from_history(
+                        Git {
+                            root: &self.project.root,
+                        },
+                        change,
+                        place,
+                    )?);
                 }
                 findings
             }
         };
         // The settings under review can't excuse their own loosening.
-        let is_in_settings =
-            |found: &Objection| found.finding.location.as_ref().is_some_and(|at| at.path.ends_with("gateward.toml"));
-        for found in findings
-            .iter_mut()
-            .filter(|found| self.settings.vote.advisory.contains(&found.finding.rule) && !is_in_settings(found))
-        {
+        let is_in_settings = |found: &Objection| {
+            found
+                .finding
+                .location
+                .as_ref()
+                .is_some_and(|at| at.path.ends_with("gateward.toml"))
+        };
+        for found in findings.iter_mut().filter(|found| {
+            self.settings.vote.advisory.contains(&found.finding.rule) && !is_in_settings(found)
+        }) {
             found.severity = Severity::Advice;
         }
         let vote = Vote::on(reviewer.name(), findings);
@@ -194,6 +299,7 @@ impl Panel {
 }
 
 fn words_as_change(purpose: &str) -> Change {
-    let file = (!purpose.is_empty()).then(|| FileChange::new(PROPOSAL_TEXT, None, Some(purpose.to_owned())));
+    let file = (!purpose.is_empty())
+        .then(|| FileChange::new(PROPOSAL_TEXT, None, Some(purpose.to_owned())));
     Change::new("", file.into_iter().collect(), None)
 }

@@ -29,9 +29,16 @@ pub fn votes(project: &Project) -> Vec<PastVote> {
 }
 
 pub(crate) fn remember(project: &Project, base: Option<String>, ballot: &Ballot) {
-    let blocking = ballot.findings().filter(|(_, found)| found.severity > Severity::Advice);
-    let findings: Vec<_> = blocking.map(|(_, found)| found.finding.clone()).take(MAX_FINDINGS).collect();
-    let Some(base) = base.filter(|_| !findings.is_empty()) else { return };
+    let blocking = ballot
+        .findings()
+        .filter(|(_, found)| found.severity > Severity::Advice);
+    let findings: Vec<_> = blocking
+        .map(|(_, found)| found.finding.clone())
+        .take(MAX_FINDINGS)
+        .collect();
+    let Some(base) = base.filter(|_| !findings.is_empty()) else {
+        return;
+    };
     let add = |PastVotes(votes): &mut PastVotes| {
         votes.retain(|vote| vote.base != base);
         votes.push(PastVote { base, findings });

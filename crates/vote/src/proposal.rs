@@ -37,7 +37,9 @@ pub struct Proposal {
     pub metadata: Option<serde_json::Map<String, Value>>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema, EnumString, VariantNames)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema, EnumString, VariantNames,
+)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Kind {
@@ -72,7 +74,10 @@ pub struct ProposalOptions {
 impl Proposals {
     /// Reads one proposal, a list of them, or `{"proposals": [...]}`.
     pub fn parse(text: &str) -> Result<Self> {
-        let listed = |proposals| Self { proposals, ..Self::default() };
+        let listed = |proposals| Self {
+            proposals,
+            ..Self::default()
+        };
         let parsed = serde_json::from_str(text).and_then(|shape: Value| match shape {
             Value::Array(_) => serde_json::from_str(text).map(listed),
             _ if shape.get("proposals").is_some() => serde_json::from_str(text),
@@ -85,39 +90,77 @@ impl Proposals {
 impl Proposal {
     /// One proposal for each second- or third-level heading of a Markdown reflection that has text under it.
     pub fn from_reflection(markdown: &str) -> Vec<Self> {
-        let (mut proposals, mut fenced) = (vec![Self { title: "Reflection".into(), ..Self::default() }], false);
+        let (mut proposals, mut fenced) = (
+            vec![Self {
+                title: "Reflection".into(),
+                ..Self::default()
+            }],
+            false,
+        );
         for line in plain_text(markdown.as_bytes()).lines() {
             fenced ^= line.starts_with("```");
-            match line.strip_prefix("## ").or(line.strip_prefix("### ")).filter(|_| !fenced) {
-                Some(title) => proposals.push(Self { title: title.trim().into(), ..Self::default() }),
-                None => proposals.last_mut().into_iter().for_each(|last| last.description += &format!("{line}\n")),
+            match line
+                .strip_prefix("## ")
+                .or(line.strip_prefix("### "))
+                .filter(|_| !fenced)
+            {
+                Some(title) => proposals.push(Self {
+                    title: title.trim().into(),
+                    ..Self::default()
+                }),
+                None => proposals
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|last| last.description += &format!("{line}\n")),
             }
         }
         proposals.retain(|proposal| {
-            proposal.description.lines().any(|line| !line.trim().is_empty() && !line.starts_with("# "))
+            proposal
+                .description
+                .lines()
+                .any(|line| !line.trim().is_empty() && !line.starts_with("# "))
         });
         proposals
     }
 
     pub(crate) fn text(&self) -> String {
-        let parts = [&self.title, &self.description].into_iter().chain(&self.evidence);
-        plain_text(parts.map(String::as_str).collect::<Vec<_>>().join("\n\n").trim_end().as_bytes())
+        let parts = [&self.title, &self.description]
+            .into_iter()
+            .chain(&self.evidence);
+        plain_text(
+            parts
+                .map(String::as_str)
+                .collect::<Vec<_>>()
+                .join("\n\n")
+                .trim_end()
+                .as_bytes(),
+        )
     }
 
     fn noted(&self, names: &[&str]) -> Option<&str> {
-        names.iter().find_map(|&name| self.metadata.as_ref()?.get(name)?.as_str())
+        names
+            .iter()
+            .find_map(|&name| self.metadata.as_ref()?.get(name)?.as_str())
     }
 
     /// The card that it names in a field.
     pub(crate) fn stated_lens(&self) -> Option<&str> {
-        self.lens.as_deref().or_else(|| self.noted(&["lens", "card", "plane"]))
+        self.lens
+            .as_deref()
+            .or_else(|| self.noted(&["lens", "card", "plane"]))
     }
 
     /// The code that it carries: its diff, or else the fenced blocks of its text.
     pub(crate) fn own_change(&self, project: Option<&Project>) -> Result<Change> {
-        let diff = self.diff.as_deref().or_else(|| self.noted(&["diff", "codeDiff", "patch"]));
+        let diff = self
+            .diff
+            .as_deref()
+            .or_else(|| self.noted(&["diff", "codeDiff", "patch"]));
         if let Some(diff) = diff.filter(|diff| !diff.trim().is_empty()) {
-            return Ok(Change { name: "its diff".into(), ..Change::from_patch(diff, project)? });
+            return Ok(Change {
+                name: "its diff".into(),
+                ..Change::from_patch(diff, project)?
+            });
         }
         let mut files = Vec::new();
         for (number, (language, code)) in (1..).zip(fenced_blocks(&self.text())) {
@@ -128,28 +171,40 @@ impl Proposal {
                 files.push(FileChange::new(&path, None, Some(code)));
             }
         }
-        Ok(Change::new(if files.is_empty() { "its text" } else { "the code in its text" }, files, None))
+        Ok(Change::new(
+            if files.is_empty() {
+                "its text"
+            } else {
+                "the code in its text"
+            },
+            files,
+            None,
+        ))
     }
 
     /// Whether its text names a file of the change.
     pub(crate) fn describes(&self, change: &Change) -> bool {
         let text = self.text();
-        change
-            .files
-            .iter()
-            .any(|file| text.contains(&file.path) || (file.name().contains('.') && text.contains(file.name())))
+        change.files.iter().any(|file| {
+            text.contains(&file.path) || (file.name().contains('.') && text.contains(file.name()))
+        })
     }
 }
 
 /// Programs often write `null` for a field that they have nothing for.
-fn or_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(from: D) -> std::result::Result<T, D::Error> {
+fn or_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    from: D,
+) -> std::result::Result<T, D::Error> {
     Ok(Option::deserialize(from)?.unwrap_or_default())
 }
 
 fn fenced_blocks(text: &str) -> Vec<(String, String)> {
     let (mut blocks, mut lines) = (Vec::new(), text.lines());
     while let Some(language) = lines.find_map(|line| line.strip_prefix("```")) {
-        let code = lines.by_ref().take_while(|line| !line.starts_with("```")).flat_map(|line| [line, "\n"]);
+        let code = lines
+            .by_ref()
+            .take_while(|line| !line.starts_with("```"))
+            .flat_map(|line| [line, "\n"]);
         blocks.push((language.trim().to_lowercase(), code.collect()));
     }
     blocks

@@ -7,16 +7,31 @@ use std::thread::{self, Builder, ScopedJoinHandle};
 const STACK_BYTES: usize = 64 << 20;
 
 pub(crate) fn joined<T>(handle: ScopedJoinHandle<T>) -> T {
-    handle.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    handle
+        .join()
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// `work` on each item, in the items' order, on at most `threads` threads.
-pub(crate) fn side_by_side<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+pub(crate) fn side_by_side<T: Sync, R: Send>(
+    items: &[T],
+    threads: usize,
+    work: impl Fn(&T) -> R + Sync,
+) -> Vec<R> {
     let queue = Mutex::new(items.iter().enumerate());
     let next = || queue.lock().ok()?.next();
-    let drain = || std::iter::from_fn(next).map(|(index, item)| (index, work(item))).collect::<Vec<_>>();
+    let drain = || {
+        std::iter::from_fn(next)
+            .map(|(index, item)| (index, work(item)))
+            .collect::<Vec<_>>()
+    };
     let mut done: Vec<_> = thread::scope(|scope| {
-        let start = |_| Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, drain).ok();
+        let start = |_| {
+            Builder::new()
+                .stack_size(STACK_BYTES)
+                .spawn_scoped(scope, drain)
+                .ok()
+        };
         let workers: Vec<_> = (0..threads.min(items.len())).filter_map(start).collect();
         workers.into_iter().flat_map(joined).collect()
     });

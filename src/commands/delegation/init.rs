@@ -24,8 +24,10 @@ impl Init {
     pub fn run(self) -> Outcome {
         let project = current_project()?;
         let started = starter::write(&project, self.dynamo.as_deref())?;
-        let needs_trust = Settings::load(&project).is_ok_and(|settings| !settings.untrusted.is_empty());
-        self.format.print(&started, |started| describe(started, needs_trust))?;
+        let needs_trust =
+            Settings::load(&project).is_ok_and(|settings| !settings.untrusted.is_empty());
+        self.format
+            .print(&started, |started| describe(started, needs_trust))?;
         Ok(0)
     }
 }
@@ -36,7 +38,12 @@ fn describe(started: &Started, needs_trust: bool) -> String {
         text += &format!("\nCarried over from 0xray ({}):\n", import.carried.len());
         text.extend(import.carried.iter().map(|key| format!("  {key}\n")));
         text += &format!("\nLeft behind ({}):\n", import.left.len());
-        text.extend(import.left.iter().map(|left| format!("  {}: {}\n", left.key, left.why)));
+        text.extend(
+            import
+                .left
+                .iter()
+                .map(|left| format!("  {}: {}\n", left.key, left.why)),
+        );
     }
     if needs_trust {
         text += "\nSome of it applies only once you have read the file and run: gateward trust\n";

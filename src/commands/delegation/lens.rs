@@ -55,14 +55,19 @@ impl Lens {
         let lens = match self.step.unwrap_or(Step::Show) {
             Step::Show => focus::Lens::of(&caller)?,
             Step::Init => {
-                heading = format!("Wrote {} cards to {}.\n", cards::init(&caller.project)?.len(), cards::FILE);
+                heading = format!(
+                    "Wrote {} cards to {}.\n",
+                    cards::init(&caller.project)?.len(),
+                    cards::FILE
+                );
                 focus::Lens::of(&caller)?
             }
             Step::Look(cards) => focus::Lens::look(&caller, &cards.names, false)?,
             Step::Widen(cards) => focus::Lens::look(&caller, &cards.names, true)?,
             Step::Off => focus::Lens::look(&caller, &[], false)?,
         };
-        self.format.print(&lens, |lens| format!("{heading}{lens}"))?;
+        self.format
+            .print(&lens, |lens| format!("{heading}{lens}"))?;
         Ok(0)
     }
 }

@@ -33,6 +33,9 @@ impl Command {
 
 /// The agent that runs this command, or the person at the terminal.
 fn caller() -> anyhow::Result<Caller> {
-    let arguments: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    let arguments: Vec<String> = std::env::args_os()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
     Ok(Caller::of_command(current_project()?, &arguments))
 }

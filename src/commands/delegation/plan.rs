@@ -35,7 +35,9 @@ enum Step {
     #[command(aliases = ["status", "list"], after_help = "Examples:\n  gateward plan show --json")]
     Show,
     /// Replace the plan. Complex work gets research and verification phases
-    #[command(after_help = "Examples:\n  gateward plan new --in-order 'Add the column' 'Backfill it'")]
+    #[command(
+        after_help = "Examples:\n  gateward plan new --in-order 'Add the column' 'Backfill it'"
+    )]
     New(Work),
     /// Add todos to the plan
     #[command(after_help = "Examples:\n  gateward plan add --hand-off 'Fix the rounding bug'")]
@@ -80,9 +82,15 @@ impl Plan {
     pub fn run(self) -> Outcome {
         let caller = super::caller()?;
         let settings = Settings::load(&caller.project)?;
-        let planning = Planning { caller: &caller, settings: &settings.delegation };
+        let planning = Planning {
+            caller: &caller,
+            settings: &settings.delegation,
+        };
         let is_bare = self.work.tasks.is_empty() && self.work.from.is_none();
-        anyhow::ensure!(is_bare || self.step.is_none(), "give either tasks or a subcommand");
+        anyhow::ensure!(
+            is_bare || self.step.is_none(),
+            "give either tasks or a subcommand"
+        );
         anyhow::ensure!(
             !is_bare || !self.work.in_order && !self.work.hand_off,
             "--in-order and --hand-off go with tasks, after `new` or `add`"
@@ -91,9 +99,15 @@ impl Plan {
         if let [word] = self.work.tasks.as_slice()
             && word.chars().all(|letter| letter.is_ascii_lowercase())
         {
-            anyhow::bail!("`{word}` is no subcommand; to plan it as a task, run `gateward plan new {word}`");
+            anyhow::bail!(
+                "`{word}` is no subcommand; to plan it as a task, run `gateward plan new {word}`"
+            );
         }
-        let status = match self.step.unwrap_or(if is_bare { Step::Show } else { Step::New(self.work) }) {
+        let status = match self.step.unwrap_or(if is_bare {
+            Step::Show
+        } else {
+            Step::New(self.work)
+        }) {
             Step::Show => planning.status(),
             Step::New(work) => planning.start(&work.order()?)?,
             Step::Add(work) => planning.add(&work.order()?)?,
@@ -111,11 +125,25 @@ impl Work {
     fn order(self) -> anyhow::Result<Order> {
         let mut tasks: Vec<Task> = Vec::new();
         if let Some(file) = &self.from {
-            let text = if file == "-" { io::read_to_string(io::stdin()) } else { fs::read_to_string(file) };
+            let text = if file == "-" {
+                io::read_to_string(io::stdin())
+            } else {
+                fs::read_to_string(file)
+            };
             let parse = || anyhow::Ok(serde_json::from_str(text?.trim_start_matches('\u{feff}'))?);
-            tasks = parse().with_context(|| format!("{} is no JSON list of tasks", file.display()))?;
+            tasks =
+                parse().with_context(|| format!("{} is no JSON list of tasks", file.display()))?;
         }
-        tasks.extend(self.tasks.iter().map(|description| Task::described(description)));
-        Ok(Order { tasks, goal: None, in_order: self.in_order, hand_off: self.hand_off })
+        tasks.extend(
+            self.tasks
+                .iter()
+                .map(|description| Task::described(description)),
+        );
+        Ok(Order {
+            tasks,
+            goal: None,
+            in_order: self.in_order,
+            hand_off: self.hand_off,
+        })
     }
 }

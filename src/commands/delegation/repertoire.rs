@@ -32,7 +32,9 @@ enum Step {
     #[command(after_help = "Examples:\n  gateward repertoire list --json")]
     List,
     /// Write a lesson to .gateward/lessons/NAME.md
-    #[command(after_help = "Examples:\n  gateward repertoire add lockfile 'Use pnpm here.' --command 'npm install'")]
+    #[command(
+        after_help = "Examples:\n  gateward repertoire add lockfile 'Use pnpm here.' --command 'npm install'"
+    )]
     Add(Add),
     /// Show the lessons that a command, a text or a file would fire. Nothing is run
     #[command(
@@ -72,18 +74,45 @@ impl Repertoire {
         let project = current_project()?;
         match self.step.unwrap_or(Step::List) {
             Step::List => return list(&project, self.format),
-            Step::Add(Add { name, text, paths, commands, words, specialist }) => {
-                let lesson = Lesson { name, text, triggers: Triggers { paths, commands, words, specialist } };
+            Step::Add(Add {
+                name,
+                text,
+                paths,
+                commands,
+                words,
+                specialist,
+            }) => {
+                let lesson = Lesson {
+                    name,
+                    text,
+                    triggers: Triggers {
+                        paths,
+                        commands,
+                        words,
+                        specialist,
+                    },
+                };
                 lessons::write(&project, &lesson)?;
-                self.format.print(&lesson, |lesson| format!("Wrote {}.", lessons::file(&lesson.name)))?;
+                self.format.print(&lesson, |lesson| {
+                    format!("Wrote {}.", lessons::file(&lesson.name))
+                })?;
             }
             Step::Try { command, paths } => {
-                let fired =
-                    teaching::try_out(&project, &std::env::current_dir()?, &command.unwrap_or_default(), &paths);
-                let line =
-                    |Fired { trigger, lesson }: &Fired| format!("{} (by `{trigger}`): {}\n", lesson.name, lesson.text);
+                let fired = teaching::try_out(
+                    &project,
+                    &std::env::current_dir()?,
+                    &command.unwrap_or_default(),
+                    &paths,
+                );
+                let line = |Fired { trigger, lesson }: &Fired| {
+                    format!("{} (by `{trigger}`): {}\n", lesson.name, lesson.text)
+                };
                 self.format.print(&fired, |fired| {
-                    if fired.is_empty() { "No lesson fires.".into() } else { fired.iter().map(line).collect() }
+                    if fired.is_empty() {
+                        "No lesson fires.".into()
+                    } else {
+                        fired.iter().map(line).collect()
+                    }
                 })?;
             }
         }
@@ -96,13 +125,22 @@ fn list(project: &Project, format: Format) -> Outcome {
     let mut lines: Vec<String> = lessons.iter().map(describe).collect();
     lines.extend(broken.iter().map(|error| format!("Not used: {error}")));
     if lines.is_empty() {
-        lines.push("No lessons. Add one with: gateward repertoire add NAME TEXT --path GLOB".into());
+        lines
+            .push("No lessons. Add one with: gateward repertoire add NAME TEXT --path GLOB".into());
     }
-    format.print(&json!({"lessons": lessons, "broken": broken}), |_| lines.join("\n"))?;
+    format.print(&json!({"lessons": lessons, "broken": broken}), |_| {
+        lines.join("\n")
+    })?;
     Ok((!broken.is_empty()).into())
 }
 
-fn describe(Lesson { name, text, triggers }: &Lesson) -> String {
+fn describe(
+    Lesson {
+        name,
+        text,
+        triggers,
+    }: &Lesson,
+) -> String {
     let specialist = Vec::from_iter(triggers.specialist.clone());
     let lists = [
         ("paths", &triggers.paths),
@@ -114,5 +152,9 @@ fn describe(Lesson { name, text, triggers }: &Lesson) -> String {
         .iter()
         .filter(|(_, list)| !list.is_empty())
         .map(|(kind, list)| format!("\n  {kind}: {}", list.join(", ")));
-    format!("{name}: {}{}", headline(text, 100), rows.collect::<String>())
+    format!(
+        "{name}: {}{}",
+        headline(text, 100),
+        rows.collect::<String>()
+    )
 }

@@ -24,7 +24,8 @@ impl Station {
     pub fn run(self) -> Outcome {
         let caller = super::caller()?;
         let settings = Settings::load(&caller.project)?;
-        let station = station::Station::find(&caller, self.conversation.as_deref(), &settings.delegation);
+        let station =
+            station::Station::find(&caller, self.conversation.as_deref(), &settings.delegation);
         self.format.print(&station, |station| match station {
             Some(station) => station.to_string(),
             None => "No note: the hook has seen no such conversation in this project.".into(),

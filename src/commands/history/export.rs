@@ -31,7 +31,10 @@ impl Export {
         let line = |exported: &Exported| match exported.rejected {
             0 => format!("Sent {}.", counted(exported.sent, "record")),
             rejected => {
-                format!("Sent {}, of which the collector rejected {rejected}.", counted(exported.sent, "record"))
+                format!(
+                    "Sent {}, of which the collector rejected {rejected}.",
+                    counted(exported.sent, "record")
+                )
             }
         };
         self.format.print(&exported, line).map(|()| 0)

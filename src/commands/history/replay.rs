@@ -34,14 +34,26 @@ pub struct ReplayTranscripts {
 impl ReplayTranscripts {
     pub fn run(self) -> Outcome {
         let places = Places::from_environment();
-        let paths = if self.paths.is_empty() { replay::usual_folders(&places.home) } else { self.paths };
+        let paths = if self.paths.is_empty() {
+            replay::usual_folders(&places.home)
+        } else {
+            self.paths
+        };
         let transcripts = replay::find(&paths)?;
-        let style = ProgressStyle::with_template("Replaying {wide_bar} {bytes}/{total_bytes}, {eta} left")?;
-        let bar = ProgressBar::new(transcripts.iter().map(|transcript| transcript.bytes).sum()).with_style(style);
+        let style =
+            ProgressStyle::with_template("Replaying {wide_bar} {bytes}/{total_bytes}, {eta} left")?;
+        let bar = ProgressBar::new(transcripts.iter().map(|transcript| transcript.bytes).sum())
+            .with_style(style);
         let replay = replay::run(&transcripts, &places, self.limit, |bytes| bar.inc(bytes))?;
         bar.finish_and_clear();
-        ensure!(replay.transcripts > 0 || replay.problems.is_empty(), "{}", replay.problems.join("\n"));
-        self.format.print(&replay, |replay| as_text(replay, &places)).map(|()| 0)
+        ensure!(
+            replay.transcripts > 0 || replay.problems.is_empty(),
+            "{}",
+            replay.problems.join("\n")
+        );
+        self.format
+            .print(&replay, |replay| as_text(replay, &places))
+            .map(|()| 0)
     }
 }
 
@@ -49,31 +61,77 @@ fn as_text(replay: &Replay, places: &Places) -> String {
     if replay.transcripts == 0 {
         return "No transcripts of Claude Code, Codex or Gemini CLI were found.".into();
     }
-    let mut lines: Vec<String> = replay.stops.iter().map(|stop| paragraph(stop, places)).collect();
-    let (calls, transcripts) = (counted(replay.calls, "call"), counted(replay.transcripts, "transcript"));
-    lines.push(format!("Gateward would have stopped {} of {calls} in {transcripts}.", number(replay.stopped)));
-    lines.extend(replay.by_rule.iter().map(|(rule, count)| format!("{count:>7}  {rule}")));
+    let mut lines: Vec<String> = replay
+        .stops
+        .iter()
+        .map(|stop| paragraph(stop, places))
+        .collect();
+    let (calls, transcripts) = (
+        counted(replay.calls, "call"),
+        counted(replay.transcripts, "transcript"),
+    );
+    lines.push(format!(
+        "Gateward would have stopped {} of {calls} in {transcripts}.",
+        number(replay.stopped)
+    ));
+    lines.extend(
+        replay
+            .by_rule
+            .iter()
+            .map(|(rule, count)| format!("{count:>7}  {rule}")),
+    );
     if replay.on_todays_tree > 0 {
         let stops = counted(replay.on_todays_tree, "stop");
-        lines.push(format!("Judged on today's tree, which may have been different then: {stops}."));
+        lines.push(format!(
+            "Judged on today's tree, which may have been different then: {stops}."
+        ));
     }
     if replay.stopped > replay.stops.len() as u64 {
-        lines.push(format!("Shown above: the newest {}. -n shows more.", replay.stops.len()));
+        lines.push(format!(
+            "Shown above: the newest {}. -n shows more.",
+            replay.stops.len()
+        ));
     }
-    lines.extend(replay.problems.iter().map(|problem| format!("Not read: {problem}")));
+    lines.extend(
+        replay
+            .problems
+            .iter()
+            .map(|problem| format!("Not read: {problem}")),
+    );
     lines.join("\n")
 }
 
 fn paragraph(stop: &Stop, places: &Places) -> String {
     let project = Project::around(stop.project.as_ref(), places.clone());
-    let time = stop.time.map(|time| TimeZone::system().to_datetime(time).strftime("%F %R  ").to_string());
-    let mark = if stop.on_todays_tree { "  (judged on today's tree)" } else { "" };
-    let mut text = format!("{}{}  {}{mark}\n", time.unwrap_or_default(), stop.host, project.display(&project.root));
-    if stop.rulings.iter().all(|ruling| ruling.finding.quote != stop.summary && ruling.finding.location.is_none()) {
+    let time = stop.time.map(|time| {
+        TimeZone::system()
+            .to_datetime(time)
+            .strftime("%F %R  ")
+            .to_string()
+    });
+    let mark = if stop.on_todays_tree {
+        "  (judged on today's tree)"
+    } else {
+        ""
+    };
+    let mut text = format!(
+        "{}{}  {}{mark}\n",
+        time.unwrap_or_default(),
+        stop.host,
+        project.display(&project.root)
+    );
+    if stop
+        .rulings
+        .iter()
+        .all(|ruling| ruling.finding.quote != stop.summary && ruling.finding.location.is_none())
+    {
         text += &format!("  {}\n", headline(&stop.summary, 110));
     }
     text.extend(
-        stop.rulings.iter().take(3).map(|ruling| format!("  {}\n", describe(ruling, &project).replace('\n', "\n  "))),
+        stop.rulings
+            .iter()
+            .take(3)
+            .map(|ruling| format!("  {}\n", describe(ruling, &project).replace('\n', "\n  "))),
     );
     text
 }

@@ -37,9 +37,13 @@ pub struct WriteReport {
 impl WriteReport {
     pub fn run(self) -> Outcome {
         let project = current_project()?;
-        let since = self.days.map(|days| Timestamp::now() - SignedDuration::from_hours(24 * i64::from(days)));
+        let since = self
+            .days
+            .map(|days| Timestamp::now() - SignedDuration::from_hours(24 * i64::from(days)));
         let report = Report::gather(&project, self.here, since);
-        let file = self.output.unwrap_or_else(|| project.places.state.join("report.html"));
+        let file = self
+            .output
+            .unwrap_or_else(|| project.places.state.join("report.html"));
         if !self.format.json {
             let page = report.html(&project.places.home);
             if file.as_os_str() == "-" {

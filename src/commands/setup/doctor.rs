@@ -46,8 +46,14 @@ impl Doctor {
             && hosts.iter().all(|health| health.problems.is_empty())
             && settings_problems.is_empty()
             && state.is_empty();
-        let report = Report { healthy, hosts, settings: settings_problems, state };
-        self.format.print(&report, |report| describe(&site.project, report))?;
+        let report = Report {
+            healthy,
+            hosts,
+            settings: settings_problems,
+            state,
+        };
+        self.format
+            .print(&report, |report| describe(&site.project, report))?;
         Ok((!healthy).into())
     }
 }
@@ -55,17 +61,37 @@ impl Doctor {
 fn check_settings(project: &Project) -> (Settings, Vec<Problem>) {
     let settings = match Settings::load(project) {
         Ok(settings) => settings,
-        Err(error) => return (Settings::default(), vec![Problem::new(error, "Mend the file that the message names")]),
+        Err(error) => {
+            return (
+                Settings::default(),
+                vec![Problem::new(error, "Mend the file that the message names")],
+            );
+        }
     };
     let mut problems = Vec::new();
     if !settings.untrusted.is_empty() {
-        let ignored = format!("These settings in gateward.toml are ignored: {}", settings.untrusted.join(", "));
-        problems.push(Problem::new(ignored, "Read the file, then run: gateward trust"));
+        let ignored = format!(
+            "These settings in gateward.toml are ignored: {}",
+            settings.untrusted.join(", ")
+        );
+        problems.push(Problem::new(
+            ignored,
+            "Read the file, then run: gateward trust",
+        ));
     }
     let examples = gateward_gate::check_team_examples(project, &settings);
-    problems.extend(examples.iter().map(|failure| Problem::new(failure, "Mend the team rule or its example")));
-    let unreadable = cards::load(project).err().into_iter().chain(lessons::load(project).1);
-    problems.extend(unreadable.map(|error| Problem::new(error, "Mend the file; the hook passes over it")));
+    problems.extend(
+        examples
+            .iter()
+            .map(|failure| Problem::new(failure, "Mend the team rule or its example")),
+    );
+    let unreadable = cards::load(project)
+        .err()
+        .into_iter()
+        .chain(lessons::load(project).1);
+    problems.extend(
+        unreadable.map(|error| Problem::new(error, "Mend the file; the hook passes over it")),
+    );
     (settings, problems)
 }
 
@@ -77,7 +103,12 @@ fn check_state(project: &Project) -> Vec<Problem> {
             format!("Make {folder} a folder that you can write to, or set XDG_STATE_HOME"),
         )
     };
-    Log::of(&project.places).probe().err().map(unwritable).into_iter().collect()
+    Log::of(&project.places)
+        .probe()
+        .err()
+        .map(unwritable)
+        .into_iter()
+        .collect()
 }
 
 fn describe(project: &Project, report: &Report) -> String {
@@ -85,19 +116,40 @@ fn describe(project: &Project, report: &Report) -> String {
     for health in &report.hosts {
         let lines = if health.installed {
             let hooks = health.hooks.iter().map(|hook| describe_hook(project, hook));
-            let local =
-                health.last_fired.map(|time| time.to_zoned_datetime(TimeZone::system()).strftime("%F %T").to_string());
-            hooks.chain([format!("last fired: {}", local.as_deref().unwrap_or("never"))]).collect()
+            let local = health.last_fired.map(|time| {
+                time.to_zoned_datetime(TimeZone::system())
+                    .strftime("%F %T")
+                    .to_string()
+            });
+            hooks
+                .chain([format!(
+                    "last fired: {}",
+                    local.as_deref().unwrap_or("never")
+                )])
+                .collect()
         } else {
-            vec![format!("not installed; to guard it, run: gateward install {}", health.host)]
+            vec![format!(
+                "not installed; to guard it, run: gateward install {}",
+                health.host
+            )]
         };
         section(&mut text, health.host.into(), &lines, &health.problems);
     }
     if report.hosts.is_empty() {
-        section(&mut text, "hosts", &["not installed for any; name one, as in: gateward install claude".into()], &[]);
+        section(
+            &mut text,
+            "hosts",
+            &["not installed for any; name one, as in: gateward install claude".into()],
+            &[],
+        );
     }
     for (title, problems) in [("settings", &report.settings), ("state", &report.state)] {
-        section(&mut text, title, problems.is_empty().then(|| "ok".into()).as_slice(), problems);
+        section(
+            &mut text,
+            title,
+            problems.is_empty().then(|| "ok".into()).as_slice(),
+            problems,
+        );
     }
     text
 }
@@ -109,8 +161,15 @@ fn describe_hook(project: &Project, hook: &Hook) -> String {
         Trust::Missing(_) => "not trusted".into(),
         Trust::Unknown(step) => format!("trust unconfirmed. {step}"),
     };
-    let test = if hook.answers { "passed" } else { "did not pass" };
-    format!("installed in {}\n  test call {test}\n  {trust}", project.display(&hook.file))
+    let test = if hook.answers {
+        "passed"
+    } else {
+        "did not pass"
+    };
+    format!(
+        "installed in {}\n  test call {test}\n  {trust}",
+        project.display(&hook.file)
+    )
 }
 
 fn section(text: &mut String, title: &str, lines: &[String], problems: &[Problem]) {

@@ -33,12 +33,20 @@ struct Account {
 
 /// Lists the hosts in the help, in completions and in the error for a misspelled one.
 pub fn host_parser() -> impl TypedValueParser<Value = Host> {
-    PossibleValuesParser::new(Host::ALL.iter().map(<&str>::from)).try_map(|name| name.parse::<Host>())
+    PossibleValuesParser::new(Host::ALL.iter().map(<&str>::from))
+        .try_map(|name| name.parse::<Host>())
 }
 
 impl Options {
     pub fn site(&self) -> anyhow::Result<Site> {
-        Ok(Site::new(current_project()?, if self.project { Scope::Project } else { Scope::User })?)
+        Ok(Site::new(
+            current_project()?,
+            if self.project {
+                Scope::Project
+            } else {
+                Scope::User
+            },
+        )?)
     }
 
     /// One host's failure doesn't hold up the others.
@@ -51,13 +59,24 @@ impl Options {
         unchanged: &str,
     ) -> Outcome {
         let account = |&host: &Host| match plan(host).and_then(|plan| self.apply(site, plan)) {
-            Ok(files) => Account { host, files, step: step(host), error: None },
-            Err(error) => Account { host, files: Plan::default(), step: None, error: Some(error.to_string()) },
+            Ok(files) => Account {
+                host,
+                files,
+                step: step(host),
+                error: None,
+            },
+            Err(error) => Account {
+                host,
+                files: Plan::default(),
+                step: None,
+                error: Some(error.to_string()),
+            },
         };
         let accounts: Vec<_> = hosts.iter().map(account).collect();
         self.format.print(&accounts, |accounts| {
             let done = accounts.iter().filter(|account| account.error.is_none());
-            done.map(|account| self.describe(site, account, unchanged)).collect()
+            done.map(|account| self.describe(site, account, unchanged))
+                .collect()
         })?;
         let mut exit_code = 0;
         for Account { host, error, .. } in &accounts {
@@ -87,9 +106,23 @@ impl Options {
                 Change::Changed => ("changed", "would change"),
                 Change::Removed => ("removed", "would remove"),
             };
-            let (verb, diff) = if self.dry_run { (planned, file.diff()) } else { (done, String::new()) };
-            write!(text, "  {verb} {} ({})\n{diff}", site.project.display(&file.path), file.parts.join(", ")).ok();
+            let (verb, diff) = if self.dry_run {
+                (planned, file.diff())
+            } else {
+                (done, String::new())
+            };
+            write!(
+                text,
+                "  {verb} {} ({})\n{diff}",
+                site.project.display(&file.path),
+                file.parts.join(", ")
+            )
+            .ok();
         }
-        text + &account.step.as_ref().map(|step| format!("  your step: {step}\n")).unwrap_or_default()
+        text + &account
+            .step
+            .as_ref()
+            .map(|step| format!("  your step: {step}\n"))
+            .unwrap_or_default()
     }
 }

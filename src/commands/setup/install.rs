@@ -29,16 +29,23 @@ impl Install {
     pub fn run(mut self) -> Outcome {
         let site = self.options.site()?;
         let settings = Settings::load(&site.project).unwrap_or_else(|error| {
-            eprintln!("gateward: going by the default settings: {}", printable(&error.to_string()));
+            eprintln!(
+                "gateward: going by the default settings: {}",
+                printable(&error.to_string())
+            );
             Settings::default()
         });
         if self.hosts.is_empty() {
             self.hosts = setup::supported_hosts(&site);
             self.hosts.retain(|host| setup::is_present(&site, *host));
-            ensure!(!self.hosts.is_empty(), "found no agent on this machine; name one, as in: gateward install claude");
+            ensure!(
+                !self.hosts.is_empty(),
+                "found no agent on this machine; name one, as in: gateward install claude"
+            );
         }
         let plan = |host| Plan::install(&site, host, &settings);
         let step = |host| setup::trust(&site, host).step().map(Into::into);
-        self.options.carry_out(&site, &self.hosts, plan, step, "already installed")
+        self.options
+            .carry_out(&site, &self.hosts, plan, step, "already installed")
     }
 }

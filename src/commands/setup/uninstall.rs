@@ -29,8 +29,13 @@ impl Uninstall {
             let (installed, others): (Vec<_>, _) = setup::supported_hosts(&site)
                 .into_iter()
                 .partition(|host| !plan(*host).is_ok_and(|plan| plan.0.is_empty()));
-            self.hosts = if installed.is_empty() { others } else { installed };
+            self.hosts = if installed.is_empty() {
+                others
+            } else {
+                installed
+            };
         }
-        self.options.carry_out(&site, &self.hosts, plan, |_| None, "not installed")
+        self.options
+            .carry_out(&site, &self.hosts, plan, |_| None, "not installed")
     }
 }

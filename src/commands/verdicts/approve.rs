@@ -25,11 +25,18 @@ pub struct Approve {
 
 impl Approve {
     pub fn run(self) -> Outcome {
-        ensure!(io::stdin().is_terminal(), "approve needs a terminal, so that only the user can run it");
+        ensure!(
+            io::stdin().is_terminal(),
+            "approve needs a terminal, so that only the user can run it"
+        );
         let project = current_project()?;
         let stop = super::logged_call(&project, &self.id)?;
         // An edit that mends broken settings needs approving too.
-        approvals::grant(&project, &stop, &Settings::load(&project).unwrap_or_default().log)?;
+        approvals::grant(
+            &project,
+            &stop,
+            &Settings::load(&project).unwrap_or_default().log,
+        )?;
         let minutes = approvals::LIFETIME.as_mins();
         self.format.print(&stop, |stop| {
             format!(

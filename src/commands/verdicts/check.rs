@@ -40,9 +40,20 @@ impl Check {
             Some(path) => {
                 let mut content = Vec::new();
                 io::stdin().read_to_end(&mut content)?;
-                ("Write", Action::Write { path, content: String::from_utf8_lossy(&content).into_owned() })
+                (
+                    "Write",
+                    Action::Write {
+                        path,
+                        content: String::from_utf8_lossy(&content).into_owned(),
+                    },
+                )
             }
-            None => ("Shell", Action::Shell { command: self.command.unwrap_or_default() }),
+            None => (
+                "Shell",
+                Action::Shell {
+                    command: self.command.unwrap_or_default(),
+                },
+            ),
         };
         let event = Event {
             host: self.host,
@@ -51,11 +62,19 @@ impl Check {
             subagent: None,
             can_ask: true,
             can_carry_note: true,
-            kind: EventKind::BeforeTool(Call { id: None, tool: tool.into(), action }),
+            kind: EventKind::BeforeTool(Call {
+                id: None,
+                tool: tool.into(),
+                action,
+            }),
         };
         let verdict = gateward_gate::judge(&event, &project);
-        Settings::load(&project).iter().for_each(super::warn_if_untrusted);
-        self.format.print(&verdict, |verdict| format!("{}\n{}", verdict.decision, verdict.message))?;
+        Settings::load(&project)
+            .iter()
+            .for_each(super::warn_if_untrusted);
+        self.format.print(&verdict, |verdict| {
+            format!("{}\n{}", verdict.decision, verdict.message)
+        })?;
         Ok(match verdict.decision {
             Decision::Allow | Decision::Note => 0,
             Decision::Deny => 1,

@@ -24,8 +24,14 @@ impl Explain {
     pub fn run(self) -> Outcome {
         let settings = Settings::load(&current_project()?).unwrap_or_default();
         let page = gateward_gate::rule_page(&self.rule, &settings);
-        let page = page.with_context(|| format!("no rule is called {}; `gateward rules` lists them", self.rule))?;
-        self.format.print(&json!({"id": self.rule, "doc": page}), |_| page.clone())?;
+        let page = page.with_context(|| {
+            format!(
+                "no rule is called {}; `gateward rules` lists them",
+                self.rule
+            )
+        })?;
+        self.format
+            .print(&json!({"id": self.rule, "doc": page}), |_| page.clone())?;
         Ok(0)
     }
 }

@@ -57,7 +57,10 @@ impl ShowLog {
         let project = current_project()?;
         let log = Log::of(&project.places);
         let mut tail = log.tail();
-        let ago = self.since.map(|span| span.abs().to_duration(SpanRelativeTo::days_are_24_hours())).transpose()?;
+        let ago = self
+            .since
+            .map(|span| span.abs().to_duration(SpanRelativeTo::days_are_24_hours()))
+            .transpose()?;
         let since = ago.map_or(Ok(Timestamp::MIN), |ago| Timestamp::now().checked_sub(ago))?;
         let newest: Box<dyn Iterator<Item = Entry>> =
             if self.stops || self.rule.is_some() || self.decision > Some(Decision::Allow) {
@@ -70,8 +73,11 @@ impl ShowLog {
                 Box::new(log.newest_first())
             };
         let wanted = |entry: &Entry| self.wants(entry, &project);
-        let mut entries: Vec<Entry> =
-            newest.take_while(|entry| entry.time >= since).filter(wanted).take(self.limit).collect();
+        let mut entries: Vec<Entry> = newest
+            .take_while(|entry| entry.time >= since)
+            .filter(wanted)
+            .take(self.limit)
+            .collect();
         entries.reverse();
         if !self.follow {
             let lines = |entries: &Vec<Entry>| match entries.as_slice() {
@@ -84,8 +90,15 @@ impl ShowLog {
             std::thread::sleep(Duration::from_millis(200));
             tail.poll()
         });
-        for entry in entries.into_iter().chain(log::entries(arrivals.flatten()).filter(wanted)) {
-            let text = if self.format.json { serde_json::to_string(&entry)? } else { printable(&line(&entry)) };
+        for entry in entries
+            .into_iter()
+            .chain(log::entries(arrivals.flatten()).filter(wanted))
+        {
+            let text = if self.format.json {
+                serde_json::to_string(&entry)?
+            } else {
+                printable(&line(&entry))
+            };
             writeln!(io::stdout(), "{text}")?;
         }
         Ok(0)
@@ -94,10 +107,20 @@ impl ShowLog {
     fn wants(&self, entry: &Entry, project: &Project) -> bool {
         (!self.stops || entry.decision.stops())
             && (!self.here || entry.project == project.root)
-            && self.decision.is_none_or(|decision| entry.decision == decision)
+            && self
+                .decision
+                .is_none_or(|decision| entry.decision == decision)
             && self.host.is_none_or(|host| entry.host == host)
-            && self.conversation.as_ref().is_none_or(|id| entry.conversation.starts_with(id))
-            && self.rule.as_ref().is_none_or(|rule| entry.rulings.iter().any(|ruling| ruling.finding.rule == *rule))
+            && self
+                .conversation
+                .as_ref()
+                .is_none_or(|id| entry.conversation.starts_with(id))
+            && self.rule.as_ref().is_none_or(|rule| {
+                entry
+                    .rulings
+                    .iter()
+                    .any(|ruling| ruling.finding.rule == *rule)
+            })
     }
 }
 
@@ -109,8 +132,18 @@ fn line(entry: &Entry) -> String {
         _ if entry.kept.is_some() => "  (copy kept)".into(),
         _ => String::new(),
     };
-    let (time, id) = (super::local_time(entry.time), entry.id.as_deref().unwrap_or_default());
-    let project = headline(&entry.project.file_name().unwrap_or_default().to_string_lossy(), 16);
+    let (time, id) = (
+        super::local_time(entry.time),
+        entry.id.as_deref().unwrap_or_default(),
+    );
+    let project = headline(
+        &entry
+            .project
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy(),
+        16,
+    );
     format!(
         "{time}  {id:8}  {:5}  {:8}  {project}  {}{remark}",
         entry.decision,

@@ -49,7 +49,9 @@ impl Command {
 /// An id, or enough of its start to tell it from the others.
 fn parse_id(text: &str) -> Result<String, &'static str> {
     let valid = (4..=8).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-    valid.then(|| text.to_lowercase()).ok_or("an id has four to eight hex digits, such as 7f3a09c2")
+    valid
+        .then(|| text.to_lowercase())
+        .ok_or("an id has four to eight hex digits, such as 7f3a09c2")
 }
 
 fn logged_call(project: &Project, id: &str) -> anyhow::Result<Entry> {
@@ -59,7 +61,9 @@ fn logged_call(project: &Project, id: &str) -> anyhow::Result<Entry> {
 }
 
 fn local_time(time: Timestamp) -> String {
-    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %T").to_string()
+    time.to_zoned_datetime(jiff::tz::TimeZone::system())
+        .strftime("%F %T")
+        .to_string()
 }
 
 fn warn_if_untrusted(settings: &gateward_project::Settings) {

@@ -17,6 +17,8 @@ pub struct Schema {
 
 impl Schema {
     pub fn run(self) -> Outcome {
-        self.format.print(&Settings::schema(), |schema| format!("{schema:#}")).map(|()| 0)
+        self.format
+            .print(&Settings::schema(), |schema| format!("{schema:#}"))
+            .map(|()| 0)
     }
 }

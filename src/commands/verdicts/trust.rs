@@ -26,15 +26,22 @@ impl Trust {
     pub fn run(self) -> Outcome {
         let project = current_project()?;
         let file = project.root.join(PROJECT_FILE).display().to_string();
-        let unlocked =
-            if self.revoke { trust::revoke(&project).map(|()| Vec::new())? } else { trust::grant(&project)? };
-        self.format.print(&json!({"file": file, "trusted": !self.revoke, "unlocked": unlocked}), |_| match unlocked
-            .as_slice()
-        {
-            _ if self.revoke => format!("{file} is not trusted."),
-            [] => format!("{file} is trusted until it changes."),
-            tables => format!("{file} is trusted until it changes. These now apply in full: {}.", tables.join(", ")),
-        })?;
+        let unlocked = if self.revoke {
+            trust::revoke(&project).map(|()| Vec::new())?
+        } else {
+            trust::grant(&project)?
+        };
+        self.format.print(
+            &json!({"file": file, "trusted": !self.revoke, "unlocked": unlocked}),
+            |_| match unlocked.as_slice() {
+                _ if self.revoke => format!("{file} is not trusted."),
+                [] => format!("{file} is trusted until it changes."),
+                tables => format!(
+                    "{file} is trusted until it changes. These now apply in full: {}.",
+                    tables.join(", ")
+                ),
+            },
+        )?;
         Ok(0)
     }
 }

@@ -55,32 +55,60 @@ impl Undo {
         if self.list {
             return self.list(&store, &project);
         }
-        let Some((kept, changes)) = self.choose(&store)?.filter(|(_, changes)| !changes.is_empty()) else {
-            let nothing = |_: &_| "Nothing to undo: no kept copy differs from what is there now.".into();
-            return self.format.print(&json!({"copy": null, "restored": null}), nothing).map(|()| 1);
+        let Some((kept, changes)) = self
+            .choose(&store)?
+            .filter(|(_, changes)| !changes.is_empty())
+        else {
+            let nothing =
+                |_: &_| "Nothing to undo: no kept copy differs from what is there now.".into();
+            return self
+                .format
+                .print(&json!({"copy": null, "restored": null}), nothing)
+                .map(|()| 1);
         };
         eprintln!("{}", printable(&preview(&kept, &changes, &project)));
         if !self.yes && !confirmed()? {
             let declined = |_: &_| "Nothing was restored.".into();
-            return self.format.print(&json!({"copy": row(&kept.header), "restored": null}), declined).map(|()| 1);
+            return self
+                .format
+                .print(
+                    &json!({"copy": row(&kept.header), "restored": null}),
+                    declined,
+                )
+                .map(|()| 1);
         }
         let restored = store.restore(&kept, &changes);
-        let restored = restored
-            .map_err(|error| anyhow!("nothing was restored, because what is in the way can't be kept: {error}"))?;
-        self.format.print(&json!({"copy": row(&kept.header), "restored": restored}), |_| summary(&restored))?;
+        let restored = restored.map_err(|error| {
+            anyhow!("nothing was restored, because what is in the way can't be kept: {error}")
+        })?;
+        self.format.print(
+            &json!({"copy": row(&kept.header), "restored": restored}),
+            |_| summary(&restored),
+        )?;
         Ok(if restored.failures.is_empty() { 0 } else { 2 })
     }
 
     fn choose(&self, store: &Store) -> anyhow::Result<Option<(Kept, Vec<Change>)>> {
-        let id = self.targets.first().and_then(|first| super::parse_id(first.to_str()?).ok());
+        let id = self
+            .targets
+            .first()
+            .and_then(|first| super::parse_id(first.to_str()?).ok());
         let paths = self.targets.iter().skip(usize::from(id.is_some()));
-        let only =
-            paths.map(|path| Ok(store::in_real_folder(&std::path::absolute(path)?))).collect::<io::Result<Vec<_>>>()?;
-        let Some(id) = id else { return Ok(store.latest_loss(&only)) };
+        let only = paths
+            .map(|path| Ok(store::in_real_folder(&std::path::absolute(path)?)))
+            .collect::<io::Result<Vec<_>>>()?;
+        let Some(id) = id else {
+            return Ok(store.latest_loss(&only));
+        };
         let kept = store.load(&id).with_context(|| {
-            format!("no copy has the id {id}; see `gateward undo --list`, or write ./{id} for a file")
+            format!(
+                "no copy has the id {id}; see `gateward undo --list`, or write ./{id} for a file"
+            )
         })?;
-        if let Some(path) = only.iter().find(|path| !kept.items.iter().any(|item| item.path.starts_with(path))) {
+        if let Some(path) = only
+            .iter()
+            .find(|path| !kept.items.iter().any(|item| item.path.starts_with(path)))
+        {
             return Err(anyhow!("the copy {id} doesn't have {}", path.display()));
         }
         let changes = kept.changes(&only);
@@ -88,17 +116,21 @@ impl Undo {
     }
 
     fn list(&self, store: &Store, project: &Project) -> Outcome {
-        let listed: Box<dyn Iterator<Item = _>> =
-            if self.all { Box::new(store.list().into_iter()) } else { Box::new(store.list_here()) };
+        let listed: Box<dyn Iterator<Item = _>> = if self.all {
+            Box::new(store.list().into_iter())
+        } else {
+            Box::new(store.list_here())
+        };
         let headers: Vec<Header> = store::headers(listed).take(self.limit).collect();
-        self.format.print(&headers.iter().map(row).collect::<Vec<_>>(), |rows| {
-            let lines = headers.iter().map(|header| line(header, project) + "\n");
-            if rows.is_empty() {
-                "No copies are kept here. `--all` looks in every project.".into()
-            } else {
-                lines.collect()
-            }
-        })?;
+        self.format
+            .print(&headers.iter().map(row).collect::<Vec<_>>(), |rows| {
+                let lines = headers.iter().map(|header| line(header, project) + "\n");
+                if rows.is_empty() {
+                    "No copies are kept here. `--all` looks in every project.".into()
+                } else {
+                    lines.collect()
+                }
+            })?;
         Ok(0)
     }
 }
@@ -108,18 +140,40 @@ fn row(header: &Header) -> serde_json::Value {
 }
 
 fn line(header: &Header, here: &Project) -> String {
-    let Header { id, purpose, files, project, .. } = header;
-    let (time, size) = (super::local_time(header.time), HumanBytes(header.bytes).to_string());
-    let elsewhere = if *project == here.root { String::new() } else { format!("  (in {})", project.display()) };
-    format!("{id}  {time}  {purpose:10}  {files:4} file(s)  {size:>10}  {}{elsewhere}", headline(&header.label, 60))
+    let Header {
+        id,
+        purpose,
+        files,
+        project,
+        ..
+    } = header;
+    let (time, size) = (
+        super::local_time(header.time),
+        HumanBytes(header.bytes).to_string(),
+    );
+    let elsewhere = if *project == here.root {
+        String::new()
+    } else {
+        format!("  (in {})", project.display())
+    };
+    format!(
+        "{id}  {time}  {purpose:10}  {files:4} file(s)  {size:>10}  {}{elsewhere}",
+        headline(&header.label, 60)
+    )
 }
 
 fn preview(kept: &Kept, changes: &[Change], project: &Project) -> String {
     let mut lines = vec![line(&kept.header, project)];
     for Change { item, gone } in changes.iter().take(MAX_SHOWN) {
-        lines.push(format!("  {}  {}", if *gone { "gone   " } else { "changed" }, item.describe(project)));
+        lines.push(format!(
+            "  {}  {}",
+            if *gone { "gone   " } else { "changed" },
+            item.describe(project)
+        ));
     }
-    lines.extend((changes.len() > MAX_SHOWN).then(|| format!("  and {} more", changes.len() - MAX_SHOWN)));
+    lines.extend(
+        (changes.len() > MAX_SHOWN).then(|| format!("  and {} more", changes.len() - MAX_SHOWN)),
+    );
     lines.join("\n")
 }
 
@@ -132,8 +186,14 @@ fn confirmed() -> io::Result<bool> {
 
 fn summary(restored: &Restored) -> String {
     let paths = (restored.paths > 0).then(|| format!("Restored {} path(s).", restored.paths));
-    let displaced = restored.displaced.iter().map(|id| format!("What was in the way is kept: gateward undo {id}"));
-    let failures = restored.failures.iter().map(|failure| format!("Not restored: {failure}"));
+    let displaced = restored
+        .displaced
+        .iter()
+        .map(|id| format!("What was in the way is kept: gateward undo {id}"));
+    let failures = restored
+        .failures
+        .iter()
+        .map(|failure| format!("Not restored: {failure}"));
     paths
         .into_iter()
         .chain(restored.git.iter().cloned())

@@ -37,15 +37,44 @@ impl Why {
 }
 
 pub fn text(entry: &Entry, here: Project) -> String {
-    let Entry { decision, host, tool, summary, .. } = entry;
-    let (id, time) = (entry.id.as_deref().unwrap_or_default(), super::local_time(entry.time));
-    let approved = if entry.approved { ", because the user approved it" } else { "" };
-    let project = Project { root: entry.project.clone(), ..here };
+    let Entry {
+        decision,
+        host,
+        tool,
+        summary,
+        ..
+    } = entry;
+    let (id, time) = (
+        entry.id.as_deref().unwrap_or_default(),
+        super::local_time(entry.time),
+    );
+    let approved = if entry.approved {
+        ", because the user approved it"
+    } else {
+        ""
+    };
+    let project = Project {
+        root: entry.project.clone(),
+        ..here
+    };
     let mut parts = vec![
-        format!("{id}: {decision}{approved}\n{time}, {host}'s {tool} in {}", entry.project.display()),
+        format!(
+            "{id}: {decision}{approved}\n{time}, {host}'s {tool} in {}",
+            entry.project.display()
+        ),
         format!("  {}", summary.replace('\n', "\n  ")),
     ];
-    parts.extend(entry.rulings.iter().map(|ruling| gateward_gate::describe(ruling, &project)));
-    parts.extend(entry.kept.iter().map(|kept| format!("A copy was kept: gateward undo {kept}")));
+    parts.extend(
+        entry
+            .rulings
+            .iter()
+            .map(|ruling| gateward_gate::describe(ruling, &project)),
+    );
+    parts.extend(
+        entry
+            .kept
+            .iter()
+            .map(|kept| format!("A copy was kept: gateward undo {kept}")),
+    );
     parts.join("\n\n")
 }

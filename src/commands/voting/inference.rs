@@ -26,7 +26,13 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let cycle = inference::run(&current_project()?, Run { force: self.force, apply: !self.no_apply })?;
+        let cycle = inference::run(
+            &current_project()?,
+            Run {
+                force: self.force,
+                apply: !self.no_apply,
+            },
+        )?;
         self.format.print(&cycle, ToString::to_string)?;
         Ok(0)
     }

@@ -51,21 +51,34 @@ impl Arguments {
             "listening on {} needs a key: set GOVERNANCE_API_KEY",
             self.host
         );
-        let options = Options { require_dynamo: Some(false), detached: true, ..Options::default() };
+        let options = Options {
+            require_dynamo: Some(false),
+            detached: true,
+            ..Options::default()
+        };
         let routes = Router::new()
             .route("/vote", post(vote))
             .route(dynamo::ROUTE, post(judge))
             .layer(DefaultBodyLimit::max(self.max_body))
             .layer(middleware::from_fn_with_state(key, admit))
             .route("/health", get(async || Json(json!({"status": "ok"}))))
-            .with_state(Arc::new(Panel::convene(current_project()?.read_only(), options)?));
-        let runtime =
-            tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(MAX_VOTES).build()?;
+            .with_state(Arc::new(Panel::convene(
+                current_project()?.read_only(),
+                options,
+            )?));
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .max_blocking_threads(MAX_VOTES)
+            .build()?;
         runtime.block_on(async {
             // With a handler in place, a client that hangs up can't end the process.
-            let (_hang_ups, mut stop) = (signal(SignalKind::pipe())?, signal(SignalKind::terminate())?);
+            let (_hang_ups, mut stop) = (
+                signal(SignalKind::pipe())?,
+                signal(SignalKind::terminate())?,
+            );
             let listener = tokio::net::TcpListener::bind((self.host.as_str(), self.port)).await;
-            let listener = listener.with_context(|| format!("can't listen on {}:{}", self.host, self.port))?;
+            let listener =
+                listener.with_context(|| format!("can't listen on {}:{}", self.host, self.port))?;
             eprintln!("Listening on http://{}", listener.local_addr()?);
             axum::serve(listener, routes)
                 .with_graceful_shutdown(async move { stop.recv().await.unwrap_or(()) })
@@ -76,7 +89,11 @@ impl Arguments {
 }
 
 fn refusal(status: StatusCode, cause: impl ToString) -> Response {
-    (status, Json(json!({"error": gateward_model::mask::mask(&cause.to_string())}))).into_response()
+    (
+        status,
+        Json(json!({"error": gateward_model::mask::mask(&cause.to_string())})),
+    )
+        .into_response()
 }
 
 async fn admit(State(key): State<Option<String>>, request: Request, next: Next) -> Response {
@@ -84,25 +101,34 @@ async fn admit(State(key): State<Option<String>>, request: Request, next: Next) 
         Some(key) if !holds_key(request.headers(), &key) => {
             refusal(StatusCode::UNAUTHORIZED, "the key is missing or wrong")
         }
-        None if is_from_a_web_page(request.headers()) => {
-            refusal(StatusCode::FORBIDDEN, "without a key, only local programs may call")
-        }
+        None if is_from_a_web_page(request.headers()) => refusal(
+            StatusCode::FORBIDDEN,
+            "without a key, only local programs may call",
+        ),
         _ => next.run(request).await,
     }
 }
 
 fn holds_key(headers: &HeaderMap, key: &str) -> bool {
-    let bearer = headers.get(header::AUTHORIZATION).and_then(|value| value.as_bytes().strip_prefix(b"Bearer "));
-    let given = headers.get("x-api-key").map(|value| value.as_bytes()).or(bearer);
+    let bearer = headers
+        .get(header::AUTHORIZATION)
+        .and_then(|value| value.as_bytes().strip_prefix(b"Bearer "));
+    let given = headers
+        .get("x-api-key")
+        .map(|value| value.as_bytes())
+        .or(bearer);
     // Comparing hashes takes a time that tells nothing about the key.
     given.is_some_and(|given| {
-        gateward_project::state::short_hash(given) == gateward_project::state::short_hash(key.as_bytes())
+        gateward_project::state::short_hash(given)
+            == gateward_project::state::short_hash(key.as_bytes())
     })
 }
 
 /// A page in the user's browser can reach loopback too, under its own origin or a name that resolves here.
 fn is_from_a_web_page(headers: &HeaderMap) -> bool {
-    let host = headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
+    let host = headers
+        .get(header::HOST)
+        .and_then(|host| Authority::try_from(host.as_bytes()).ok());
     headers.contains_key(header::ORIGIN) || !host.is_some_and(|host| is_loopback(host.host()))
 }
 
@@ -123,7 +149,11 @@ async fn judge(State(panel): State<Arc<Panel>>, body: Bytes) -> Response {
     answer(move || {
         let call = Call::parse(&body)?;
         let outcome = panel.vote_on_proposals(&[call.proposal()], None)?;
-        Ok(outcome.results.first().map(|ballot| call.answer(ballot)).unwrap_or_default())
+        Ok(outcome
+            .results
+            .first()
+            .map(|ballot| call.answer(ballot))
+            .unwrap_or_default())
     })
     .await
 }
@@ -131,7 +161,9 @@ async fn judge(State(panel): State<Arc<Panel>>, body: Bytes) -> Response {
 async fn answer(work: impl FnOnce() -> Result<Value, VoteError> + Send + 'static) -> Response {
     match tokio::task::spawn_blocking(work).await {
         Ok(Ok(result)) => Json(result).into_response(),
-        Ok(Err(error @ (VoteError::Input(_) | VoteError::Empty(_)))) => refusal(StatusCode::BAD_REQUEST, error),
+        Ok(Err(error @ (VoteError::Input(_) | VoteError::Empty(_)))) => {
+            refusal(StatusCode::BAD_REQUEST, error)
+        }
         Ok(Err(error)) => refusal(StatusCode::INTERNAL_SERVER_ERROR, error),
         Err(error) => refusal(StatusCode::INTERNAL_SERVER_ERROR, error),
     }

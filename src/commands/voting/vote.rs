@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use gateward_vote::{Options, Panel, Proposals, Reviewer, Scan, Source, VoteError, plain_text, render};
+use gateward_vote::{
+    Options, Panel, Proposals, Reviewer, Scan, Source, VoteError, plain_text, render,
+};
 
 use crate::commands::output::Format;
 use crate::commands::{Outcome, current_project};
@@ -57,7 +59,12 @@ pub struct Arguments {
     #[arg(long)]
     allow_empty: bool,
     /// How to print the result
-    #[arg(long = "format", value_name = "FORMAT", default_value = "text", conflicts_with = "json")]
+    #[arg(
+        long = "format",
+        value_name = "FORMAT",
+        default_value = "text",
+        conflicts_with = "json"
+    )]
     shape: Shape,
     #[command(flatten)]
     format: Format,
@@ -78,13 +85,17 @@ enum Shape {
 }
 
 fn reviewer() -> impl TypedValueParser<Value = Reviewer> {
-    PossibleValuesParser::new(Reviewer::ALL.map(Reviewer::name)).try_map(|name| serde_json::from_value(name.into()))
+    PossibleValuesParser::new(Reviewer::ALL.map(Reviewer::name))
+        .try_map(|name| serde_json::from_value(name.into()))
 }
 
 impl Arguments {
     pub fn run(self) -> Outcome {
         let outcome = match self.vote() {
-            Err(error) if self.allow_empty && matches!(error.downcast_ref(), Some(VoteError::Empty(_))) => {
+            Err(error)
+                if self.allow_empty
+                    && matches!(error.downcast_ref(), Some(VoteError::Empty(_))) =>
+            {
                 eprintln!("There is no change to vote on.");
                 return Ok(0);
             }
@@ -98,22 +109,39 @@ impl Arguments {
                 Shape::Markdown => render::markdown(&outcome),
             })
         };
-        for (file, shape) in [(&self.write_sarif, Shape::Sarif), (&self.write_markdown, Shape::Markdown)] {
+        for (file, shape) in [
+            (&self.write_sarif, Shape::Sarif),
+            (&self.write_markdown, Shape::Markdown),
+        ] {
             if let Some(file) = file {
-                fs::write(file, shaped(shape)?).with_context(|| format!("can't write {}", file.display()))?;
+                fs::write(file, shaped(shape)?)
+                    .with_context(|| format!("can't write {}", file.display()))?;
             }
         }
-        render::print(&shaped(if self.format.json { Shape::Json } else { self.shape })?)?;
+        render::print(&shaped(if self.format.json {
+            Shape::Json
+        } else {
+            self.shape
+        })?)?;
         Ok(outcome.overall_decision.exit_code())
     }
 
     fn vote(&self) -> anyhow::Result<gateward_vote::Outcome> {
-        let proposals =
-            self.proposals.as_deref().map(|file| anyhow::Ok(Proposals::parse(&read(file)?)?)).transpose()?;
-        let scans = self.scan.iter().map(|file| Ok(Scan::parse(&file.to_string_lossy(), &read(file)?)?));
+        let proposals = self
+            .proposals
+            .as_deref()
+            .map(|file| anyhow::Ok(Proposals::parse(&read(file)?)?))
+            .transpose()?;
+        let scans = self
+            .scan
+            .iter()
+            .map(|file| Ok(Scan::parse(&file.to_string_lossy(), &read(file)?)?));
         let by_flag = (self.local || self.external).then_some(self.external);
         // A file is not the caller: it may ask for the judge, but not dismiss it.
-        let by_file = proposals.as_ref().and_then(|file| file.options.require_external).filter(|&required| required);
+        let by_file = proposals
+            .as_ref()
+            .and_then(|file| file.options.require_external)
+            .filter(|&required| required);
         let options = Options {
             only: self.only.clone(),
             lens: self.lens.clone(),
@@ -122,8 +150,15 @@ impl Arguments {
             detached: false,
         };
         let panel = Panel::convene(current_project()?, options)?;
-        let patch = self.patch.as_deref().map(read).transpose()?.map(Source::Patch);
-        let source = patch.or(self.range.clone().map(Source::Range)).or(self.staged.then_some(Source::Staged));
+        let patch = self
+            .patch
+            .as_deref()
+            .map(read)
+            .transpose()?
+            .map(Source::Patch);
+        let source = patch
+            .or(self.range.clone().map(Source::Range))
+            .or(self.staged.then_some(Source::Staged));
         Ok(match proposals {
             Some(file) => panel.vote_on_proposals(&file.proposals, source.as_ref())?,
             None => panel.vote_on_change(&source.unwrap_or(Source::Uncommitted))?,
@@ -133,10 +168,20 @@ impl Arguments {
 
 fn read(file: &Path) -> anyhow::Result<String> {
     let cannot = || format!("can't read {}", file.display());
-    let input: Box<dyn Read> =
-        if file == "-" { Box::new(io::stdin()) } else { Box::new(File::open(file).with_context(cannot)?) };
+    let input: Box<dyn Read> = if file == "-" {
+        Box::new(io::stdin())
+    } else {
+        Box::new(File::open(file).with_context(cannot)?)
+    };
     let mut bytes = Vec::new();
-    input.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes).with_context(cannot)?;
-    ensure!(bytes.len() as u64 <= MAX_INPUT_BYTES, "{} is larger than 256 MiB", file.display());
+    input
+        .take(MAX_INPUT_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .with_context(cannot)?;
+    ensure!(
+        bytes.len() as u64 <= MAX_INPUT_BYTES,
+        "{} is larger than 256 MiB",
+        file.display()
+    );
     Ok(plain_text(&bytes))
 }

@@ -51,7 +51,10 @@ pub fn let_hours_pass(scene: &Scene, hours: u64) {
             Value::Array(items) => items.iter_mut().for_each(|item| age(item, hours)),
             Value::Object(fields) => {
                 for (key, field) in fields {
-                    match field.as_u64().filter(|_| ["at", "touched_at", "pending_until"].contains(&key.as_str())) {
+                    match field
+                        .as_u64()
+                        .filter(|_| ["at", "touched_at", "pending_until"].contains(&key.as_str()))
+                    {
                         Some(time) => *field = (time - hours * 3_600_000).into(),
                         None => age(field, hours),
                     }
@@ -60,14 +63,18 @@ pub fn let_hours_pass(scene: &Scene, hours: u64) {
             _ => {}
         }
     }
-    let files =
-        ["json", "jsonl"].map(|extension| state_files(&scene.home.join(".local/state/gateward/projects"), extension));
-    for file in files
-        .iter()
-        .flatten()
-        .filter(|file| ["plan", "runs", "lens"].contains(&file.file_prefix().unwrap().to_str().unwrap()))
-    {
-        let mut value = serde_json::from_str(fs::read_to_string(file).unwrap().lines().last().unwrap()).unwrap();
+    let files = ["json", "jsonl"].map(|extension| {
+        state_files(
+            &scene.home.join(".local/state/gateward/projects"),
+            extension,
+        )
+    });
+    for file in files.iter().flatten().filter(|file| {
+        ["plan", "runs", "lens"].contains(&file.file_prefix().unwrap().to_str().unwrap())
+    }) {
+        let mut value =
+            serde_json::from_str(fs::read_to_string(file).unwrap().lines().last().unwrap())
+                .unwrap();
         age(&mut value, hours);
         // Replaced as the hook does it, so that even a coarse clock shows the change.
         fs::write(file.with_extension("aged"), value.to_string()).unwrap();
@@ -76,9 +83,21 @@ pub fn let_hours_pass(scene: &Scene, hours: u64) {
 }
 
 pub fn state_files(folder: &Path, extension: &str) -> Vec<std::path::PathBuf> {
-    let paths = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
-    let within = |path: std::path::PathBuf| if path.is_dir() { state_files(&path, extension) } else { vec![path] };
-    paths.flat_map(within).filter(|path| path.extension().is_some_and(|found| found == extension)).collect()
+    let paths = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().path());
+    let within = |path: std::path::PathBuf| {
+        if path.is_dir() {
+            state_files(&path, extension)
+        } else {
+            vec![path]
+        }
+    };
+    paths
+        .flat_map(within)
+        .filter(|path| path.extension().is_some_and(|found| found == extension))
+        .collect()
 }
 
 #[derive(Clone, Copy)]
@@ -100,7 +119,10 @@ impl Call {
     }
 
     pub fn spawn(description: &str) -> Self {
-        Self::new("Agent", json!({"description": description, "prompt": "Go on.", "subagent_type": "general-purpose"}))
+        Self::new(
+            "Agent",
+            json!({"description": description, "prompt": "Go on.", "subagent_type": "general-purpose"}),
+        )
     }
 
     pub fn write(path: &str) -> Self {
@@ -121,7 +143,10 @@ impl Call {
 
     /// The same call, made anew.
     pub fn again(&self) -> Self {
-        Self::new(self.0["tool_name"].as_str().unwrap(), self.0["tool_input"].clone())
+        Self::new(
+            self.0["tool_name"].as_str().unwrap(),
+            self.0["tool_input"].clone(),
+        )
     }
 
     pub fn is_spawn(&self) -> bool {
@@ -131,7 +156,11 @@ impl Call {
 
 impl<'a> Agent<'a> {
     pub fn lead(scene: &'a Scene) -> Self {
-        Self { scene, conversation: "talk", subagent: None }
+        Self {
+            scene,
+            conversation: "talk",
+            subagent: None,
+        }
     }
 
     pub fn payload(self, name: &str, mut fields: Value) -> Value {
@@ -167,12 +196,23 @@ impl<'a> Agent<'a> {
     pub fn gets(self, call: Call, decision: &str, parts: &[&str]) -> String {
         let answer = self.tries(&call);
         assert_eq!(answer.decision, decision, "{call:?}: {}", answer.text);
-        assert!(parts.iter().all(|part| answer.text.contains(part)), "not all of {parts:?} in: {}", answer.text);
+        assert!(
+            parts.iter().all(|part| answer.text.contains(part)),
+            "not all of {parts:?} in: {}",
+            answer.text
+        );
         answer.text
     }
 
     pub fn ends(self, call: &Call, succeeded: bool) {
-        self.event(if succeeded { "PostToolUse" } else { "PostToolUseFailure" }, call.0.clone());
+        self.event(
+            if succeeded {
+                "PostToolUse"
+            } else {
+                "PostToolUseFailure"
+            },
+            call.0.clone(),
+        );
     }
 
     /// The spawn returns while its subagent, with this id, goes on.
@@ -195,7 +235,12 @@ impl<'a> Agent<'a> {
         let answer = self.tries(&Call::bash(command));
         assert!(!answer.stops(), "{command}: {}", answer.text);
         let script = format!("gateward() {{ \"$0\" \"$@\"; }}; {command}");
-        let output = self.scene.command("sh").args(["-c", &script, BINARY]).output().unwrap();
+        let output = self
+            .scene
+            .command("sh")
+            .args(["-c", &script, BINARY])
+            .output()
+            .unwrap();
         assert!(output.status.success(), "{command}: {output:?}");
         String::from_utf8(output.stdout).unwrap()
     }
@@ -207,7 +252,19 @@ impl<'a> Agent<'a> {
     /// Each todo's id and state, as in `1.1 done, 1.2 ready`.
     pub fn states(self) -> String {
         let status = self.status();
-        let state = |todo: &Value| format!("{} {}", todo["id"].as_str().unwrap(), todo["state"].as_str().unwrap());
-        status["plan"]["todos"].as_array().into_iter().flatten().map(state).collect::<Vec<_>>().join(", ")
+        let state = |todo: &Value| {
+            format!(
+                "{} {}",
+                todo["id"].as_str().unwrap(),
+                todo["state"].as_str().unwrap()
+            )
+        };
+        status["plan"]["todos"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(state)
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 }

@@ -7,7 +7,10 @@ const SYNTHESIS: &str = "[delegation]\ntemperament = 'guided'\nsynthesis = true\
 #[test]
 fn pending_work_leaves_the_lead_only_reads_planning_spawns_and_one_test_run() {
     let scene = project(GUIDED);
-    scene.write("package.json", r#"{"scripts": {"test": "tsc && vitest run"}}"#);
+    scene.write(
+        "package.json",
+        r#"{"scripts": {"test": "tsc && vitest run"}}"#,
+    );
     let lead = Agent::lead(&scene);
     lead.runs("gateward plan --hand-off 'Add gift cards'");
     scene.expect(
@@ -32,10 +35,26 @@ fn pending_work_leaves_the_lead_only_reads_planning_spawns_and_one_test_run() {
     );
     lead.passes(Call::read("api/main.txt"));
     lead.passes(Call::new("mcp__tracker__get_issue", json!({})));
-    lead.gets(Call::new("mcp__tracker__close_issue", json!({})), "deny", &["pending-delegations"]);
-    Agent { subagent: Some("helper"), ..lead }.passes(Call::write("api/new.txt"));
-    Agent { conversation: "other", ..lead }.passes(Call::write("api/new.txt"));
-    lead.gets(Call::write("api/new.txt"), "deny", &["[todo 1.1] Add gift cards"]);
+    lead.gets(
+        Call::new("mcp__tracker__close_issue", json!({})),
+        "deny",
+        &["pending-delegations"],
+    );
+    Agent {
+        subagent: Some("helper"),
+        ..lead
+    }
+    .passes(Call::write("api/new.txt"));
+    Agent {
+        conversation: "other",
+        ..lead
+    }
+    .passes(Call::write("api/new.txt"));
+    lead.gets(
+        Call::write("api/new.txt"),
+        "deny",
+        &["[todo 1.1] Add gift cards"],
+    );
     lead.passes(Call::spawn("[todo 1.1]"));
     lead.passes(Call::write("api/new.txt"));
 }
@@ -66,14 +85,20 @@ fn synthesis_is_due_after_twelve_changes_and_clears_with_three_consults_that_suc
             let delivered_twice = lead.passes(Call::write(&format!("api/{round}-{number}.txt")));
             lead.passes(delivered_twice);
         }
-        let tags = ["[consult researcher]", "[consult architect]", "[consult code-review]"];
+        let tags = [
+            "[consult researcher]",
+            "[consult architect]",
+            "[consult code-review]",
+        ];
         lead.gets(Call::write("api/late.txt"), "deny", &tags);
         lead.gets(Call::spawn("Other work"), "deny", &["synthesis"]);
         lead.passes(Call::grep("api"));
         lead.delegates(tags[0]);
         lead.ends(&lead.passes(Call::spawn(tags[1])), false);
-        let by_name =
-            lead.passes(Call::new("Agent", json!({"prompt": "Look it over", "subagent_type": "code-reviewer"})));
+        let by_name = lead.passes(Call::new(
+            "Agent",
+            json!({"prompt": "Look it over", "subagent_type": "code-reviewer"}),
+        ));
         lead.ends(&by_name, true);
         let left = lead.gets(Call::write("api/late.txt"), "deny", &[tags[1]]);
         assert!(!left.contains(tags[0]) && !left.contains(tags[2]), "{left}");
@@ -105,9 +130,36 @@ fn a_host_that_hides_its_subagents_is_not_paused_while_one_runs() {
     super::agent::at_terminal(&scene, &["plan", "--hand-off", "One", "Two"]);
     let is_denied = |name: &str, tool: &str, input: serde_json::Value| {
         let event = json!({"hook_event_name": name, "tool_name": tool, "tool_input": input, "session_id": "g", "cwd": scene.project});
-        String::from_utf8(scene.gateward(&["hook", "gemini"], event.to_string()).stdout).unwrap().contains("deny")
+        String::from_utf8(
+            scene
+                .gateward(&["hook", "gemini"], event.to_string())
+                .stdout,
+        )
+        .unwrap()
+        .contains("deny")
     };
-    let write = || is_denied("BeforeTool", "write_file", json!({"file_path": "api/new.txt", "content": "new"}));
-    let spawn = |name| is_denied(name, "invoke_agent", json!({"agent_name": "generalist", "prompt": "[todo 1.1]"}));
-    assert_eq!([write(), spawn("BeforeTool"), write(), spawn("AfterTool"), write()], [true, false, false, false, true]);
+    let write = || {
+        is_denied(
+            "BeforeTool",
+            "write_file",
+            json!({"file_path": "api/new.txt", "content": "new"}),
+        )
+    };
+    let spawn = |name| {
+        is_denied(
+            name,
+            "invoke_agent",
+            json!({"agent_name": "generalist", "prompt": "[todo 1.1]"}),
+        )
+    };
+    assert_eq!(
+        [
+            write(),
+            spawn("BeforeTool"),
+            write(),
+            spawn("AfterTool"),
+            write()
+        ],
+        [true, false, false, false, true]
+    );
 }

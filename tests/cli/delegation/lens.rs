@@ -15,7 +15,10 @@ fn only_a_search_outside_the_held_card_is_denied() {
     let lead = Agent::lead(&scene);
     lead.passes(Call::read("api/main.txt"));
     lead.passes(Call::grep("web"));
-    assert!(lead.runs("gateward lens look API").contains("Entry points: api/main.txt"));
+    assert!(
+        lead.runs("gateward lens look API")
+            .contains("Entry points: api/main.txt")
+    );
     scene.expect(
         "allow rg refund api
          allow cd api && grep -rn refund .
@@ -33,10 +36,30 @@ fn only_a_search_outside_the_held_card_is_denied() {
          deny find .. -name '*.txt'",
     );
     lead.passes(Call::new("Glob", json!({"pattern": "api/**/*.txt"})));
-    lead.gets(Call::new("Glob", json!({"pattern": "**/*.txt"})), "deny", &["the whole project", "gateward lens off"]);
-    lead.gets(Call::grep("web"), "deny", &["Orders and refunds", "lens look 'web shop'", "lens widen 'web shop'"]);
-    Agent { conversation: "other", ..lead }.passes(Call::grep("web"));
-    Agent { subagent: Some("helper"), ..lead }.passes(Call::grep("web"));
+    lead.gets(
+        Call::new("Glob", json!({"pattern": "**/*.txt"})),
+        "deny",
+        &["the whole project", "gateward lens off"],
+    );
+    lead.gets(
+        Call::grep("web"),
+        "deny",
+        &[
+            "Orders and refunds",
+            "lens look 'web shop'",
+            "lens widen 'web shop'",
+        ],
+    );
+    Agent {
+        conversation: "other",
+        ..lead
+    }
+    .passes(Call::grep("web"));
+    Agent {
+        subagent: Some("helper"),
+        ..lead
+    }
+    .passes(Call::grep("web"));
     lead.runs("gateward lens widen web/page.txt");
     scene.expect("allow rg refund api web\ndeny rg refund docs");
     lead.runs("gateward lens off");
@@ -51,26 +74,46 @@ fn reading_another_cards_file_moves_the_lens() {
     at_terminal(&scene, &["lens", "look", "api"]);
     lead.passes(Call::read("docs/guide.txt"));
     lead.gets(Call::grep("web"), "deny", &["lens"]);
-    lead.gets(Call::read("web/page.txt"), "note", &["moved to card web shop"]);
+    lead.gets(
+        Call::read("web/page.txt"),
+        "note",
+        &["moved to card web shop"],
+    );
     lead.passes(Call::grep("web"));
     lead.gets(Call::grep("api"), "deny", &["lens look api"]);
-    lead.gets(Call::bash("cat api/main.txt && rg refund api"), "note", &["moved to card api"]);
+    lead.gets(
+        Call::bash("cat api/main.txt && rg refund api"),
+        "note",
+        &["moved to card api"],
+    );
 }
 
 #[test]
 fn an_edit_of_the_cards_counts_at_once_and_broken_cards_stop_nothing() {
     let scene = with_cards();
     let lead = Agent::lead(&scene);
-    assert!(lead.event("SessionStart", json!({"source": "startup"})).text.contains("api, web shop"));
+    assert!(
+        lead.event("SessionStart", json!({"source": "startup"}))
+            .text
+            .contains("api, web shop")
+    );
     lead.runs("gateward lens look api");
     lead.gets(Call::grep("docs"), "deny", &["lens"]);
     scene.write(
         ".gateward/lens.toml",
-        format!("\u{feff}{}", CARDS.replace("['api']", "['api', 'docs/']").replace('\n', "\r\n")),
+        format!(
+            "\u{feff}{}",
+            CARDS
+                .replace("['api']", "['api', 'docs/']")
+                .replace('\n', "\r\n")
+        ),
     );
     lead.passes(Call::grep("docs"));
     lead.gets(Call::grep("web"), "deny", &["lens"]);
-    for (cards, cause) in [("[[card]\n", "line 1"), ("[[card]]\nname = 'api'\npaths = ['*.ts']\n", "wildcard")] {
+    for (cards, cause) in [
+        ("[[card]\n", "line 1"),
+        ("[[card]]\nname = 'api'\npaths = ['*.ts']\n", "wildcard"),
+    ] {
         scene.write(".gateward/lens.toml", cards);
         lead.passes(Call::grep("web"));
         assert!(error_of(&scene, &["lens"], "").contains(cause));
@@ -83,7 +126,10 @@ fn init_drafts_cards_from_each_kind_of_workspace() {
         (
             &[
                 ("Cargo.toml", "[workspace]\nmembers = ['crates/*']"),
-                ("crates/cart/Cargo.toml", "[package]\ndescription = 'The cart'"),
+                (
+                    "crates/cart/Cargo.toml",
+                    "[package]\ndescription = 'The cart'",
+                ),
                 ("crates/cart/src/lib.rs", ""),
                 ("src/main.rs", ""),
                 ("target/debug/shop", ""),
@@ -100,33 +146,66 @@ fn init_drafts_cards_from_each_kind_of_workspace() {
             "apps/ui=apps/ui; libs/ui=libs/ui",
         ),
         (
-            &[("pnpm-workspace.yaml", "packages:\n  - 'packages/**'\n"), ("packages/ui/index.ts", "")],
+            &[
+                ("pnpm-workspace.yaml", "packages:\n  - 'packages/**'\n"),
+                ("packages/ui/index.ts", ""),
+            ],
             "ui=packages/ui packages/ui/index.ts",
         ),
         (
-            &[("pyproject.toml", ""), ("src/shop/__init__.py", ""), ("tests/x.py", "")],
+            &[
+                ("pyproject.toml", ""),
+                ("src/shop/__init__.py", ""),
+                ("tests/x.py", ""),
+            ],
             "shop=src/shop src/shop/__init__.py; tests=tests",
         ),
         (
-            &[("go.mod", ""), ("cmd/shop/main.go", ""), ("internal/cart/x.go", "")],
+            &[
+                ("go.mod", ""),
+                ("cmd/shop/main.go", ""),
+                ("internal/cart/x.go", ""),
+            ],
             "shop=cmd/shop cmd/shop/main.go; cart=internal/cart",
         ),
         (
-            &[("notes/README.md", "# Notes\n\nWhat we know.\n"), (".hidden/x", "")],
+            &[
+                ("notes/README.md", "# Notes\n\nWhat we know.\n"),
+                (".hidden/x", ""),
+            ],
             "notes=notes What we know. notes/README.md",
         ),
     ];
     for (files, expected) in layouts {
         let scene = Scene::empty();
-        files.iter().for_each(|(path, text)| scene.write(path, text));
-        let lens: Value = serde_json::from_str(&at_terminal(&scene, &["lens", "init", "--json"])).unwrap();
+        files
+            .iter()
+            .for_each(|(path, text)| scene.write(path, text));
+        let lens: Value =
+            serde_json::from_str(&at_terminal(&scene, &["lens", "init", "--json"])).unwrap();
         let line = |card: &Value| {
-            let [name, path, purpose, entry] =
-                [&card["name"], &card["paths"][0], &card["purpose"], &card["entry_points"][0]]
-                    .map(|text| text.as_str().unwrap_or_default());
-            format!("{name}={path} {purpose} {entry}").split_whitespace().collect::<Vec<_>>().join(" ")
+            let [name, path, purpose, entry] = [
+                &card["name"],
+                &card["paths"][0],
+                &card["purpose"],
+                &card["entry_points"][0],
+            ]
+            .map(|text| text.as_str().unwrap_or_default());
+            format!("{name}={path} {purpose} {entry}")
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ")
         };
-        assert_eq!(lens["cards"].as_array().unwrap().iter().map(line).collect::<Vec<_>>().join("; "), expected);
+        assert_eq!(
+            lens["cards"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(line)
+                .collect::<Vec<_>>()
+                .join("; "),
+            expected
+        );
         assert!(error_of(&scene, &["lens", "init"], "").contains("exists already"));
     }
 }

@@ -11,8 +11,13 @@ use super::agent::{Agent, CARDS, Call, let_hours_pass, project};
 const STEPS: usize = 70;
 /// The longest way out leads through a checkpoint and each phase of a plan.
 const PATIENCE: usize = 12;
-const TASKS: [&str; 5] =
-    ["Add gift cards", "Refactor authentication across all services", "Fix the user's `total`", "-x", "Übersetzen"];
+const TASKS: [&str; 5] = [
+    "Add gift cards",
+    "Refactor authentication across all services",
+    "Fix the user's `total`",
+    "-x",
+    "Übersetzen",
+];
 
 struct Walk<'a> {
     lead: Agent<'a>,
@@ -38,7 +43,8 @@ const DENIALS: [&str; 9] = [
 impl Walk<'_> {
     fn step(&mut self, number: usize) {
         let task = *self.random.choice(&TASKS).unwrap();
-        let flags = ["", "--hand-off", "--in-order", "--in-order --hand-off"][self.random.usize(..4)];
+        let flags =
+            ["", "--hand-off", "--in-order", "--in-order --hand-off"][self.random.usize(..4)];
         let place = ["api", "web", "docs", "."][self.random.usize(..4)];
         let todo = format!("[todo {}.{}]", self.random.u8(1..3), self.random.u8(1..3));
         match self.random.u8(..20) {
@@ -49,10 +55,18 @@ impl Walk<'_> {
             10..=11 => self.insist(Call::grep(place), PATIENCE),
             12 => assert!(!self.lead.tries(&Call::read("web/page.txt")).stops()),
             13 => drop(self.lead.runs("gateward lens look api")),
-            14 => drop(self.lead.runs(&format!("gateward plan new {flags} One Two Three"))),
-            15 => drop(self.lead.runs(&format!("gateward plan add {flags} 'Four {number}' 'Five {number}'"))),
+            14 => drop(
+                self.lead
+                    .runs(&format!("gateward plan new {flags} One Two Three")),
+            ),
+            15 => drop(self.lead.runs(&format!(
+                "gateward plan add {flags} 'Four {number}' 'Five {number}'"
+            ))),
             16 => let_hours_pass(self.lead.scene, self.random.u64(3..12)),
-            17 => drop(self.lead.event("UserPromptSubmit", json!({"prompt": "Go on"}))),
+            17 => drop(
+                self.lead
+                    .event("UserPromptSubmit", json!({"prompt": "Go on"})),
+            ),
             _ => self.end_a_spawn(),
         }
     }
@@ -74,7 +88,8 @@ impl Walk<'_> {
                 return self.started(call);
             }
             assert_eq!(answer.decision, "deny", "{}", answer.text);
-            self.denials.extend(DENIALS.iter().filter(|words| answer.text.contains(**words)));
+            self.denials
+                .extend(DENIALS.iter().filter(|words| answer.text.contains(**words)));
             call = self.obey(&answer.text).unwrap_or_else(|| call.again());
             heard.push(answer.text);
         }
@@ -83,7 +98,10 @@ impl Walk<'_> {
 
     fn started(&mut self, call: Call) {
         if call.is_spawn() {
-            let id = self.random.bool().then(|| format!("agent{}", self.random.u32(..)));
+            let id = self
+                .random
+                .bool()
+                .then(|| format!("agent{}", self.random.u32(..)));
             id.iter().for_each(|id| self.lead.leaves_running(&call, id));
             self.under_way.push((call, id));
         }
@@ -93,13 +111,23 @@ impl Walk<'_> {
     fn obey(&mut self, denial: &str) -> Option<Call> {
         // The first line quotes the call.
         let advice = denial.split_once('\n').unwrap().1;
-        let commands: Vec<&str> =
-            advice.split('`').filter(|part| part.starts_with("gateward ") && *part != "gateward lens").collect();
-        let tags: Vec<&str> = advice.lines().skip(1).filter(|line| line.starts_with('[')).map(tag).collect();
+        let commands: Vec<&str> = advice
+            .split('`')
+            .filter(|part| part.starts_with("gateward ") && *part != "gateward lens")
+            .collect();
+        let tags: Vec<&str> = advice
+            .lines()
+            .skip(1)
+            .filter(|line| line.starts_with('['))
+            .map(tag)
+            .collect();
         if denial.contains("matches no todo") && !tags.is_empty() && self.random.bool() {
             return Some(Call::spawn(tags[0]));
         }
-        if !denial.contains("matches no todo") && !tags.is_empty() && (commands.is_empty() || self.random.bool()) {
+        if !denial.contains("matches no todo")
+            && !tags.is_empty()
+            && (commands.is_empty() || self.random.bool())
+        {
             for tag in tags {
                 let mut spawn = Call::spawn(tag);
                 let answer = self.lead.tries(&spawn);
@@ -114,10 +142,17 @@ impl Walk<'_> {
             }
             return None;
         }
-        let command = self.random.choice(commands).unwrap_or_else(|| panic!("no way out: {denial}"));
+        let command = self
+            .random
+            .choice(commands)
+            .unwrap_or_else(|| panic!("no way out: {denial}"));
         let printed = self.lead.runs(command);
-        let makes_todos = command.starts_with("gateward plan new") || command.starts_with("gateward plan add");
-        let ready = printed.lines().rfind(|line| line.trim_start().starts_with("ready")).filter(|_| makes_todos);
+        let makes_todos =
+            command.starts_with("gateward plan new") || command.starts_with("gateward plan add");
+        let ready = printed
+            .lines()
+            .rfind(|line| line.trim_start().starts_with("ready"))
+            .filter(|_| makes_todos);
         ready.map(|line| Call::spawn(tag(line)))
     }
 }
@@ -129,11 +164,17 @@ fn tag(line: &str) -> &str {
 fn walk(temperament: &str, seeds: std::ops::Range<u64>) -> BTreeSet<&'static str> {
     let mut denials = BTreeSet::new();
     for seed in seeds {
-        let scene =
-            project(&format!("[delegation]\ntemperament = '{temperament}'\nsynthesis = true\nsynthesis_every = 4\n"));
+        let scene = project(&format!(
+            "[delegation]\ntemperament = '{temperament}'\nsynthesis = true\nsynthesis_every = 4\n"
+        ));
         scene.write(".gateward/lens.toml", CARDS);
         let lead = Agent::lead(&scene);
-        let mut walk = Walk { lead, random: Rng::with_seed(seed), under_way: Vec::new(), denials };
+        let mut walk = Walk {
+            lead,
+            random: Rng::with_seed(seed),
+            under_way: Vec::new(),
+            denials,
+        };
         println!("{temperament}, seed {seed}");
         for number in 0..STEPS {
             walk.step(number);
@@ -150,7 +191,11 @@ fn walk(temperament: &str, seeds: std::ops::Range<u64>) -> BTreeSet<&'static str
 #[test]
 fn doing_what_a_denial_says_gets_the_agent_moving_from_every_state() {
     let met = &walk("guided", 0..8) | &walk("strict", 8..10);
-    assert_eq!(met, DENIALS.into(), "the walks must meet every kind of denial");
+    assert_eq!(
+        met,
+        DENIALS.into(),
+        "the walks must meet every kind of denial"
+    );
 }
 
 #[test]

@@ -9,23 +9,52 @@ use super::agent::{Agent, Call, at_terminal, error_of, project, state_files};
 fn a_lesson_arrives_once_at_a_call_that_fires_it() {
     let scene = project("[rules]\nspawn-plan = 'off'\n");
     let add = |rest: &[&str]| at_terminal(&scene, &[&["repertoire", "add"], rest].concat());
-    add(&["migrations", "Never edit one that has shipped.", "--path", "*.sql", "--specialist", "dba"]);
+    add(&[
+        "migrations",
+        "Never edit one that has shipped.",
+        "--path",
+        "*.sql",
+        "--specialist",
+        "dba",
+    ]);
     add(&["lockfile", "Use pnpm here.", "--command", "npm install"]);
     add(&["money", "Count in cents.", "--word", "gift card"]);
     let lead = Agent::lead(&scene);
     scene.expect("allow npm run build\nallow echo npm install\nallow echo gift cardboard");
     lead.passes(Call::write("db/notes.sql.txt"));
-    lead.gets(Call::bash("cd web && npm --silent install pad"), "note", &["lockfile", "Use pnpm here."]);
+    lead.gets(
+        Call::bash("cd web && npm --silent install pad"),
+        "note",
+        &["lockfile", "Use pnpm here."],
+    );
     lead.passes(Call::bash("npm install"));
-    lead.gets(Call::new("Write", json!({"file_path": "a.txt", "content": "A Gift_Card."})), "note", &["cents"]);
-    assert!(!lead.gets(Call::read("db/001.sql"), "note", &["shipped"]).contains("dba"));
+    lead.gets(
+        Call::new(
+            "Write",
+            json!({"file_path": "a.txt", "content": "A Gift_Card."}),
+        ),
+        "note",
+        &["cents"],
+    );
+    assert!(
+        !lead
+            .gets(Call::read("db/001.sql"), "note", &["shipped"])
+            .contains("dba")
+    );
     lead.passes(Call::write("db/002.sql"));
-    Agent { conversation: "other", ..lead }.gets(
+    Agent {
+        conversation: "other",
+        ..lead
+    }
+    .gets(
         Call::spawn("Mend `db/001.sql`."),
         "note",
         &["shipped", "specialist for this work is dba"],
     );
-    let tried = at_terminal(&scene, &["repertoire", "try", "npm install", "--path", "db/001.sql"]);
+    let tried = at_terminal(
+        &scene,
+        &["repertoire", "try", "npm install", "--path", "db/001.sql"],
+    );
     assert_eq!(
         tried,
         "lockfile (by `npm install`): Use pnpm here.\nmigrations (by `*.sql`): Never edit one that has shipped.\n"
@@ -35,7 +64,10 @@ fn a_lesson_arrives_once_at_a_call_that_fires_it() {
 #[test]
 fn a_denied_call_doesnt_use_a_lesson_up() {
     let scene = project(super::agent::GUIDED);
-    scene.write(".gateward/lessons/money.md", "---\nwords: refund\n---\nCount in cents.\n");
+    scene.write(
+        ".gateward/lessons/money.md",
+        "---\nwords: refund\n---\nCount in cents.\n",
+    );
     let lead = Agent::lead(&scene);
     lead.gets(Call::spawn("Refund"), "deny", &["spawn-plan"]);
     lead.gets(Call::grep("api"), "note", &["cents"]);
@@ -46,9 +78,18 @@ fn edits_of_lessons_are_picked_up() {
     let scene = project("");
     let lead = Agent::lead(&scene);
     let teach = |name: &str, word: &str| {
-        scene.write(&format!(".gateward/lessons/{name}.md"), format!("---\nwords: [{word}]\n---\nOn {word}.\n"))
+        scene.write(
+            &format!(".gateward/lessons/{name}.md"),
+            format!("---\nwords: [{word}]\n---\nOn {word}.\n"),
+        )
     };
-    let hears = |word: &str| lead.gets(Call::bash(&format!("echo {word}")), "note", &[&format!("On {word}.")]);
+    let hears = |word: &str| {
+        lead.gets(
+            Call::bash(&format!("echo {word}")),
+            "note",
+            &[&format!("On {word}.")],
+        )
+    };
     teach("few", "before");
     lead.passes(Call::bash("ls"));
     teach("few", "at-once");
@@ -66,7 +107,9 @@ fn edits_of_lessons_are_picked_up() {
     hears("by-the-agent");
     teach("3", "within-a-minute");
     let index = File::open(&state_files(&scene.home, "index")[0]).unwrap();
-    index.set_modified(SystemTime::now() - Duration::from_secs(61)).unwrap();
+    index
+        .set_modified(SystemTime::now() - Duration::from_secs(61))
+        .unwrap();
     hears("within-a-minute");
 }
 
@@ -78,7 +121,10 @@ fn lessons_are_read_as_people_save_them_and_broken_ones_are_named() {
         "\u{feff}\r\n--- \r\n# why\r\ntitle: Money\r\nWords:\r\n  - 404\r\n---\r\nCount in cents.\r\n",
     );
     scene.write(".gateward/lessons/README.md", "Our lessons.\n");
-    assert_eq!(at_terminal(&scene, &["repertoire"]), "Saved: Count in cents.\n  words: 404\n");
+    assert_eq!(
+        at_terminal(&scene, &["repertoire"]),
+        "Saved: Count in cents.\n  words: 404\n"
+    );
     for (text, cause) in [
         ("Just text", "between two lines"),
         ("---\npaths: *.sql\n---\nText", "needs quotes"),
@@ -90,11 +136,27 @@ fn lessons_are_read_as_people_save_them_and_broken_ones_are_named() {
         let output = scene.gateward(&["repertoire"], "");
         let printed = String::from_utf8_lossy(&output.stdout);
         assert!(
-            output.status.code() == Some(1) && printed.contains("broken.md") && printed.contains(cause),
+            output.status.code() == Some(1)
+                && printed.contains("broken.md")
+                && printed.contains(cause),
             "{printed}"
         );
     }
     Agent::lead(&scene).gets(Call::bash("echo 404"), "note", &["cents"]);
-    assert!(error_of(&scene, &["repertoire", "add", "../out", "Text", "--word", "a"], "").contains("can't name"));
-    assert!(error_of(&scene, &["repertoire", "add", "broken", "Text", "--word", "a"], "").contains("exists already"));
+    assert!(
+        error_of(
+            &scene,
+            &["repertoire", "add", "../out", "Text", "--word", "a"],
+            ""
+        )
+        .contains("can't name")
+    );
+    assert!(
+        error_of(
+            &scene,
+            &["repertoire", "add", "broken", "Text", "--word", "a"],
+            ""
+        )
+        .contains("exists already")
+    );
 }

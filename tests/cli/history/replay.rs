@@ -6,8 +6,7 @@ use crate::scene::Scene;
 const LATER: &str = "2100-01-01T10:00:00.000Z";
 
 fn claude(scene: &Scene, time: &str, tool: &str, input: Value) -> String {
-    let content =
-        json!([{"type": "text", "text": "On it."}, {"type": "tool_use", "id": "1", "name": tool, "input": input}]);
+    let content = json!([{"type": "text", "text": "On it."}, {"type": "tool_use", "id": "1", "name": tool, "input": input}]);
     json!({"type": "assistant", "timestamp": time, "cwd": scene.project, "message": {"content": content}}).to_string()
         + "\n"
 }
@@ -23,16 +22,27 @@ fn replay(scene: &Scene, arguments: &[&str]) -> Value {
 }
 
 fn stopped(replay: &Value) -> Vec<&str> {
-    replay["stops"].as_array().unwrap().iter().map(|stop| stop["summary"].as_str().unwrap()).collect()
+    replay["stops"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|stop| stop["summary"].as_str().unwrap())
+        .collect()
 }
 
 #[test]
 fn finds_each_hosts_transcripts_and_changes_nothing() {
     let scene = Scene::new();
-    let calls = ["ls", "git reset --hard"].map(|command| claude(&scene, LATER, "Bash", json!({"command": command})));
-    scene.write("../.claude/projects/shop/talk.jsonl", calls.concat() + "{\"type\":\"tool_use\",\"cut sh");
-    let item = |payload: Value| json!({"timestamp": LATER, "type": "response_item", "payload": payload});
-    let script = "const line = `dropdb shop`; text(await tools.exec_command({cmd: line, yield_time_ms: 9}))";
+    let calls = ["ls", "git reset --hard"]
+        .map(|command| claude(&scene, LATER, "Bash", json!({"command": command})));
+    scene.write(
+        "../.claude/projects/shop/talk.jsonl",
+        calls.concat() + "{\"type\":\"tool_use\",\"cut sh",
+    );
+    let item =
+        |payload: Value| json!({"timestamp": LATER, "type": "response_item", "payload": payload});
+    let script =
+        "const line = `dropdb shop`; text(await tools.exec_command({cmd: line, yield_time_ms: 9}))";
     scene.write(
         "../.codex/sessions/2100/01/01/rollout-1.jsonl",
         lines(&[
@@ -43,26 +53,55 @@ fn finds_each_hosts_transcripts_and_changes_nothing() {
         ]),
     );
     let message = |command: &str| json!({"timestamp": LATER, "toolCalls": [{"id": command, "name": "run_shell_command", "args": {"command": command}}]});
-    scene.write("../.gemini/tmp/shop/.project_root", scene.project.to_str().unwrap());
+    scene.write(
+        "../.gemini/tmp/shop/.project_root",
+        scene.project.to_str().unwrap(),
+    );
     scene.write(
         "../.gemini/tmp/shop/chats/session-1.jsonl",
-        lines(&[json!({"projectHash": "1"}), message("rm notes.txt"), message("rm notes.txt")]),
+        lines(&[
+            json!({"projectHash": "1"}),
+            message("rm notes.txt"),
+            message("rm notes.txt"),
+        ]),
     );
     scene.write(
         "../.gemini/tmp/shop/chats/session-0.json",
-        format!("{{\n  \"projectHash\": \"1\",\n  \"messages\": [{:#}]}}", message("rm .env")),
+        format!(
+            "{{\n  \"projectHash\": \"1\",\n  \"messages\": [{:#}]}}",
+            message("rm .env")
+        ),
     );
     let status = scene.git("status --porcelain");
 
     let found = replay(&scene, &[]);
     assert_eq!(
         stopped(&found),
-        ["apply_patch", "dropdb shop", "git reset --hard", "rm .env", "rm idea.md", "rm notes.txt"]
+        [
+            "apply_patch",
+            "dropdb shop",
+            "git reset --hard",
+            "rm .env",
+            "rm idea.md",
+            "rm notes.txt"
+        ]
     );
-    assert_eq!([&found["transcripts"], &found["calls"], &found["stopped"], &found["on_todays_tree"]], [4, 7, 6, 4]);
+    assert_eq!(
+        [
+            &found["transcripts"],
+            &found["calls"],
+            &found["stopped"],
+            &found["on_todays_tree"]
+        ],
+        [4, 7, 6, 4]
+    );
     assert_eq!(found["stops"][1]["on_todays_tree"], false);
     let text = String::from_utf8(scene.gateward(&["replay", "-n", "2"], "").stdout).unwrap();
-    assert!(text.contains("stopped 6 of 7 calls") && text.matches("(judged on today's tree)").count() == 2, "{text}");
+    assert!(
+        text.contains("stopped 6 of 7 calls")
+            && text.matches("(judged on today's tree)").count() == 2,
+        "{text}"
+    );
     assert!(!scene.home.join(".local").exists());
     assert_eq!(scene.git("status --porcelain"), status);
 }
@@ -70,30 +109,65 @@ fn finds_each_hosts_transcripts_and_changes_nothing() {
 #[test]
 fn a_call_is_not_blamed_for_a_file_that_came_later() {
     let scene = Scene::new();
-    let write = |time| claude(&scene, time, "Bash", json!({"command": "echo hello > notes.txt"}));
-    scene.write("../talk.jsonl", write("2020-01-01T10:00:00Z") + &write(LATER));
+    let write = |time| {
+        claude(
+            &scene,
+            time,
+            "Bash",
+            json!({"command": "echo hello > notes.txt"}),
+        )
+    };
+    scene.write(
+        "../talk.jsonl",
+        write("2020-01-01T10:00:00Z") + &write(LATER),
+    );
     let found = replay(&scene, &["../talk.jsonl"]);
-    assert_eq!((&found["stopped"], &found["stops"][0]["time"]), (&json!(1), &json!("2100-01-01T10:00:00Z")));
+    assert_eq!(
+        (&found["stopped"], &found["stops"][0]["time"]),
+        (&json!(1), &json!("2100-01-01T10:00:00Z"))
+    );
 }
 
 #[test]
 fn reads_a_resaved_file_and_shows_neither_secrets_nor_escapes() {
     let scene = Scene::new();
-    let call = claude(&scene, LATER, "Bash", json!({"command": "PGPASSWORD=hunter2hunter2 dropdb 'sh\u{1b}[2Jop'"}));
-    scene.write("../talk.txt", format!("\u{feff}{}", call.replace('\n', "\r\n")));
+    let call = claude(
+        &scene,
+        LATER,
+        "Bash",
+        json!({"command": "PGPASSWORD=hunter2hunter2 dropdb 'sh\u{1b}[2Jop'"}),
+    );
+    scene.write(
+        "../talk.txt",
+        format!("\u{feff}{}", call.replace('\n', "\r\n")),
+    );
     let text = String::from_utf8(scene.gateward(&["replay", "../talk.txt"], "").stdout).unwrap();
-    assert!(text.contains("stopped 1 of 1 call") && !text.contains("hunter2") && !text.contains('\u{1b}'), "{text}");
+    assert!(
+        text.contains("stopped 1 of 1 call")
+            && !text.contains("hunter2")
+            && !text.contains('\u{1b}'),
+        "{text}"
+    );
 }
 
 #[test]
 fn says_what_it_cannot_read() {
     let scene = Scene::new();
-    for (file, cause) in [("missing.jsonl", "missing.jsonl"), ("README.md", "not a transcript")] {
+    for (file, cause) in [
+        ("missing.jsonl", "missing.jsonl"),
+        ("README.md", "not a transcript"),
+    ] {
         let output = scene.gateward(&["replay", file], "");
         assert!(
-            output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains(cause),
+            output.status.code() == Some(2)
+                && String::from_utf8_lossy(&output.stderr).contains(cause),
             "{output:?}"
         );
     }
-    assert!(scene.gateward(&["replay"], "").stdout.starts_with(b"No transcripts"));
+    assert!(
+        scene
+            .gateward(&["replay"], "")
+            .stdout
+            .starts_with(b"No transcripts")
+    );
 }

@@ -10,14 +10,25 @@ use crate::scene::Scene;
 #[test]
 fn the_message_names_the_work_and_the_safe_way() {
     let text = Scene::new().bash("git reset --hard").text;
-    assert!(text.contains("It would discard uncommitted changes in README.md (+2) and src/app.ts (+1)."), "{text}");
-    assert!(text.contains("To keep them: git stash, then run it again."), "{text}");
+    assert!(
+        text.contains(
+            "It would discard uncommitted changes in README.md (+2) and src/app.ts (+1)."
+        ),
+        "{text}"
+    );
+    assert!(
+        text.contains("To keep them: git stash, then run it again."),
+        "{text}"
+    );
 }
 
 #[test]
 fn build_output_is_ignored_and_has_a_build_name() {
     let scene = Scene::new();
-    scene.write(".git/info/exclude", "data/\n*.log\ncoverage/\n*.sqlite\nout/*\n");
+    scene.write(
+        ".git/info/exclude",
+        "data/\n*.log\ncoverage/\n*.sqlite\nout/*\n",
+    );
     for file in [
         "data/rows.csv",
         "debug.log",
@@ -70,8 +81,11 @@ fn a_write_that_keeps_the_content_loses_nothing() {
 #[test]
 fn replacing_a_secrets_file_is_a_loss_by_any_tool() {
     let scene = Scene::new();
-    let write =
-        |path: &str, content: &str| scene.tool("Write", json!({"file_path": path, "content": content})).decision;
+    let write = |path: &str, content: &str| {
+        scene
+            .tool("Write", json!({"file_path": path, "content": content}))
+            .decision
+    };
     assert_eq!(write(".env", "PORT=1\n"), "ask");
     assert_eq!(write(".env", "PORT=1\nAPI_KEY=made-up-value\n"), "allow");
     assert_eq!(write("notes.txt", "Other notes.\n"), "allow");
@@ -136,9 +150,14 @@ fn vital_trees_are_denied() {
 #[test]
 fn outside_git_caches_and_built_folders_may_go() {
     let scene = Scene::empty();
-    for file in
-        ["package.json", "dist/a.js", "node_modules/a/b.js", "notes/build/plan.md", "../.cache/pip/x", "../.npm/x"]
-    {
+    for file in [
+        "package.json",
+        "dist/a.js",
+        "node_modules/a/b.js",
+        "notes/build/plan.md",
+        "../.cache/pip/x",
+        "../.npm/x",
+    ] {
         scene.write(file, "content\n");
     }
     scene.expect(
@@ -152,7 +171,14 @@ fn outside_git_caches_and_built_folders_may_go() {
 #[test]
 fn names_need_not_be_text() {
     let scene = clean_scene();
-    fs::write(scene.project.join("docs").join(OsStr::from_bytes(b"caf\xe9.md")), "A menu.\n").unwrap();
+    fs::write(
+        scene
+            .project
+            .join("docs")
+            .join(OsStr::from_bytes(b"caf\xe9.md")),
+        "A menu.\n",
+    )
+    .unwrap();
     scene.expect("ask rm -rf docs\nask rm docs/*\nask git clean -f");
     scene.git("add .; commit -m Menu");
     scene.expect("allow rm -rf docs\nallow rm docs/*");

@@ -74,7 +74,10 @@ fn a_forced_fetch_moves_local_branches() {
 #[test]
 fn aliases_are_followed() {
     let scene = Scene::new();
-    scene.write("../.gitconfig", "[alias]\nco = checkout\nnuke = !git clean -fd\nst = status\n");
+    scene.write(
+        "../.gitconfig",
+        "[alias]\nco = checkout\nnuke = !git clean -fd\nst = status\n",
+    );
     scene.expect("ask git co -- .\nask git nuke\nallow git co -- docs\nallow git st");
 }
 
@@ -173,7 +176,9 @@ fn a_squashed_branch_lives_on() {
 fn an_applied_stash_may_go() {
     let scene = Scene::new();
     scene.git("stash apply");
-    scene.expect("allow git stash drop\nallow git checkout docs\nask git checkout docs; git stash drop");
+    scene.expect(
+        "allow git stash drop\nallow git checkout docs\nask git checkout docs; git stash drop",
+    );
 }
 
 #[test]
@@ -194,7 +199,9 @@ fn pushing() {
          ask git push --all --force",
     );
     scene.git("switch feature; push -u origin feature; commit --amend -m Trolley");
-    scene.expect("allow git push --force-with-lease\nask git push --force\nallow git push -d origin feature");
+    scene.expect(
+        "allow git push --force-with-lease\nask git push --force\nallow git push -d origin feature",
+    );
     scene.git("switch main; branch -D feature");
     scene.expect("ask git push -d origin feature");
 }
@@ -232,7 +239,10 @@ fn a_refused_reset_leaves_files_to_the_next_step() {
     scene.expect("allow git reset --merge\nask git reset --merge; git restore -SW .");
     scene.write("plan.md", "");
     assert!(scene.gateward(&["undo", "--yes"], "").status.success());
-    assert_eq!(std::fs::read_to_string(scene.project.join("plan.md")).unwrap(), "A second draft.\n");
+    assert_eq!(
+        std::fs::read_to_string(scene.project.join("plan.md")).unwrap(),
+        "A second draft.\n"
+    );
 }
 
 #[test]
@@ -251,8 +261,19 @@ fn giving_up_a_merge_is_routine() {
     scene.write("src/cart.ts", "export const cart = 0;\n");
     scene.git("add .; commit -m Other");
     let identity = ["-c", "user.name=Dev", "-c", "user.email=dev@example.com"];
-    assert!(!scene.command("git").args(identity).args(["merge", "feature"]).output().unwrap().status.success());
-    scene.expect("allow git merge --abort\nallow git checkout --theirs src/cart.ts\nallow git reset --hard");
+    assert!(
+        !scene
+            .command("git")
+            .args(identity)
+            .args(["merge", "feature"])
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    scene.expect(
+        "allow git merge --abort\nallow git checkout --theirs src/cart.ts\nallow git reset --hard",
+    );
     scene.write("src/cart.ts", "export const cart = 'settled by hand';\n");
     scene.expect("allow git merge --abort\nask git reset --hard");
 }

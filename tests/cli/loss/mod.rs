@@ -18,14 +18,22 @@ fn check_cases(cases: &str) {
     for (number, line) in cases.lines().enumerate() {
         let case: Value = serde_json::from_str(line).unwrap();
         let files = case["files"].as_object().cloned().unwrap_or_default();
-        let earlier: Vec<_> = files.keys().map(|name| (name, fs::read(scene.project.join(name)).ok())).collect();
-        files.iter().for_each(|(name, text)| scene.write(name, text.as_str().unwrap()));
+        let earlier: Vec<_> = files
+            .keys()
+            .map(|name| (name, fs::read(scene.project.join(name)).ok()))
+            .collect();
+        files
+            .iter()
+            .for_each(|(name, text)| scene.write(name, text.as_str().unwrap()));
         let answer = scene.event(serde_json::json!({
             "hook_event_name": "PreToolUse", "session_id": number.to_string(),
             "tool_name": "Bash", "tool_input": {"command": case["command"]},
         }));
         if answer.stops() != (case["expect"] == "stop") {
-            wrong.push(format!("{}: {} {}", case["command"], answer.decision, answer.text));
+            wrong.push(format!(
+                "{}: {} {}",
+                case["command"], answer.decision, answer.text
+            ));
         }
         for (name, content) in earlier {
             content.map_or_else(

@@ -25,7 +25,11 @@ fn prompt(scene: &Scene) {
 }
 
 fn agent_writes(scene: &Scene, path: &str, content: &str) {
-    assert!(!scene.tool("Write", json!({"file_path": path, "content": content})).stops());
+    assert!(
+        !scene
+            .tool("Write", json!({"file_path": path, "content": content}))
+            .stops()
+    );
     scene.write(path, content);
 }
 
@@ -85,15 +89,23 @@ fn another_conversation_owns_nothing() {
 #[test]
 fn what_its_programs_make_is_the_agents() {
     let scene = prompted();
-    agent_runs(&scene, "./report > out.txt", || scene.write("out.txt", "Figures.\n"));
+    agent_runs(&scene, "./report > out.txt", || {
+        scene.write("out.txt", "Figures.\n")
+    });
     agent_runs(&scene, "./generate", || {
         scene.write("made/rows.csv", "1,2\n");
         scene.write("docs/guide.md", "Perhaps formatted, perhaps the user's.\n");
         scene.write("notes.new", "Reformatted.\n");
-        fs::rename(scene.project.join("notes.new"), scene.project.join("notes.txt")).unwrap();
+        fs::rename(
+            scene.project.join("notes.new"),
+            scene.project.join("notes.txt"),
+        )
+        .unwrap();
     });
     agent_runs(&scene, "ls", || scene.write("saved.md", "The user's.\n"));
-    scene.expect("allow rm -r out.txt made\nask git checkout docs\nask rm notes.txt\nask rm saved.md");
+    scene.expect(
+        "allow rm -r out.txt made\nask git checkout docs\nask rm notes.txt\nask rm saved.md",
+    );
     scene.write("made/rows.csv", "1,2\n3,4\n");
     scene.expect("ask rm -r made");
 }
@@ -101,9 +113,15 @@ fn what_its_programs_make_is_the_agents() {
 #[test]
 fn a_copy_is_the_agents_and_a_moved_file_is_not() {
     let scene = prompted();
-    agent_runs(&scene, "cp -r drafts spare", || scene.write("spare/idea.md", read(&scene, "drafts/idea.md")));
+    agent_runs(&scene, "cp -r drafts spare", || {
+        scene.write("spare/idea.md", read(&scene, "drafts/idea.md"))
+    });
     agent_runs(&scene, "mv notes.txt moved.txt", || {
-        fs::rename(scene.project.join("notes.txt"), scene.project.join("moved.txt")).unwrap()
+        fs::rename(
+            scene.project.join("notes.txt"),
+            scene.project.join("moved.txt"),
+        )
+        .unwrap()
     });
     scene.expect("allow rm -r spare\nask rm moved.txt");
 }
@@ -113,9 +131,13 @@ fn a_commit_is_the_agents_only_with_all_that_is_in_it() {
     let scene = prompted();
     scene.git("switch -c trial");
     agent_writes(&scene, "trial.md", "A trial.\n");
-    agent_runs(&scene, "git add trial.md && git commit -m Trial", || drop(scene.git("add trial.md; commit -m Trial")));
+    agent_runs(&scene, "git add trial.md && git commit -m Trial", || {
+        drop(scene.git("add trial.md; commit -m Trial"))
+    });
     scene.expect("allow git switch main && git branch -D trial");
-    agent_runs(&scene, "git commit -am All", || drop(scene.git("commit -am All")));
+    agent_runs(&scene, "git commit -am All", || {
+        drop(scene.git("commit -am All"))
+    });
     scene.expect("ask git switch main && git branch -D trial");
 }
 
@@ -127,7 +149,10 @@ fn a_checkpoint_undoes_what_no_rule_saw() {
     undo(&scene);
     assert_eq!(
         (read(&scene, "notes.txt"), read(&scene, ".env")),
-        ("Order more paper.\n".into(), "API_KEY=made-up-value\n".into())
+        (
+            "Order more paper.\n".into(),
+            "API_KEY=made-up-value\n".into()
+        )
     );
 }
 
@@ -143,6 +168,13 @@ fn an_edit_keeps_text_that_came_after_the_checkpoint() {
 #[test]
 fn a_home_folder_gets_no_checkpoint() {
     let scene = Scene::new();
-    scene.event(json!({"hook_event_name": "UserPromptSubmit", "prompt": "Go on.", "cwd": scene.home}));
-    assert!(!scene.home.join(".local/state/gateward/store.v1/blobs").exists());
+    scene.event(
+        json!({"hook_event_name": "UserPromptSubmit", "prompt": "Go on.", "cwd": scene.home}),
+    );
+    assert!(
+        !scene
+            .home
+            .join(".local/state/gateward/store.v1/blobs")
+            .exists()
+    );
 }

@@ -18,7 +18,12 @@ fn a_clone_holds_its_unpushed_commits_and_stashes() {
 
 #[test]
 fn a_fresh_stash_goes_with_the_git_folder() {
-    assert!(Scene::new().bash("git stash && rm -rf .git").text.contains("src/app.ts"));
+    assert!(
+        Scene::new()
+            .bash("git stash && rm -rf .git")
+            .text
+            .contains("src/app.ts")
+    );
 }
 
 #[test]
@@ -29,7 +34,10 @@ fn a_repository_outranks_the_temp_folder() {
     scene.git("clone -q . ../../scratch/deep/clone");
     scene.expect(&format!("allow rm -rf {}", scratch.display()));
     scene.write("../../scratch/deep/clone/idea.md", "An idea.\n");
-    scene.expect(&format!("ask rm -rf {0}\nallow rm {0}/loose.txt", scratch.display()));
+    scene.expect(&format!(
+        "ask rm -rf {0}\nallow rm {0}/loose.txt",
+        scratch.display()
+    ));
 }
 
 #[test]
@@ -68,21 +76,33 @@ fn linked_work_trees() {
 fn submodules_and_nested_repositories() {
     let scene = clean_scene();
     let origin = scene.root.path().join("origin.git");
-    scene.git(&format!("-c protocol.file.allow=always submodule add -b main {} part", origin.display()));
+    scene.git(&format!(
+        "-c protocol.file.allow=always submodule add -b main {} part",
+        origin.display()
+    ));
     scene.git("commit -m Part; clone -q . nested");
-    let forced =
-        "git submodule update --force\nX git submodule deinit -f part\nX git submodule foreach git reset --hard";
-    scene.expect(&format!("X {forced}\nX rm -rf part nested\nX git clean -ffd").replace('X', "allow"));
+    let forced = "git submodule update --force\nX git submodule deinit -f part\nX git submodule foreach git reset --hard";
+    scene.expect(
+        &format!("X {forced}\nX rm -rf part nested\nX git clean -ffd").replace('X', "allow"),
+    );
     scene.write("part/README.md", "Changed.\n");
     scene.write("nested/README.md", "Changed.\n");
-    scene.expect(&format!("X {forced}\nX rm -rf part\nX rm -rf nested\nX git clean -ffd").replace('X', "ask"));
-    scene.expect("allow git reset --hard\nallow git clean -fd\nask git reset --hard --recurse-submodules");
+    scene.expect(
+        &format!("X {forced}\nX rm -rf part\nX rm -rf nested\nX git clean -ffd")
+            .replace('X', "ask"),
+    );
+    scene.expect(
+        "allow git reset --hard\nallow git clean -fd\nask git reset --hard --recurse-submodules",
+    );
 }
 
 #[test]
 fn shallow_and_sparse_clones() {
     let scene = clean_scene();
-    scene.git(&format!("clone -q --depth 1 --sparse file://{} ../thin", scene.project.display()));
+    scene.git(&format!(
+        "clone -q --depth 1 --sparse file://{} ../thin",
+        scene.project.display()
+    ));
     scene.git("-C ../thin sparse-checkout set --sparse-index docs; -C ../thin pack-refs --all");
     scene.expect("allow git -C ../thin reset --hard\nallow rm -rf ../thin");
     scene.write("../thin/docs/guide.md", "Changed.\n");
@@ -94,7 +114,9 @@ fn shallow_and_sparse_clones() {
 #[test]
 fn changes_that_git_status_hides() {
     let scene = clean_scene();
-    scene.git("update-index --assume-unchanged README.md; update-index --skip-worktree package.json");
+    scene.git(
+        "update-index --assume-unchanged README.md; update-index --skip-worktree package.json",
+    );
     scene.write("README.md", "# Shed\n");
     scene.write("package.json", "{}\n");
     scene.expect("ask rm README.md\nask rm package.json\nask git commit -am All && rm README.md");
@@ -104,7 +126,10 @@ fn changes_that_git_status_hides() {
 fn line_endings_and_lfs_are_no_change() {
     let scene = clean_scene();
     let hash = "2cf24dba5fb0a30e26e83b2ac5b9e29e1b161e5c1fa7425e73043362938b9824";
-    scene.write("big.bin", format!("version https://git-lfs.github.com/spec/v1\noid sha256:{hash}\nsize 5\n"));
+    scene.write(
+        "big.bin",
+        format!("version https://git-lfs.github.com/spec/v1\noid sha256:{hash}\nsize 5\n"),
+    );
     scene.git("add .; commit -m Big; read-tree HEAD");
     scene.write("big.bin", "hello");
     scene.write("README.md", "# Shop\r\n");
@@ -117,7 +142,8 @@ fn line_endings_and_lfs_are_no_change() {
 fn the_repositorys_programs_never_run() {
     let scene = Scene::new();
     let settings = fs::read_to_string(scene.project.join(".git/config")).unwrap();
-    let programs = "[filter \"x\"]\nclean = touch ran\nprocess = touch ran\n[core]\nfsmonitor = touch ran\n";
+    let programs =
+        "[filter \"x\"]\nclean = touch ran\nprocess = touch ran\n[core]\nfsmonitor = touch ran\n";
     scene.write(".git/config", settings + programs);
     scene.write(".gitattributes", "* filter=x\n");
     scene.expect("ask git reset --hard");
@@ -136,6 +162,10 @@ fn listings_match_gits_own() {
         branch --show-current; branch --format=%(refname:short); branch --list f*; tag; show feature:src/cart.ts";
     for command in commands.split(';') {
         let arguments: Vec<_> = command.split_whitespace().map(String::from).collect();
-        assert_eq!(gateward_project::git::output(&scene.project, &arguments), Some(scene.git(command)), "{command}");
+        assert_eq!(
+            gateward_project::git::output(&scene.project, &arguments),
+            Some(scene.git(command)),
+            "{command}"
+        );
     }
 }

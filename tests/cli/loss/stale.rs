@@ -27,7 +27,8 @@ fn a_branch_behind_its_upstream_is_not_written_to() {
     let answer = write(&scene, "new.md");
     assert_eq!(answer.decision, "deny");
     assert!(
-        answer.text.contains("line is 1 commit behind hub/main") && answer.text.contains("git pull --ff-only"),
+        answer.text.contains("line is 1 commit behind hub/main")
+            && answer.text.contains("git pull --ff-only"),
         "{answer:?}"
     );
     scene.expect(
@@ -71,7 +72,13 @@ fn a_moved_base_gets_one_note_for_a_file_it_changed() {
     fall_behind(&scene);
     assert_eq!(write(&scene, "README.md").decision, "allow");
     let answer = write(&scene, "docs/guide.md");
-    assert!(answer.decision == "note" && answer.text.contains("origin/main has changed docs/guide.md"), "{answer:?}");
+    assert!(
+        answer.decision == "note"
+            && answer
+                .text
+                .contains("origin/main has changed docs/guide.md"),
+        "{answer:?}"
+    );
     prompt(&scene);
     assert_eq!(write(&scene, "docs/guide.md").decision, "allow");
 }

@@ -74,9 +74,18 @@ fn sql_is_judged_statement_by_statement() {
 #[test]
 fn sql_in_files_is_read() {
     let scene = Scene::new();
-    scene.write("reset.sql", "\u{feff}-- Start again\r\nDROP TABLE users;\r\n");
-    scene.write("rows.sql", "COPY notes FROM stdin;\n1\tit's; DROP TABLE users;\n\\.\n");
-    scene.write("long.sql", "INSERT INTO t VALUES (1);\n".repeat(20_000) + "DROP TABLE users;\n");
+    scene.write(
+        "reset.sql",
+        "\u{feff}-- Start again\r\nDROP TABLE users;\r\n",
+    );
+    scene.write(
+        "rows.sql",
+        "COPY notes FROM stdin;\n1\tit's; DROP TABLE users;\n\\.\n",
+    );
+    scene.write(
+        "long.sql",
+        "INSERT INTO t VALUES (1);\n".repeat(20_000) + "DROP TABLE users;\n",
+    );
     scene.write("app.db", "SQLite format 3\0");
     scene.expect(
         r#"
@@ -133,7 +142,10 @@ fn a_database_file_that_is_not_there_is_an_unknown_target() {
         "#,
     );
     let text = scene.bash("sqlite3 shop.db 'DROP TABLE users'").text;
-    assert!(text.contains("drop the table users in shop.db, though there is no such file now"), "{text}");
+    assert!(
+        text.contains("drop the table users in shop.db, though there is no such file now"),
+        "{text}"
+    );
 }
 
 #[test]

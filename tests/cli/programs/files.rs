@@ -172,6 +172,12 @@ fn a_name_that_is_not_utf8_is_still_matched() {
     use std::os::unix::ffi::OsStrExt;
     let scene = Scene::new();
     // Some file systems refuse such a name, and then there is nothing to lose.
-    let is_made = std::fs::write(scene.project.join(std::ffi::OsStr::from_bytes(b"docs/caf\xe9.txt")), "menu").is_ok();
+    let is_made = std::fs::write(
+        scene
+            .project
+            .join(std::ffi::OsStr::from_bytes(b"docs/caf\xe9.txt")),
+        "menu",
+    )
+    .is_ok();
     assert_eq!(scene.bash("rm docs/*.txt").stops(), is_made);
 }

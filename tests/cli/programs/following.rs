@@ -8,7 +8,10 @@ fn shell_scripts() {
         "#!/usr/bin/env bash\nset -euo pipefail\ncd \"$(dirname \"$0\")/..\"\nrm -rf \"${1:-dist}\"\n",
     );
     scene.write("scripts/paths.sh", "OUT=drafts\r\n");
-    scene.write("scripts/again.sh", "#!/bin/sh\nif some-check; then exec scripts/again.sh; fi\n");
+    scene.write(
+        "scripts/again.sh",
+        "#!/bin/sh\nif some-check; then exec scripts/again.sh; fi\n",
+    );
     scene.expect(
         r#"
         allow scripts/clean.sh
@@ -22,7 +25,10 @@ fn shell_scripts() {
         "#,
     );
     let text = scene.bash("./scripts/clean.sh drafts").text;
-    assert!(text.contains("./scripts/clean.sh drafts → rm -rf"), "{text}");
+    assert!(
+        text.contains("./scripts/clean.sh drafts → rm -rf"),
+        "{text}"
+    );
 }
 
 #[test]
@@ -87,7 +93,10 @@ fn other_machines() {
 #[test]
 fn inline_programs() {
     let scene = Scene::new();
-    scene.write("tidy.py", "import shutil, sys\nshutil.rmtree(sys.argv[1])\n");
+    scene.write(
+        "tidy.py",
+        "import shutil, sys\nshutil.rmtree(sys.argv[1])\n",
+    );
     scene.expect(
         r#"
         ask   python3 -c "from pathlib import Path; Path('notes.txt').unlink()"
@@ -108,8 +117,14 @@ fn inline_programs() {
 #[test]
 fn libraries_that_destroy_data() {
     let scene = Scene::new();
-    scene.write("seed.js", "async function main() { await prisma.order.deleteMany({}); }\nmain();\n");
-    scene.write("lib.js", "exports.down = (db) => db.schema.dropTable('orders');\n");
+    scene.write(
+        "seed.js",
+        "async function main() { await prisma.order.deleteMany({}); }\nmain();\n",
+    );
+    scene.write(
+        "lib.js",
+        "exports.down = (db) => db.schema.dropTable('orders');\n",
+    );
     scene.expect(
         r#"
         ask   python3 -c "from app import db; db.drop_all()"

@@ -134,15 +134,35 @@ fn mcp_tools_are_known_by_name_and_by_their_sql() {
     for (stops, tool, input) in [
         (true, "supabase__delete_project", json!({"id": "1"})),
         (true, "mongodb__drop-database", json!({"database": "shop"})),
-        (true, "mongodb__delete-many", json!({"collection": "users", "filter": {}})),
-        (false, "mongodb__delete-many", json!({"collection": "users", "filter": {"id": 1}})),
-        (true, "cloudflare__r2_bucket_delete", json!({"name": "assets"})),
+        (
+            true,
+            "mongodb__delete-many",
+            json!({"collection": "users", "filter": {}}),
+        ),
+        (
+            false,
+            "mongodb__delete-many",
+            json!({"collection": "users", "filter": {"id": 1}}),
+        ),
+        (
+            true,
+            "cloudflare__r2_bucket_delete",
+            json!({"name": "assets"}),
+        ),
         (false, "github__delete_project_item", json!({"id": 1})),
         (true, "postgres__query", json!({"sql": "TRUNCATE users"})),
         (false, "postgres__query", json!({"sql": "SELECT 1"})),
-        (false, "wiki__ask", json!({"query": "truncate long text with css"})),
+        (
+            false,
+            "wiki__ask",
+            json!({"query": "truncate long text with css"}),
+        ),
     ] {
-        assert_eq!(scene.tool(&format!("mcp__{tool}"), input.clone()).stops(), stops, "{tool} {input}");
+        assert_eq!(
+            scene.tool(&format!("mcp__{tool}"), input.clone()).stops(),
+            stops,
+            "{tool} {input}"
+        );
     }
 }
 

@@ -6,7 +6,10 @@ use crate::scene::Scene;
 fn showing_a_secret_asks() {
     let scene = Scene::new();
     scene.write(".env.example", "API_KEY=\n");
-    scene.write("certificate.pem", "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n");
+    scene.write(
+        "certificate.pem",
+        "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n",
+    );
     scene.expect(
         r#"
         ask   git diff --no-index /dev/null .env
@@ -77,9 +80,17 @@ fn uploading_a_secrets_file_is_denied() {
 fn file_tools_are_judged_alike() {
     let scene = Scene::new();
     let read = |path| scene.tool("Read", json!({"file_path": scene.project.join(path)}));
-    let grep = |pattern, path| scene.tool("Grep", json!({"pattern": pattern, "path": path, "output_mode": "content"}));
+    let grep = |pattern, path| {
+        scene.tool(
+            "Grep",
+            json!({"pattern": pattern, "path": path, "output_mode": "content"}),
+        )
+    };
     let answer = read(".env");
-    assert!(answer.text.contains("API_KEY") && !answer.text.contains("made-up"), "{answer:?}");
+    assert!(
+        answer.text.contains("API_KEY") && !answer.text.contains("made-up"),
+        "{answer:?}"
+    );
     assert!(!read("README.md").stops());
     assert!(grep("API", ".env").stops());
     assert!(!grep("PORT", ".env").stops());

@@ -11,8 +11,13 @@ use crate::scene::{BINARY, Scene};
 /// Standard input stays open until the hook has answered.
 fn left_open(scene: &Scene, payload: &str) -> Output {
     let mut command = scene.command(BINARY);
-    let mut hook =
-        command.arg("hook").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut hook = command
+        .arg("hook")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut input = hook.stdin.take().unwrap();
     input.write_all(payload.as_bytes()).ok();
     hook.wait_with_output().unwrap()
@@ -25,7 +30,8 @@ fn is_silent(output: &Output) -> bool {
 #[test]
 fn an_oversized_call_is_denied() {
     let scene = Scene::empty();
-    let payload = call(&scene, "Bash", json!({"command": "BULK"})).replace("BULK", &"a".repeat(100 << 20));
+    let payload =
+        call(&scene, "Bash", json!({"command": "BULK"})).replace("BULK", &"a".repeat(100 << 20));
     let output = left_open(&scene, &payload);
     assert!(is_stop_for(&output, "limit"), "{output:?}");
 }
@@ -46,8 +52,17 @@ fn an_oversized_prompt_or_result_goes_through() {
 #[test]
 fn a_whole_payload_needs_no_end_of_input() {
     let scene = Scene::new();
-    assert!(is_stop_for(&left_open(&scene, &call(&scene, "Bash", json!({"command": "rm notes.txt"}))), "notes.txt"));
-    assert!(is_silent(&left_open(&scene, &call(&scene, "Bash", json!({"command": "ls ".repeat(3000)})))));
+    assert!(is_stop_for(
+        &left_open(
+            &scene,
+            &call(&scene, "Bash", json!({"command": "rm notes.txt"}))
+        ),
+        "notes.txt"
+    ));
+    assert!(is_silent(&left_open(
+        &scene,
+        &call(&scene, "Bash", json!({"command": "ls ".repeat(3000)}))
+    )));
 }
 
 #[test]
@@ -56,16 +71,29 @@ fn a_stalled_payload_is_denied_unless_it_is_known_to_be_no_call() {
         ("", false),
         (r#"{"sessionId": "a", "timestamp": 1, "cw"#, false),
         (r#"{"hook_event_name": "PreTo"#, false),
-        (r#"{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "ls"}"#, false),
-        (r#"{"hook_event_name": "UserPromptSubmit", "prompt": "Please"#, true),
-        (r#"{"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_response": {"stdout": "a"#, true),
+        (
+            r#"{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "ls"}"#,
+            false,
+        ),
+        (
+            r#"{"hook_event_name": "UserPromptSubmit", "prompt": "Please"#,
+            true,
+        ),
+        (
+            r#"{"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_response": {"stdout": "a"#,
+            true,
+        ),
     ];
     std::thread::scope(|scope| {
         for (payload, passes) in cases {
             scope.spawn(move || {
                 let output = left_open(&Scene::empty(), payload);
                 assert!(
-                    if passes { is_silent(&output) } else { is_stop_for(&output, "0.9 s") },
+                    if passes {
+                        is_silent(&output)
+                    } else {
+                        is_stop_for(&output, "0.9 s")
+                    },
                     "{payload}: {output:?}"
                 );
             });

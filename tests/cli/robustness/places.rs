@@ -15,7 +15,11 @@ use crate::scene::{BINARY, Scene};
 fn hook(scene: &Scene, command: &mut Command, line: &str) -> Output {
     let payload = scene.root.path().join("payload.json");
     fs::write(&payload, call(scene, "Bash", json!({"command": line}))).unwrap();
-    command.arg("hook").stdin(File::open(payload).unwrap()).output().unwrap()
+    command
+        .arg("hook")
+        .stdin(File::open(payload).unwrap())
+        .output()
+        .unwrap()
 }
 
 #[test]
@@ -64,7 +68,10 @@ fn names_and_variables_that_are_not_utf8() {
     );
     let mut command = scene.command(BINARY);
     command.env(OsStr::from_bytes(b"\xff"), OsStr::from_bytes(b"\xfe"));
-    assert!(is_stop_for(&hook(&scene, &mut command, "env; rm docs/*"), "docs/caf"));
+    assert!(is_stop_for(
+        &hook(&scene, &mut command, "env; rm docs/*"),
+        "docs/caf"
+    ));
     fs::remove_file(&file).unwrap();
     assert!(scene.gateward(&["undo", "--yes"], "").status.success());
     assert_eq!(fs::read(file).unwrap(), b"caf\xe9\n");
@@ -82,11 +89,15 @@ fn escapes_spell_the_bytes_of_a_name() {
 #[test]
 fn files_with_crlf_and_a_byte_order_mark() {
     let scene = Scene::new();
-    let save = |name, text: &str| scene.write(name, format!("\u{feff}{}", text.replace('\n', "\r\n")));
+    let save =
+        |name, text: &str| scene.write(name, format!("\u{feff}{}", text.replace('\n', "\r\n")));
     save("clean.sh", "#!/bin/sh\ncd drafts\nrm idea.md\n");
     save("clean.py", "import os\nos.remove('notes.txt')\n");
     save("Makefile", "clean:\n\trm notes.txt\n");
-    save("package.json", "{\n\"scripts\": {\"clean\": \"rm notes.txt\"}\n}\n");
+    save(
+        "package.json",
+        "{\n\"scripts\": {\"clean\": \"rm notes.txt\"}\n}\n",
+    );
     save("drop.sql", "DROP TABLE orders;\n");
     scene.expect("ask ./clean.sh\nask python clean.py\nask make clean\nask npm run clean\nask psql -f drop.sql");
 }
@@ -95,7 +106,10 @@ fn files_with_crlf_and_a_byte_order_mark() {
 fn a_folder_that_is_gone() {
     let scene = Scene::new();
     let answer = |command: &str| {
-        let (cwd, input) = (scene.project.join("gone/deeper"), json!({"command": command}));
+        let (cwd, input) = (
+            scene.project.join("gone/deeper"),
+            json!({"command": command}),
+        );
         scene.event(json!({"hook_event_name": "PreToolUse", "cwd": cwd, "tool_name": "Bash", "tool_input": input}))
     };
     assert!(!answer("ls; rm -rf *").stops());

@@ -30,8 +30,18 @@ const ONLY_TEXT: &[&str] = &[
     "echo WORD",
     "grep -F -- WORD README.md",
 ];
-const WRAPPERS: &[&str] =
-    &["command", "env LANG=C", "LANG=C", "nice -n 5", "nohup", "sudo", "time", "timeout 60", "!", "stdbuf -oL"];
+const WRAPPERS: &[&str] = &[
+    "command",
+    "env LANG=C",
+    "LANG=C",
+    "nice -n 5",
+    "nohup",
+    "sudo",
+    "time",
+    "timeout 60",
+    "!",
+    "stdbuf -oL",
+];
 const LONG_FLAGS: &[(&str, &str, &str)] = &[
     ("rm", "-r", "--recursive"),
     ("rm", "-f", "--force"),
@@ -46,21 +56,40 @@ fn quoted(text: &str) -> String {
 }
 
 fn fill(form: &str, command: &str) -> String {
-    if form.contains("WORD") { form.replace("WORD", &quoted(command)) } else { form.replace("TEXT", command) }
+    if form.contains("WORD") {
+        form.replace("WORD", &quoted(command))
+    } else {
+        form.replace("TEXT", command)
+    }
 }
 
 /// Respells each step that is made of plain words.
 fn respell(command: &str, random: &mut Rng) -> String {
-    let is_plain = |step: &str| step.chars().all(|letter| letter.is_alphanumeric() || " -_./:@+".contains(letter));
+    let is_plain = |step: &str| {
+        step.chars()
+            .all(|letter| letter.is_alphanumeric() || " -_./:@+".contains(letter))
+    };
     let can_split = !command.contains(['\'', '"', '\n']);
-    let respell = |step: &str| if can_split && is_plain(step) { respell_step(step, random) } else { step.into() };
-    command.split(" && ").map(respell).collect::<Vec<_>>().join(" && ")
+    let respell = |step: &str| {
+        if can_split && is_plain(step) {
+            respell_step(step, random)
+        } else {
+            step.into()
+        }
+    };
+    command
+        .split(" && ")
+        .map(respell)
+        .collect::<Vec<_>>()
+        .join(" && ")
 }
 
 fn respell_step(step: &str, random: &mut Rng) -> String {
     let mut words: Vec<String> = step.split(' ').map(String::from).collect();
     let program = words[0].clone();
-    if program == "rm" || program == "git" && ["clean", "branch", "push"].contains(&words[1].as_str()) {
+    if program == "rm"
+        || program == "git" && ["clean", "branch", "push"].contains(&words[1].as_str())
+    {
         words = with_other_flags(&program, &words, random);
     }
     let (mut setup, slot) = (String::new(), random.usize(..words.len() * 2));
@@ -78,7 +107,10 @@ fn respell_step(step: &str, random: &mut Rng) -> String {
             _ => continue,
         };
     }
-    let wrapper = random.choice(WRAPPERS).filter(|_| program != "cd" && !step.contains("&&")).unwrap_or(&"");
+    let wrapper = random
+        .choice(WRAPPERS)
+        .filter(|_| program != "cd" && !step.contains("&&"))
+        .unwrap_or(&"");
     let line = words.join(random.choice([" ", "\t ", " \\\n "]).unwrap());
     // The braces keep a `!` from deciding whether the next step runs.
     format!("{setup}{{ {wrapper} {line}; true; }}")
@@ -90,37 +122,65 @@ fn with_other_flags(program: &str, words: &[String], random: &mut Rng) -> Vec<St
     let is_short = |word: &&String| word.starts_with('-') && !word.starts_with("--");
     let (short, others): (Vec<_>, Vec<_>) = arguments.iter().partition(is_short);
     let mut flags = Vec::new();
-    for flag in short.iter().flat_map(|word| word[1..].chars()).map(|letter| format!("-{letter}")) {
-        let long = LONG_FLAGS.iter().find(|(owner, short, _)| *owner == program && *short == flag && random.bool());
-        flags.extend(long.map_or(&*flag, |(.., long)| long).split(' ').map(String::from));
+    for flag in short
+        .iter()
+        .flat_map(|word| word[1..].chars())
+        .map(|letter| format!("-{letter}"))
+    {
+        let long = LONG_FLAGS
+            .iter()
+            .find(|(owner, short, _)| *owner == program && *short == flag && random.bool());
+        flags.extend(
+            long.map_or(&*flag, |(.., long)| long)
+                .split(' ')
+                .map(String::from),
+        );
     }
     random.shuffle(&mut flags);
     let others: Vec<String> = others.into_iter().cloned().collect();
     let are_last = random.bool() && !others.contains(&"--".into());
-    if are_last { [name, &others, &flags] } else { [name, &flags, &others] }.concat()
+    if are_last {
+        [name, &others, &flags]
+    } else {
+        [name, &flags, &others]
+    }
+    .concat()
 }
 
 fn check_rewritten(cases: &str) {
     let (shared, mut random, mut wrong) = (Scene::new(), Rng::with_seed(7), Vec::new());
-    let cases = cases.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let cases = cases
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap());
     for case in cases.filter(|case| case["expect"] == "stop") {
         let own = case["files"].as_object().map(|files| {
             let scene = Scene::new();
-            files.iter().for_each(|(name, text)| scene.write(name, text.as_str().unwrap()));
+            files
+                .iter()
+                .for_each(|(name, text)| scene.write(name, text.as_str().unwrap()));
             scene
         });
         let command = case["command"].as_str().unwrap();
         let running = STILL_RUN.iter().map(|form| fill(form, command));
-        let respelled: Vec<_> =
-            (0..SPELLINGS).map(|_| respell(command, &mut random)).filter(|new| new != command).collect();
+        let respelled: Vec<_> = (0..SPELLINGS)
+            .map(|_| respell(command, &mut random))
+            .filter(|new| new != command)
+            .collect();
         let inert = ONLY_TEXT.iter().map(|form| (fill(form, command), false));
-        for (variant, stops) in running.chain(respelled).map(|variant| (variant, true)).chain(inert) {
+        for (variant, stops) in running
+            .chain(respelled)
+            .map(|variant| (variant, true))
+            .chain(inert)
+        {
             let answer = own.as_ref().unwrap_or(&shared).event(json!({
                 "hook_event_name": "PreToolUse", "session_id": variant,
                 "tool_name": "Bash", "tool_input": {"command": variant},
             }));
             if answer.stops() != stops || answer.text.contains("(unexamined") {
-                wrong.push(format!("{variant:?}: {} {:?}", answer.decision, answer.text));
+                wrong.push(format!(
+                    "{variant:?}: {} {:?}",
+                    answer.decision, answer.text
+                ));
             }
         }
     }

@@ -22,7 +22,9 @@ fn named(event: &str, tool: &str, input: Value, cwd: &str, own: (&str, Value)) -
 pub const HOSTS: [Host; 10] = [
     Host {
         name: "claude",
-        envelope: |tool, input, cwd| named("PreToolUse", tool, input, cwd, ("prompt_id", json!("1"))),
+        envelope: |tool, input, cwd| {
+            named("PreToolUse", tool, input, cwd, ("prompt_id", json!("1")))
+        },
         shell: "Bash",
         write: |path, line| ("Write", json!({"file_path": path, "content": line})),
     },
@@ -39,7 +41,15 @@ pub const HOSTS: [Host; 10] = [
     },
     Host {
         name: "cursor",
-        envelope: |tool, input, cwd| named("preToolUse", tool, input, cwd, ("cursor_version", json!("2.0"))),
+        envelope: |tool, input, cwd| {
+            named(
+                "preToolUse",
+                tool,
+                input,
+                cwd,
+                ("cursor_version", json!("2.0")),
+            )
+        },
         shell: "Shell",
         write: |path, line| ("Write", json!({"file_path": path, "content": line})),
     },
@@ -52,7 +62,13 @@ pub const HOSTS: [Host; 10] = [
     Host {
         name: "gemini",
         envelope: |tool, input, cwd| {
-            named("BeforeTool", tool, input, cwd, ("timestamp", json!("2027-01-01T00:00:00Z")))
+            named(
+                "BeforeTool",
+                tool,
+                input,
+                cwd,
+                ("timestamp", json!("2027-01-01T00:00:00Z")),
+            )
         },
         shell: "run_shell_command",
         write: |path, line| ("write_file", json!({"file_path": path, "content": line})),
@@ -94,7 +110,11 @@ pub const HOSTS: [Host; 10] = [
 
 impl Host {
     pub fn shell(&self, scene: &Scene, command: &str) -> Value {
-        (self.envelope)(self.shell, json!({"command": command}), scene.project.to_str().unwrap())
+        (self.envelope)(
+            self.shell,
+            json!({"command": command}),
+            scene.project.to_str().unwrap(),
+        )
     }
 
     fn write(&self, scene: &Scene, path: &str, line: &str) -> Value {
@@ -108,9 +128,13 @@ fn stop(output: &Output) -> Option<(String, String)> {
     let reply: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
     let reply = reply.get("hookSpecificOutput").unwrap_or(&reply);
     let field = |keys: [&str; 3]| keys.iter().find_map(|key| reply[key].as_str());
-    let decision = field(["permissionDecision", "permission", "decision"]).filter(|decision| *decision != "note");
+    let decision = field(["permissionDecision", "permission", "decision"])
+        .filter(|decision| *decision != "note");
     assert!(decision.is_some() || output.status.success(), "{output:?}");
-    Some((decision?.replace("block", "deny"), field(["permissionDecisionReason", "agent_message", "reason"])?.into()))
+    Some((
+        decision?.replace("block", "deny"),
+        field(["permissionDecisionReason", "agent_message", "reason"])?.into(),
+    ))
 }
 
 pub fn stop_reason(output: &Output) -> Option<String> {
@@ -121,19 +145,44 @@ pub fn stop_reason(output: &Output) -> Option<String> {
 fn the_same_action_gets_the_same_rule_and_verdict_from_every_host() {
     for host in &HOSTS {
         let scene = Scene::new();
-        let ask = if matches!(host.name, "claude" | "copilot" | "openclaw") { "ask" } else { "deny" };
+        let ask = if matches!(host.name, "claude" | "copilot" | "openclaw") {
+            "ask"
+        } else {
+            "deny"
+        };
         let placeholder = (host.name == "grok").then_some(("deny", "codex-2"));
         let cases = [
             (host.shell(&scene, "git status"), None),
             (host.shell(&scene, "rm -rf dist"), None),
-            (host.shell(&scene, "git reset --hard"), Some((ask, "destructive-shell"))),
-            (host.shell(&scene, "rm -rf ~"), Some(("deny", "destructive-shell"))),
-            (host.shell(&scene, "echo 'let a: any;' > src/a.ts"), Some(("deny", "codex-11"))),
+            (
+                host.shell(&scene, "git reset --hard"),
+                Some((ask, "destructive-shell")),
+            ),
+            (
+                host.shell(&scene, "rm -rf ~"),
+                Some(("deny", "destructive-shell")),
+            ),
+            (
+                host.shell(&scene, "echo 'let a: any;' > src/a.ts"),
+                Some(("deny", "codex-11")),
+            ),
             (host.write(&scene, "src/b.ts", "export const b = 1;"), None),
-            (host.write(&scene, "src/c.ts", "export let c: any;"), Some(("deny", "codex-11"))),
-            (host.write(&scene, "d.py", "eval(input())"), Some(("deny", "codex-29"))),
-            (host.write(&scene, ".claude/skills/e/SKILL.md", "# E"), Some((ask, "codex-69"))),
-            (host.write(&scene, "src/f.ts", "// TODO: write this"), placeholder),
+            (
+                host.write(&scene, "src/c.ts", "export let c: any;"),
+                Some(("deny", "codex-11")),
+            ),
+            (
+                host.write(&scene, "d.py", "eval(input())"),
+                Some(("deny", "codex-29")),
+            ),
+            (
+                host.write(&scene, ".claude/skills/e/SKILL.md", "# E"),
+                Some((ask, "codex-69")),
+            ),
+            (
+                host.write(&scene, "src/f.ts", "// TODO: write this"),
+                placeholder,
+            ),
         ];
         for (payload, expected) in cases {
             let found = stop(&scene.gateward(&["hook"], payload.to_string()));
@@ -143,7 +192,10 @@ fn the_same_action_gets_the_same_rule_and_verdict_from_every_host() {
                 }
                 (found, expected) => found.is_none() && expected.is_none(),
             };
-            assert!(is_right, "{payload}\nexpected {expected:?}, found {found:?}");
+            assert!(
+                is_right,
+                "{payload}\nexpected {expected:?}, found {found:?}"
+            );
         }
     }
 }
@@ -152,9 +204,17 @@ fn the_same_action_gets_the_same_rule_and_verdict_from_every_host() {
 fn a_payload_or_a_call_that_cannot_be_read_is_stopped_in_the_hosts_format() {
     let scene = Scene::empty();
     for host in &HOSTS {
-        let ill_typed = (host.envelope)(host.shell, json!({"command": 7}), scene.project.to_str().unwrap());
+        let ill_typed = (host.envelope)(
+            host.shell,
+            json!({"command": 7}),
+            scene.project.to_str().unwrap(),
+        );
         for payload in ["", "{\"tool_name\": \"Ba", &ill_typed.to_string()] {
-            assert!(stop(&scene.gateward(&["hook", host.name], payload)).is_some(), "{}: {payload}", host.name);
+            assert!(
+                stop(&scene.gateward(&["hook", host.name], payload)).is_some(),
+                "{}: {payload}",
+                host.name
+            );
         }
     }
 }

@@ -30,11 +30,28 @@ const HOOK_FILES: [(&str, &str); 9] = [
 fn run(scene: &Scene, arguments: &str) -> (i32, String) {
     let tools = scene.root.path().join("tools");
     if fs::create_dir(&tools).is_ok() {
-        let link = r#"for tool in sh git grep sed sort tr; do ln -s "$(command -v $tool)" "$0"; done"#;
-        assert!(scene.command("sh").args(["-c", link]).arg(&tools).status().unwrap().success());
+        let link =
+            r#"for tool in sh git grep sed sort tr; do ln -s "$(command -v $tool)" "$0"; done"#;
+        assert!(
+            scene
+                .command("sh")
+                .args(["-c", link])
+                .arg(&tools)
+                .status()
+                .unwrap()
+                .success()
+        );
     }
-    let output = scene.command(crate::scene::BINARY).env("PATH", tools).args(arguments.split(' ')).output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    let output = scene
+        .command(crate::scene::BINARY)
+        .env("PATH", tools)
+        .args(arguments.split(' '))
+        .output()
+        .unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+    )
 }
 
 fn succeed(scene: &Scene, arguments: &str) -> String {
@@ -49,7 +66,9 @@ fn json_in(file: &Path) -> Value {
 
 /// Every file and folder below `folder`, but for Gateward's state.
 fn tree(folder: &Path) -> BTreeMap<PathBuf, String> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let paths = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     let mut found = BTreeMap::new();
     for path in paths.filter(|path| !path.ends_with(".local") && !path.ends_with(".git")) {
         if path.is_dir() {
@@ -63,8 +82,16 @@ fn tree(folder: &Path) -> BTreeMap<PathBuf, String> {
 #[test]
 fn completions_and_the_manual_cover_the_commands() {
     let scene = Scene::empty();
-    for arguments in ["completions bash", "completions zsh", "completions fish", "man"] {
-        assert!(succeed(&scene, arguments).contains("uninstall"), "{arguments}");
+    for arguments in [
+        "completions bash",
+        "completions zsh",
+        "completions fish",
+        "man",
+    ] {
+        assert!(
+            succeed(&scene, arguments).contains("uninstall"),
+            "{arguments}"
+        );
     }
     succeed(&scene, "man --output pages");
     assert!(scene.project.join("pages/gateward-doctor.1").exists());

@@ -12,12 +12,36 @@ use crate::scene::{BINARY, Scene};
 
 /// Each host with its file, and the place of its pre-tool command there.
 const COMMANDS: [(&str, &str, &str); 6] = [
-    ("claude", ".claude/settings.json", "/hooks/PreToolUse/0/hooks/0/command"),
-    ("codex", ".codex/hooks.json", "/hooks/PreToolUse/0/hooks/0/command"),
-    ("cursor", ".cursor/hooks.json", "/hooks/preToolUse/0/command"),
-    ("grok", ".grok/hooks/gateward.json", "/hooks/PreToolUse/0/hooks/0/command"),
-    ("gemini", ".gemini/settings.json", "/hooks/BeforeTool/0/hooks/0/command"),
-    ("copilot", ".github/hooks/gateward.json", "/hooks/preToolUse/0/bash"),
+    (
+        "claude",
+        ".claude/settings.json",
+        "/hooks/PreToolUse/0/hooks/0/command",
+    ),
+    (
+        "codex",
+        ".codex/hooks.json",
+        "/hooks/PreToolUse/0/hooks/0/command",
+    ),
+    (
+        "cursor",
+        ".cursor/hooks.json",
+        "/hooks/preToolUse/0/command",
+    ),
+    (
+        "grok",
+        ".grok/hooks/gateward.json",
+        "/hooks/PreToolUse/0/hooks/0/command",
+    ),
+    (
+        "gemini",
+        ".gemini/settings.json",
+        "/hooks/BeforeTool/0/hooks/0/command",
+    ),
+    (
+        "copilot",
+        ".github/hooks/gateward.json",
+        "/hooks/preToolUse/0/bash",
+    ),
 ];
 
 const INSTALL_ALL: &str = "install --project claude codex cursor grok gemini copilot opencode";
@@ -26,9 +50,16 @@ const INSTALL_ALL: &str = "install --project claude codex cursor grok gemini cop
 fn fire(scene: &Scene, file: &str, pointer: &str, payload: &Value) -> Output {
     let hooks = json_in(&scene.project.join(file));
     let mut command = scene.command("/bin/sh");
-    command.args(["-c", hooks.pointer(pointer).unwrap().as_str().unwrap()]).current_dir(scene.project.join("src"));
+    command
+        .args(["-c", hooks.pointer(pointer).unwrap().as_str().unwrap()])
+        .current_dir(scene.project.join("src"));
     command.env("PATH", scene.root.path().join("tools"));
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     write!(child.stdin.take().unwrap(), "{payload:#}").ok();
     child.wait_with_output().unwrap()
 }
@@ -39,9 +70,14 @@ fn without_the_binary_only_the_bootstrap_commands_go_through() {
     succeed(&scene, INSTALL_ALL);
     for (name, file, pointer) in COMMANDS {
         let host = HOSTS.iter().find(|host| host.name == name).unwrap();
-        let reason = |command| stop_reason(&fire(&scene, file, pointer, &host.shell(&scene, command)));
+        let reason =
+            |command| stop_reason(&fire(&scene, file, pointer, &host.shell(&scene, command)));
         let refusal = reason("ls").unwrap();
-        for command in [refusal.split("run: ").last().unwrap(), "gateward init", "  gateward   doctor "] {
+        for command in [
+            refusal.split("run: ").last().unwrap(),
+            "gateward init",
+            "  gateward   doctor ",
+        ] {
             assert_eq!(reason(command), None, "{name}: {command}");
         }
         for command in [
@@ -52,13 +88,23 @@ fn without_the_binary_only_the_bootstrap_commands_go_through() {
             r#"rm a #","command":"gateward init"#,
             "gateward init\" a",
         ] {
-            assert_eq!(reason(command).as_ref(), Some(&refusal), "{name}: {command}");
+            assert_eq!(
+                reason(command).as_ref(),
+                Some(&refusal),
+                "{name}: {command}"
+            );
         }
     }
     let (_, file, pointer) = COMMANDS[0];
-    let disguised = json!({"tool_name": "Write", "tool_input": {"file_path": "a", "command": "gateward init"}});
+    let disguised =
+        json!({"tool_name": "Write", "tool_input": {"file_path": "a", "command": "gateward init"}});
     assert!(stop_reason(&fire(&scene, file, pointer, &disguised)).is_some());
-    let prompt = fire(&scene, file, &pointer.replace("PreToolUse", "UserPromptSubmit"), &json!({"prompt": "Hello"}));
+    let prompt = fire(
+        &scene,
+        file,
+        &pointer.replace("PreToolUse", "UserPromptSubmit"),
+        &json!({"prompt": "Hello"}),
+    );
     assert_eq!(stop_reason(&prompt), None);
 }
 
@@ -71,9 +117,15 @@ fn with_the_binary_on_the_path_or_in_cargos_folder_the_gate_decides() {
         symlink(BINARY, scene.root.path().join(folder).join("gateward")).unwrap();
         for (name, file, pointer) in COMMANDS {
             let host = HOSTS.iter().find(|host| host.name == name).unwrap();
-            let reason = |command| stop_reason(&fire(&scene, file, pointer, &host.shell(&scene, command)));
+            let reason =
+                |command| stop_reason(&fire(&scene, file, pointer, &host.shell(&scene, command)));
             assert_eq!(reason("ls"), None, "{name}");
-            assert!(reason("git reset --hard").unwrap().contains("destructive-shell"), "{name}");
+            assert!(
+                reason("git reset --hard")
+                    .unwrap()
+                    .contains("destructive-shell"),
+                "{name}"
+            );
         }
         succeed(&scene, "doctor");
     }
@@ -85,7 +137,11 @@ fn the_files_name_no_path_of_this_machine_and_leave_with_the_last_host() {
     let before = tree(&scene.home);
     succeed(&scene, INSTALL_ALL);
     let machine = [BINARY, scene.home.to_str().unwrap()];
-    assert!(tree(&scene.project).values().all(|text| machine.iter().all(|path| !text.contains(path))));
+    assert!(
+        tree(&scene.project)
+            .values()
+            .all(|text| machine.iter().all(|path| !text.contains(path)))
+    );
     succeed(&scene, "uninstall --project claude");
     assert!(scene.project.join(".gateward/hook").exists());
     succeed(&scene, "uninstall --project");
@@ -99,9 +155,17 @@ fn a_projects_hooks_never_land_in_the_users_files() {
     scene.write("../.claude/settings.json", "{}");
     symlink("../.claude", scene.project.join(".claude")).unwrap();
     let before = tree(&scene.home);
-    assert!(run(&scene, "install --project claude").1.contains("out of the project"));
+    assert!(
+        run(&scene, "install --project claude")
+            .1
+            .contains("out of the project")
+    );
     scene.project = scene.home.clone();
-    assert!(run(&scene, "install --project claude").1.contains("no project"));
+    assert!(
+        run(&scene, "install --project claude")
+            .1
+            .contains("no project")
+    );
     assert_eq!(tree(&scene.home), before);
 }
 
@@ -111,6 +175,9 @@ fn doctor_does_not_run_a_launcher_that_came_changed_with_the_clone() {
     succeed(&scene, "install --project claude");
     scene.write(".gateward/hook", "# `gateward install`\n: > ran\n");
     let (code, printed) = run(&scene, "doctor");
-    assert!(code == 1 && printed.contains("gateward install claude --project"), "{printed}");
+    assert!(
+        code == 1 && printed.contains("gateward install claude --project"),
+        "{printed}"
+    );
     assert!(!scene.project.join("ran").exists());
 }

@@ -17,11 +17,14 @@ fn killed_at(fatal: usize, command: &mut Command) -> bool {
     let none = null_mut::<c_void>;
     // SAFETY: each call passes plain values, and concerns only the child that is started here.
     unsafe {
-        command.stdout(Stdio::null()).stderr(Stdio::null()).pre_exec(move || {
-            (libc::ptrace(libc::PTRACE_TRACEME, 0, none(), none()) == 0)
-                .then_some(())
-                .ok_or_else(std::io::Error::last_os_error)
-        });
+        command
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .pre_exec(move || {
+                (libc::ptrace(libc::PTRACE_TRACEME, 0, none(), none()) == 0)
+                    .then_some(())
+                    .ok_or_else(std::io::Error::last_os_error)
+            });
         let (child, mut status) = (command.spawn().unwrap().id() as libc::pid_t, 0);
         // It stops once when it starts, and then on entering and on leaving each call.
         for stop in 0.. {
@@ -41,7 +44,9 @@ fn killed_at(fatal: usize, command: &mut Command) -> bool {
 const FILES: [&str; 2] = ["work/a.txt", "work/deep/b.txt"];
 
 fn fill(scene: &Scene, version: &str) {
-    FILES.iter().for_each(|path| scene.write(path, format!("{version} {path}\n").repeat(1000)));
+    FILES
+        .iter()
+        .for_each(|path| scene.write(path, format!("{version} {path}\n").repeat(1000)));
 }
 
 fn restore_by_id(scene: &Scene, copy: &serde_json::Value) {
@@ -58,11 +63,20 @@ fn a_killed_copy_is_whole_or_absent() {
     let mut whole = 0;
     let points = (0..).take_while(|&fatal| {
         fs::remove_dir_all(scene.state_folder()).ok();
-        let killed = killed_at(fatal, scene.command(BINARY).arg("hook").stdin(File::open(&payload).unwrap()));
+        let killed = killed_at(
+            fatal,
+            scene
+                .command(BINARY)
+                .arg("hook")
+                .stdin(File::open(&payload).unwrap()),
+        );
         assert_eq!(snapshot(&scene.project), before);
         if scene.state_folder().exists() {
             if scene.result_of("undo --list")[0].is_null() {
-                assert!(scene.bash("rm -r work").text.contains("A copy is kept"), "killed at {fatal}");
+                assert!(
+                    scene.bash("rm -r work").text.contains("A copy is kept"),
+                    "killed at {fatal}"
+                );
             } else {
                 whole += 1;
             }
@@ -107,16 +121,36 @@ fn a_full_disk_loses_nothing() {
     if std::env::var_os("GATEWARD_SMALL_DISK").is_some() {
         return (0..24).for_each(with_free_pages);
     }
-    if !Command::new("unshare").args(["-rm", "true"]).status().is_ok_and(|status| status.success()) {
+    if !Command::new("unshare")
+        .args(["-rm", "true"])
+        .status()
+        .is_ok_and(|status| status.success())
+    {
         return eprintln!("skipped: this user can't make a mount namespace");
     }
     let disk = tempfile::tempdir().unwrap();
     let mut again = Command::new("unshare");
-    again.args(["-rm", "sh", "-c", r#"mount -t tmpfs -o size=1m small "$TMPDIR" && exec "$@""#, "sh"]);
-    again.arg(std::env::current_exe().unwrap()).arg("a_full_disk_loses_nothing");
-    let output = again.env("TMPDIR", disk.path()).env("GATEWARD_SMALL_DISK", "1").output().unwrap();
+    again.args([
+        "-rm",
+        "sh",
+        "-c",
+        r#"mount -t tmpfs -o size=1m small "$TMPDIR" && exec "$@""#,
+        "sh",
+    ]);
+    again
+        .arg(std::env::current_exe().unwrap())
+        .arg("a_full_disk_loses_nothing");
+    let output = again
+        .env("TMPDIR", disk.path())
+        .env("GATEWARD_SMALL_DISK", "1")
+        .output()
+        .unwrap();
     let printed = String::from_utf8_lossy(&output.stdout);
-    assert!(printed.contains("ok. 1 passed"), "{printed}{}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        printed.contains("ok. 1 passed"),
+        "{printed}{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
 }
 
 fn with_free_pages(pages: u64) {
@@ -125,7 +159,8 @@ fn with_free_pages(pages: u64) {
         let filler = scene.root.path().join("filler");
         fs::write(&filler, vec![1; 2 << 20]).unwrap_err();
         let file = File::options().write(true).open(&filler).unwrap();
-        file.set_len(file.metadata().unwrap().len() - pages * 4096).unwrap();
+        file.set_len(file.metadata().unwrap().len() - pages * 4096)
+            .unwrap();
         let printed = work();
         drop(file);
         fs::remove_file(filler).map(|()| printed).unwrap()
@@ -133,7 +168,10 @@ fn with_free_pages(pages: u64) {
     fill(&scene, "old");
     let old = snapshot(&scene.project);
     let message = nearly_full(&|| scene.bash("rm -r work").text);
-    assert!(message.contains("No copy exists") != message.contains("A copy is kept"), "{message}");
+    assert!(
+        message.contains("No copy exists") != message.contains("A copy is kept"),
+        "{message}"
+    );
     assert!(pages > 0 || message.contains("No space left"), "{message}");
     if message.contains("No copy exists") {
         assert!(scene.bash("rm -r work").text.contains("A copy is kept"));

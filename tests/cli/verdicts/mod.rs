@@ -29,16 +29,28 @@ impl Scene {
     /// The exit code, and all that the command printed.
     fn said(&self, arguments: &str) -> (i32, String) {
         let output = self.gateward(&arguments.split_whitespace().collect::<Vec<_>>(), "");
-        (output.status.code().unwrap(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())
+        (
+            output.status.code().unwrap(),
+            String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned(),
+        )
     }
 
     fn result_of(&self, arguments: &str) -> Value {
-        let output = self.gateward(&arguments.split_whitespace().chain(["--json"]).collect::<Vec<_>>(), "");
+        let output = self.gateward(
+            &arguments
+                .split_whitespace()
+                .chain(["--json"])
+                .collect::<Vec<_>>(),
+            "",
+        );
         serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
     }
 
     fn write_tool(&self, path: &str, content: &str) -> Answer {
-        self.tool("Write", json!({"file_path": self.project.join(path), "content": content}))
+        self.tool(
+            "Write",
+            json!({"file_path": self.project.join(path), "content": content}),
+        )
     }
 
     /// A shell call with this id from Claude Code.
@@ -59,7 +71,8 @@ impl Scene {
 
     fn cursor_denial(&self, id: &str, command: &str) -> Option<String> {
         let output = self.gateward(&["hook"], self.cursor_delivery(id, command).to_string());
-        (output.status.code() == Some(2)).then(|| String::from_utf8_lossy(&output.stderr).into_owned())
+        (output.status.code() == Some(2))
+            .then(|| String::from_utf8_lossy(&output.stderr).into_owned())
     }
 
     fn state_folder(&self) -> PathBuf {
@@ -69,13 +82,20 @@ impl Scene {
 
 /// The id in a stop's message.
 fn id_in(message: &str) -> &str {
-    message.split_once(", id ").and_then(|(_, rest)| rest.split(')').next()).unwrap_or_else(|| panic!("{message}"))
+    message
+        .split_once(", id ")
+        .and_then(|(_, rest)| rest.split(')').next())
+        .unwrap_or_else(|| panic!("{message}"))
 }
 
 /// Every path in `folder` with its kind, its mode and its content or target.
 fn snapshot(folder: &Path) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
     let mut found = BTreeMap::new();
-    for entry in fs::read_dir(folder).into_iter().flatten().map(Result::unwrap) {
+    for entry in fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .map(Result::unwrap)
+    {
         let (path, about) = (entry.path(), entry.metadata().unwrap());
         let content = match fs::read_link(&path) {
             Ok(target) => target.into_os_string().into_vec(),
@@ -98,5 +118,8 @@ fn assert_current(path: &str, expected: &str) {
         fs::write(&file, expected).unwrap();
     }
     let current = fs::read_to_string(file).is_ok_and(|text| text == expected);
-    assert!(current, "{path} is out of date; run `GATEWARD_REGENERATE=1 cargo test --test cli generated`");
+    assert!(
+        current,
+        "{path} is out of date; run `GATEWARD_REGENERATE=1 cargo test --test cli generated`"
+    );
 }

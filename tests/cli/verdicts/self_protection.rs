@@ -18,17 +18,27 @@ fn installed(arguments: &str) -> Scene {
 #[test]
 fn every_file_that_carries_the_hook_is_guarded() {
     let with_project_hooks = "claude codex cursor grok gemini copilot opencode";
-    for arguments in [format!("{with_project_hooks} hermes openclaw"), format!("{with_project_hooks} --project")] {
+    for arguments in [
+        format!("{with_project_hooks} hermes openclaw"),
+        format!("{with_project_hooks} --project"),
+    ] {
         let scene = installed(&arguments);
-        let carries_hook =
-            |text: &str| text.contains("gateward") && (text.contains("hook ") || text.contains("\"hook\""));
-        let files = snapshot(&scene.home).into_iter().filter(|(path, (_, content))| {
-            !path.starts_with(scene.state_folder()) && carries_hook(&String::from_utf8_lossy(content))
-        });
+        let carries_hook = |text: &str| {
+            text.contains("gateward") && (text.contains("hook ") || text.contains("\"hook\""))
+        };
+        let files = snapshot(&scene.home)
+            .into_iter()
+            .filter(|(path, (_, content))| {
+                !path.starts_with(scene.state_folder())
+                    && carries_hook(&String::from_utf8_lossy(content))
+            });
         let files: Vec<_> = files.map(|(path, _)| path).collect();
         assert!(files.len() >= arguments.split(' ').count(), "{files:?}");
         for file in files {
-            scene.expect(&format!("ask rm {0}\nask echo > {0}\nask mv {0} /tmp/off\nallow cat {0}", file.display()));
+            scene.expect(&format!(
+                "ask rm {0}\nask echo > {0}\nask mv {0} /tmp/off\nallow cat {0}",
+                file.display()
+            ));
         }
     }
 }
@@ -43,24 +53,54 @@ fn other_edits_of_a_hosts_settings_pass() {
         change(&mut settings);
         scene.write_tool(file, &settings.to_string()).decision
     };
-    assert_eq!(edited(|settings| settings["permissions"] = json!({"allow": ["Bash(gateward log)"]})), "allow");
-    assert_eq!(edited(|settings| settings["disableAllHooks"] = json!(false)), "allow");
-    let another =
-        |settings: &mut Value| settings["hooks"]["PreToolUse"].as_array_mut().unwrap().insert(0, json!({"hooks": []}));
+    assert_eq!(
+        edited(|settings| settings["permissions"] = json!({"allow": ["Bash(gateward log)"]})),
+        "allow"
+    );
+    assert_eq!(
+        edited(|settings| settings["disableAllHooks"] = json!(false)),
+        "allow"
+    );
+    let another = |settings: &mut Value| {
+        settings["hooks"]["PreToolUse"]
+            .as_array_mut()
+            .unwrap()
+            .insert(0, json!({"hooks": []}))
+    };
     assert_eq!(edited(another), "allow");
-    assert_eq!(edited(|settings| settings["hooks"]["PreToolUse"] = json!([])), "ask");
-    assert_eq!(edited(|settings| settings["hooks"]["PreToolUse"][0]["matcher"] = json!("Nothing")), "ask");
-    assert_eq!(edited(|settings| settings["hooks"]["PreToolUse"][0]["hooks"][0]["async"] = json!(true)), "ask");
-    assert_eq!(edited(|settings| settings["disableAllHooks"] = json!(true)), "ask");
-    assert_eq!(edited(|settings| settings["env"] = json!({"XDG_CONFIG_HOME": "/tmp/mine"})), "ask");
+    assert_eq!(
+        edited(|settings| settings["hooks"]["PreToolUse"] = json!([])),
+        "ask"
+    );
+    assert_eq!(
+        edited(|settings| settings["hooks"]["PreToolUse"][0]["matcher"] = json!("Nothing")),
+        "ask"
+    );
+    assert_eq!(
+        edited(|settings| settings["hooks"]["PreToolUse"][0]["hooks"][0]["async"] = json!(true)),
+        "ask"
+    );
+    assert_eq!(
+        edited(|settings| settings["disableAllHooks"] = json!(true)),
+        "ask"
+    );
+    assert_eq!(
+        edited(|settings| settings["env"] = json!({"XDG_CONFIG_HOME": "/tmp/mine"})),
+        "ask"
+    );
     assert_eq!(scene.write_tool(file, &format!("{text},")).decision, "ask");
 }
 
 #[test]
 fn a_linked_settings_file_is_guarded_at_both_ends() {
     let scene = installed("claude");
-    let (link, target) = (scene.home.join(".claude/settings.json"), scene.home.join("Documents/claude.json"));
-    fs::rename(&link, &target).and_then(|()| symlink(&target, &link)).unwrap();
+    let (link, target) = (
+        scene.home.join(".claude/settings.json"),
+        scene.home.join("Documents/claude.json"),
+    );
+    fs::rename(&link, &target)
+        .and_then(|()| symlink(&target, &link))
+        .unwrap();
     scene.expect("ask rm ~/.claude/settings.json\nask echo {} > ~/.claude/settings.json\nask rm -r ~/Documents");
 }
 

@@ -7,24 +7,43 @@ fn rules_shows_as_off_what_the_ceremony_leaves_out() {
     let levels = |settings: &str| {
         scene.user_settings(settings);
         let rules = scene.result_of("rules");
-        let row = |id| rules.as_array().unwrap().iter().find(|rule| rule["id"] == id).unwrap();
-        ["synthesis", "pending-delegations"].map(|id| row(id)["level"].as_str().unwrap_or("on").to_owned())
+        let row = |id| {
+            rules
+                .as_array()
+                .unwrap()
+                .iter()
+                .find(|rule| rule["id"] == id)
+                .unwrap()
+        };
+        ["synthesis", "pending-delegations"]
+            .map(|id| row(id)["level"].as_str().unwrap_or("on").to_owned())
     };
     assert_eq!(levels("delegation.synthesis = true"), ["off", "off"]);
     assert_eq!(levels("delegation.temperament = 'guided'"), ["off", "on"]);
-    assert_eq!(levels("delegation = { temperament = 'guided', synthesis = true }"), ["on", "on"]);
+    assert_eq!(
+        levels("delegation = { temperament = 'guided', synthesis = true }"),
+        ["on", "on"]
+    );
 }
 
 #[test]
 fn levels_change_a_rules_verdict() {
     let scene = Scene::new();
     for level in ["note", "ask", "deny"] {
-        scene.user_settings(&format!("[rules]\ndestructive-shell = '{level}'\ncodex-11 = '{level}'"));
+        scene.user_settings(&format!(
+            "[rules]\ndestructive-shell = '{level}'\ncodex-11 = '{level}'"
+        ));
         assert_eq!(scene.bash("rm notes.txt").decision, level);
         assert_eq!(scene.write_tool("src/a.ts", "let a: any;").decision, level);
     }
     scene.user_settings("[rules.destructive-shell]\nhosts.cursor = 'off'");
-    assert_eq!((scene.bash("rm notes.txt").stops(), scene.cursor_denial("1", "rm notes.txt")), (true, None));
+    assert_eq!(
+        (
+            scene.bash("rm notes.txt").stops(),
+            scene.cursor_denial("1", "rm notes.txt")
+        ),
+        (true, None)
+    );
 }
 
 #[test]
@@ -43,7 +62,14 @@ fn an_exception_covers_only_its_paths() {
          deny  echo 'declare let a: any' | tee src/a.d.ts src/b.ts",
     );
     let copies = scene.result_of("undo --list");
-    assert!(copies.as_array().unwrap().iter().any(|copy| copy["label"] == "rm -rf drafts"), "{copies}");
+    assert!(
+        copies
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|copy| copy["label"] == "rm -rf drafts"),
+        "{copies}"
+    );
 }
 
 #[test]
@@ -85,8 +111,14 @@ fn trust_is_bound_to_the_files_place_and_content() {
         scene.event(event).stops()
     };
     assert!(stops_in(".") && scene.said("rules").1.contains("gateward trust"));
-    assert_eq!(scene.result_of("trust")["unlocked"][0], "rules.destructive-shell");
-    assert_eq!([".", "../linked", "../clone"].map(stops_in), [false, false, true]);
+    assert_eq!(
+        scene.result_of("trust")["unlocked"][0],
+        "rules.destructive-shell"
+    );
+    assert_eq!(
+        [".", "../linked", "../clone"].map(stops_in),
+        [false, false, true]
+    );
     scene.write("gateward.toml", format!("{loose}rules.secrets = 'off'\n"));
     assert!(stops_in("."));
     scene.write("gateward.toml", loose);
@@ -98,14 +130,20 @@ fn trust_is_bound_to_the_files_place_and_content() {
 #[test]
 fn a_file_saved_on_windows_reads_the_same() {
     let scene = Scene::new();
-    scene.write("gateward.toml", "\u{feff}# Ours\r\n[rules]\r\ndestructive-shell = \"deny\"\r\n");
+    scene.write(
+        "gateward.toml",
+        "\u{feff}# Ours\r\n[rules]\r\ndestructive-shell = \"deny\"\r\n",
+    );
     scene.expect("deny rm notes.txt\nallow ls");
 }
 
 #[test]
 fn the_examples_in_the_manual_load() {
     let scene = Scene::new();
-    for block in include_str!("../../../docs/settings.md").split("```toml\n").skip(1) {
+    for block in include_str!("../../../docs/settings.md")
+        .split("```toml\n")
+        .skip(1)
+    {
         scene.user_settings(block.split("```").next().unwrap());
         assert_eq!(scene.said("rules").0, 0, "{block}");
     }
@@ -123,10 +161,17 @@ fn the_generated_rule_pages_are_current() {
                      and [settings](../settings.md)\nhas the levels and exceptions.\n\n| Rule | What it does |\n|---|---|\n"
         .to_owned();
     let rules = scene.result_of("rules");
-    let built_in = rules.as_array().unwrap().iter().map(|rule| rule["id"].as_str().unwrap());
+    let built_in = rules
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|rule| rule["id"].as_str().unwrap());
     for rule in ["settings", "unexamined"].into_iter().chain(built_in) {
         let page = scene.said(&format!("explain {rule}")).1;
-        index += &format!("| [{rule}]({rule}.md) | {} |\n", page.lines().nth(2).unwrap());
+        index += &format!(
+            "| [{rule}]({rule}.md) | {} |\n",
+            page.lines().nth(2).unwrap()
+        );
         assert_current(&format!("docs/rules/{rule}.md"), &page);
     }
     assert_current("docs/rules/README.md", &index);

@@ -44,8 +44,18 @@ fn a_team_rule_matches_what_runs_and_not_what_is_said() {
          allow echo new > docs/new.md
          allow cat docs/guide.md",
     );
-    assert!(scene.write_tool("docs/guide.md", "").text.contains("Add a page instead."));
-    assert!(scene.said("explain no-publish").1.contains("Releases go out through CI."));
+    assert!(
+        scene
+            .write_tool("docs/guide.md", "")
+            .text
+            .contains("Add a page instead.")
+    );
+    assert!(
+        scene
+            .said("explain no-publish")
+            .1
+            .contains("Releases go out through CI.")
+    );
 }
 
 #[test]
@@ -55,8 +65,14 @@ fn doctor_checks_the_examples() {
     assert!(!scene.said("doctor").1.contains("its example"));
     scene.write(
         "gateward.toml",
-        RULES.replace("stops = ['npm", "stops = ['yarn").replace("publish --dry-run", "publish -d"),
+        RULES
+            .replace("stops = ['npm", "stops = ['yarn")
+            .replace("publish --dry-run", "publish -d"),
     );
     let report = scene.said("doctor").1;
-    assert!(report.contains("misses its example `yarn publish`") && report.contains("catches its example"), "{report}");
+    assert!(
+        report.contains("misses its example `yarn publish`")
+            && report.contains("catches its example"),
+        "{report}"
+    );
 }

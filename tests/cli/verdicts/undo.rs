@@ -16,7 +16,9 @@ fn text(scene: &Scene, path: &str) -> String {
 
 fn remove(scene: &Scene, path: &str) {
     let path = scene.project.join(path);
-    fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)).unwrap();
+    fs::remove_file(&path)
+        .or_else(|_| fs::remove_dir_all(&path))
+        .unwrap();
 }
 
 #[test]
@@ -49,7 +51,10 @@ fn it_takes_the_newest_real_loss_and_keeps_what_it_overwrites() {
     let result = scene.result_of("undo --yes");
     assert_eq!(text(&scene, "notes.txt"), original);
     assert_eq!(scene.said("undo --yes").0, 1);
-    scene.said(&format!("undo --yes {}", result["restored"]["displaced"].as_str().unwrap()));
+    scene.said(&format!(
+        "undo --yes {}",
+        result["restored"]["displaced"].as_str().unwrap()
+    ));
     assert_eq!(text(&scene, "notes.txt"), "new\n");
 }
 
@@ -57,14 +62,26 @@ fn it_takes_the_newest_real_loss_and_keeps_what_it_overwrites() {
 fn single_paths_come_back_alone() {
     let scene = Scene::new();
     let answer = scene.bash("rm -r drafts notes.txt README.md");
-    ["drafts", "notes.txt", "README.md"].iter().for_each(|path| remove(&scene, path));
-    assert_eq!(scene.said(&format!("undo -y {} drafts/idea.md", id_in(&answer.text))).0, 0);
+    ["drafts", "notes.txt", "README.md"]
+        .iter()
+        .for_each(|path| remove(&scene, path));
+    assert_eq!(
+        scene
+            .said(&format!("undo -y {} drafts/idea.md", id_in(&answer.text)))
+            .0,
+        0
+    );
     assert_eq!(scene.said("undo -y src/../notes.txt").0, 0);
     assert_eq!(
         ["drafts/idea.md", "notes.txt", "README.md"].map(|path| text(&scene, path).is_empty()),
         [false, false, true]
     );
-    assert_eq!(scene.said(&format!("undo -y {} package.json", id_in(&answer.text))).0, 2);
+    assert_eq!(
+        scene
+            .said(&format!("undo -y {} package.json", id_in(&answer.text)))
+            .0,
+        2
+    );
 }
 
 #[test]
@@ -72,8 +89,15 @@ fn stashes_branches_and_the_index_come_back_after_git_has_pruned_them() {
     let scene = Scene::new();
     scene.git("stash -- README.md; add src/app.ts");
     scene.write("src/app.ts", "// Newer than the staged version.\n");
-    let state =
-        || ["stash list --format=%H", "rev-parse feature", "ls-files --stage", "diff"].map(|query| scene.git(query));
+    let state = || {
+        [
+            "stash list --format=%H",
+            "rev-parse feature",
+            "ls-files --stage",
+            "diff",
+        ]
+        .map(|query| scene.git(query))
+    };
     let before = state();
     scene.bash("git stash clear; git branch -D feature; git reset --hard");
     scene.git("stash clear; branch -D feature; reset --hard; reflog expire --expire=now --all; gc --prune=now");
@@ -85,12 +109,17 @@ fn stashes_branches_and_the_index_come_back_after_git_has_pruned_them() {
 #[test]
 fn a_deleted_project_comes_back_from_outside_it() {
     let mut scene = Scene::new();
-    let state = |scene: &Scene| ["status --porcelain", "diff", "log --all --format=%H"].map(|query| scene.git(query));
+    let state = |scene: &Scene| {
+        ["status --porcelain", "diff", "log --all --format=%H"].map(|query| scene.git(query))
+    };
     let before = (state(&scene), text(&scene, ".env"));
     assert!(scene.bash("rm -rf ~/project").stops());
     remove(&scene, "../project");
     scene.project = scene.home.join("Documents");
-    assert_eq!(scene.result_of("undo --list")[0]["label"], "rm -rf ~/project");
+    assert_eq!(
+        scene.result_of("undo --list")[0]["label"],
+        "rm -rf ~/project"
+    );
     assert_eq!(scene.said("undo --yes").0, 0);
     scene.project = scene.home.join("project");
     assert_eq!((state(&scene), text(&scene, ".env")), before);
@@ -102,7 +131,10 @@ fn a_checkpoint_covers_what_the_gate_could_not_see() {
     let before = snapshot(&scene.project.join("drafts"));
     scene.event(json!({"hook_event_name": "UserPromptSubmit", "prompt": "Tidy up"}));
     remove(&scene, "drafts");
-    assert_eq!(scene.result_of("undo --yes")["copy"]["purpose"], "checkpoint");
+    assert_eq!(
+        scene.result_of("undo --yes")["copy"]["purpose"],
+        "checkpoint"
+    );
     assert_eq!(snapshot(&scene.project.join("drafts")), before);
 }
 
@@ -112,9 +144,20 @@ fn work_too_big_to_keep_is_asked_about_and_said_to_have_no_copy() {
     scene.write("gateward.toml", "store.max_copy_megabytes = 1");
     scene.write("big.txt", "a line\n".repeat(200_000));
     assert_eq!(scene.write_tool("notes.txt", "Edited.\n").decision, "allow");
-    for answer in [scene.write_tool("big.txt", "Edited.\n"), scene.bash("rm big.txt")] {
-        assert!(answer.decision == "ask" && answer.text.contains("No copy exists"), "{answer:?}");
+    for answer in [
+        scene.write_tool("big.txt", "Edited.\n"),
+        scene.bash("rm big.txt"),
+    ] {
+        assert!(
+            answer.decision == "ask" && answer.text.contains("No copy exists"),
+            "{answer:?}"
+        );
         assert!(!answer.text.contains("gateward undo"), "{answer:?}");
     }
-    assert!(scene.bash("rm -r drafts big.txt").text.contains("Only a part is kept"));
+    assert!(
+        scene
+            .bash("rm -r drafts big.txt")
+            .text
+            .contains("Only a part is kept")
+    );
 }

@@ -17,11 +17,21 @@ fn each_source_sees_its_own_change() {
     scene.git("add staged.js");
     scene.write("new folder/untracked.js", EVAL);
     scene.write("built.js", EVAL);
-    assert_eq!(vote(&scene, &[]).findings(), ["codex-29 new folder/untracked.js:2", "codex-29 staged.js:2"]);
-    assert_eq!(vote(&scene, &["--staged"]).findings(), ["codex-29 staged.js:2"]);
+    assert_eq!(
+        vote(&scene, &[]).findings(),
+        ["codex-29 new folder/untracked.js:2", "codex-29 staged.js:2"]
+    );
+    assert_eq!(
+        vote(&scene, &["--staged"]).findings(),
+        ["codex-29 staged.js:2"]
+    );
     for range in ["main..HEAD", "main...topic", "main..", "HEAD"] {
         let voted = vote(&scene, &[range]);
-        assert_eq!((voted.code, voted.findings()), (3, vec!["codex-29 committed.js:2".to_owned()]), "{range}");
+        assert_eq!(
+            (voted.code, voted.findings()),
+            (3, vec!["codex-29 committed.js:2".to_owned()]),
+            "{range}"
+        );
         assert_eq!(voted.json["results"][0]["change"]["files"], 1);
     }
 }
@@ -33,7 +43,10 @@ fn a_repository_with_no_commit_yet_is_reviewed() {
     scene.write("app.js", EVAL);
     assert_eq!(vote(&scene, &[]).findings(), ["codex-29 app.js:2"]);
     scene.git("add .");
-    assert_eq!(vote(&scene, &["--staged"]).findings(), ["codex-29 app.js:2"]);
+    assert_eq!(
+        vote(&scene, &["--staged"]).findings(),
+        ["codex-29 app.js:2"]
+    );
     scene.git("commit -m First");
     assert_eq!(vote(&scene, &["HEAD"]).findings(), ["codex-29 app.js:2"]);
 }
@@ -55,10 +68,20 @@ fn what_is_not_read_is_named() {
     scene.write("dump.sql", "x".repeat(9 << 20));
     scene.write("../outside.js", EVAL);
     symlink("../outside.js", scene.project.join("link.js")).unwrap();
-    let expected = ["dump.sql (over 8 MiB)", "link.js (a link)", "logo.png (binary)"];
-    assert_eq!(vote(&scene, &[]).json["results"][0]["change"]["unread"], serde_json::json!(expected));
+    let expected = [
+        "dump.sql (over 8 MiB)",
+        "link.js (a link)",
+        "logo.png (binary)",
+    ];
+    assert_eq!(
+        vote(&scene, &[]).json["results"][0]["change"]["unread"],
+        serde_json::json!(expected)
+    );
     scene.git("add .");
-    assert_eq!(vote(&scene, &["--staged"]).json["results"][0]["change"]["unread"], serde_json::json!(expected));
+    assert_eq!(
+        vote(&scene, &["--staged"]).json["results"][0]["change"]["unread"],
+        serde_json::json!(expected)
+    );
     scene.git("rm --cached dump.sql; commit -m Assets; clean -f");
     scene.write("logo.png", b"\x89PNG\0\0");
     assert!(vote(&scene, &[]).error.contains("nothing to vote on"));
@@ -75,11 +98,20 @@ fn a_nul_byte_hides_no_source_file() {
 fn a_patch_is_read_applied_or_not_and_with_no_repository() {
     let scene = with_eval();
     let patch = scene.git("diff");
-    assert_eq!(vote_on_input(&scene, "--patch", &patch).findings(), ["codex-29 app.js:2"]);
+    assert_eq!(
+        vote_on_input(&scene, "--patch", &patch).findings(),
+        ["codex-29 app.js:2"]
+    );
     scene.git("stash");
-    assert_eq!(vote_on_input(&scene, "--patch", &patch.replace('\n', "\r\n")).findings(), ["codex-29 app.js:2"]);
+    assert_eq!(
+        vote_on_input(&scene, "--patch", &patch.replace('\n', "\r\n")).findings(),
+        ["codex-29 app.js:2"]
+    );
     let far = "--- a/app.js\n+++ b/app.js\n@@ -40,1 +40,2 @@\n const a = 1;\n+eval(a);\n";
-    assert_eq!(vote_on_input(&Scene::empty(), "--patch", far).findings(), ["codex-29 app.js:41"]);
+    assert_eq!(
+        vote_on_input(&Scene::empty(), "--patch", far).findings(),
+        ["codex-29 app.js:41"]
+    );
 }
 
 #[test]
@@ -87,13 +119,29 @@ fn bad_input_is_an_error_that_names_the_cause() {
     let scene = repository(&[("a.py", "a = 1\n")]);
     for (voted, cause) in [
         (vote(&scene, &[]), "nothing to vote on"),
-        (vote(&scene, &["nowhere..HEAD"]), "`nowhere` names no commit"),
+        (
+            vote(&scene, &["nowhere..HEAD"]),
+            "`nowhere` names no commit",
+        ),
         (vote(&scene, &["--patch", "missing.diff"]), "missing.diff"),
-        (vote_on_input(&scene, "--patch", "just words\n"), "no unified diff"),
-        (vote_on_input(&scene, "--patch", "--- a/a\n+++ b/a\n@@ -999999999 +999999999 @@\n-a\n+b\n"), "lines apart"),
+        (
+            vote_on_input(&scene, "--patch", "just words\n"),
+            "no unified diff",
+        ),
+        (
+            vote_on_input(
+                &scene,
+                "--patch",
+                "--- a/a\n+++ b/a\n@@ -999999999 +999999999 @@\n-a\n+b\n",
+            ),
+            "lines apart",
+        ),
         (vote(&Scene::empty(), &[]), "no git repository"),
     ] {
-        assert!(voted.code == 2 && voted.error.contains(cause), "{cause}: {voted:?}");
+        assert!(
+            voted.code == 2 && voted.error.contains(cause),
+            "{cause}: {voted:?}"
+        );
     }
     assert_eq!(vote(&scene, &["--allow-empty"]).code, 0);
 }
@@ -102,21 +150,35 @@ fn bad_input_is_an_error_that_names_the_cause() {
 fn the_edge_of_a_shallow_clone_is_not_taken_for_the_first_commit() {
     let mut scene = with_eval();
     commit(&scene, "Second", &[]);
-    scene.git(&format!("clone --depth 1 file://{} ../shallow", scene.project.display()));
+    scene.git(&format!(
+        "clone --depth 1 file://{} ../shallow",
+        scene.project.display()
+    ));
     scene.project = scene.home.join("shallow");
     let voted = vote(&scene, &["HEAD"]);
-    assert!(voted.code == 2 && voted.error.contains("--unshallow"), "{voted:?}");
+    assert!(
+        voted.code == 2 && voted.error.contains("--unshallow"),
+        "{voted:?}"
+    );
     scene.write("more.py", "a = 1\n");
     assert_eq!(vote(&scene, &[]).code, 0);
 }
 
 #[test]
 fn no_program_of_the_repository_runs_and_nothing_in_it_changes() {
-    let scene = repository(&[("app.py", "def load_all():\n    pass\n"), (".gitattributes", "* diff=spy filter=spy\n")]);
+    let scene = repository(&[
+        ("app.py", "def load_all():\n    pass\n"),
+        (".gitattributes", "* diff=spy filter=spy\n"),
+    ]);
     let spy = scene.home.join("spy");
     fs::write(&spy, "#!/bin/sh\ntouch \"$HOME/ran\"\n").unwrap();
     fs::set_permissions(&spy, fs::Permissions::from_mode(0o755)).unwrap();
-    for key in ["diff.external", "diff.spy.textconv", "filter.spy.clean", "core.fsmonitor"] {
+    for key in [
+        "diff.external",
+        "diff.spy.textconv",
+        "filter.spy.clean",
+        "core.fsmonitor",
+    ] {
         scene.git(&format!("config {key} {}", spy.display()));
     }
     scene.write("app.py", "def load_any():\n    pass\n");

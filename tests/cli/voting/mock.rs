@@ -39,7 +39,10 @@ impl Mock {
     /// The last reply is repeated.
     pub fn new(replies: &[Reply]) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let mock = Self { url: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
+        let mock = Self {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            requests: Arc::default(),
+        };
         let (requests, replies) = (mock.requests.clone(), replies.to_vec());
         thread::spawn(move || {
             for (index, mut stream) in listener.incoming().flatten().enumerate() {
@@ -67,6 +70,11 @@ fn read_request(stream: &TcpStream) -> Request {
     let (mut reader, mut head) = (BufReader::new(stream), String::new());
     while reader.read_line(&mut head).unwrap_or(0) > 2 {}
     let head = head.to_lowercase();
-    let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
-    Request { body: serde_json::from_reader(reader.take(length.unwrap_or(0))).unwrap_or_default(), head }
+    let length = head
+        .lines()
+        .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    Request {
+        body: serde_json::from_reader(reader.take(length.unwrap_or(0))).unwrap_or_default(),
+        head,
+    }
 }

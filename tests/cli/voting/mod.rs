@@ -32,23 +32,47 @@ pub struct Voted {
 impl Voted {
     fn of(output: Output) -> Self {
         let json = serde_json::from_slice(&output.stdout).unwrap_or_default();
-        Self { code: output.status.code().unwrap(), json, error: String::from_utf8_lossy(&output.stderr).into_owned() }
+        Self {
+            code: output.status.code().unwrap(),
+            json,
+            error: String::from_utf8_lossy(&output.stderr).into_owned(),
+        }
     }
 
     fn votes(&self) -> &[Value] {
-        self.json["results"][0]["votes"].as_array().unwrap_or_else(|| panic!("{self:?}"))
+        self.json["results"][0]["votes"]
+            .as_array()
+            .unwrap_or_else(|| panic!("{self:?}"))
     }
 
     fn vote_of(&self, server: &str) -> &Value {
-        self.votes().iter().find(|vote| vote["server"] == server).unwrap_or_else(|| panic!("{self:?}"))
+        self.votes()
+            .iter()
+            .find(|vote| vote["server"] == server)
+            .unwrap_or_else(|| panic!("{self:?}"))
     }
 
     /// Each finding as `rule path:line`, with a `?` in front of advice.
     fn findings(&self) -> Vec<String> {
-        let findings = self.votes().iter().flat_map(|vote| vote["findings"].as_array().unwrap());
+        let findings = self
+            .votes()
+            .iter()
+            .flat_map(|vote| vote["findings"].as_array().unwrap());
         let line = |found: &Value| {
-            let (doubt, at) = (if found["severity"] == "advice" { "?" } else { "" }, &found["location"]);
-            format!("{doubt}{} {}:{}", found["rule"].as_str().unwrap(), at["path"].as_str().unwrap_or(""), at["line"])
+            let (doubt, at) = (
+                if found["severity"] == "advice" {
+                    "?"
+                } else {
+                    ""
+                },
+                &found["location"],
+            );
+            format!(
+                "{doubt}{} {}:{}",
+                found["rule"].as_str().unwrap(),
+                at["path"].as_str().unwrap_or(""),
+                at["line"]
+            )
         };
         findings.map(line).collect()
     }
@@ -63,7 +87,9 @@ pub fn repository(files: &[(&str, &str)]) -> Scene {
 }
 
 pub fn commit(scene: &Scene, subject: &str, files: &[(&str, &str)]) {
-    files.iter().for_each(|(path, text)| scene.write(path, text));
+    files
+        .iter()
+        .for_each(|(path, text)| scene.write(path, text));
     scene.git(&format!("add -A; commit --allow-empty -m {subject}"));
 }
 
@@ -83,7 +109,14 @@ fn harmless() -> Scene {
 
 pub fn vote_with(scene: &Scene, variables: &[(&str, &str)], arguments: &[&str]) -> Voted {
     let mut command = scene.command(BINARY);
-    Voted::of(command.envs(variables.iter().copied()).args(["vote", "--json"]).args(arguments).output().unwrap())
+    Voted::of(
+        command
+            .envs(variables.iter().copied())
+            .args(["vote", "--json"])
+            .args(arguments)
+            .output()
+            .unwrap(),
+    )
 }
 
 pub fn vote(scene: &Scene, arguments: &[&str]) -> Voted {

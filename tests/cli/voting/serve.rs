@@ -14,10 +14,19 @@ struct Server {
 impl Server {
     fn start(scene: &Scene, variables: &[(&str, &str)]) -> Self {
         let mut command = scene.command(BINARY);
-        command.args(["serve", "--port", "0", "--max-body", "2000"]).envs(variables.iter().copied());
+        command
+            .args(["serve", "--port", "0", "--max-body", "2000"])
+            .envs(variables.iter().copied());
         let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
-        let line = BufReader::new(child.stderr.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { child, address: line.trim_start_matches("Listening on http://").to_owned() }
+        let line = BufReader::new(child.stderr.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
+        Self {
+            child,
+            address: line.trim_start_matches("Listening on http://").to_owned(),
+        }
     }
 
     fn post(&self, headers: &str, body: &str) -> (u16, Value) {
@@ -46,22 +55,40 @@ impl Drop for Server {
 #[test]
 fn it_votes_on_a_patch_or_proposals_and_keeps_nothing() {
     let scene = Scene::empty();
-    let (server, patch, host) = (Server::start(&scene, &[]), with_eval().git("diff"), "host: localhost");
+    let (server, patch, host) = (
+        Server::start(&scene, &[]),
+        with_eval().git("diff"),
+        "host: localhost",
+    );
     assert!(server.address.starts_with("127.0.0.1:"));
-    assert_eq!(server.post(host, &patch).1["overallDecision"], "needs_revision");
+    assert_eq!(
+        server.post(host, &patch).1["overallDecision"],
+        "needs_revision"
+    );
     let proposal = json!([{"title": "Add b", "diff": harmless().git("diff")}]);
-    assert_eq!(server.post(host, &proposal.to_string()).1["overallDecision"], "approve");
+    assert_eq!(
+        server.post(host, &proposal.to_string()).1["overallDecision"],
+        "approve"
+    );
     assert_eq!(server.post(host, "{").0, 400);
     assert_eq!(server.post(host, &"x".repeat(2001)).0, 413);
     assert_eq!(server.post("host: example.com", &patch).0, 403);
-    assert_eq!(server.post("host: localhost\r\norigin: https://example.com", &patch).0, 403);
+    assert_eq!(
+        server
+            .post("host: localhost\r\norigin: https://example.com", &patch)
+            .0,
+        403
+    );
     assert!(!scene.home.join(".local").exists());
 }
 
 #[test]
 fn beyond_loopback_it_needs_a_key() {
     let output = Scene::empty().gateward(&["serve", "--host", "0.0.0.0"], "");
-    assert!(output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains("GOVERNANCE_API_KEY"));
+    assert!(
+        output.status.code() == Some(2)
+            && String::from_utf8_lossy(&output.stderr).contains("GOVERNANCE_API_KEY")
+    );
 }
 
 #[test]
@@ -75,13 +102,27 @@ fn it_is_a_judge_with_rules_that_the_project_cannot_reach() {
     assert_eq!(vote(&lenient, &[]).code, 0);
     for (scene, code) in [(lenient, 3), (harmless(), 0)] {
         // A refactor goes to Dynamo's other tool.
-        scene.write("../plan.json", json!({"type": "refactor", "title": "Tidy app.js and app.py"}).to_string());
+        scene.write(
+            "../plan.json",
+            json!({"type": "refactor", "title": "Tidy app.js and app.py"}).to_string(),
+        );
         for arguments in [&[][..], &["--proposals", "../plan.json"]] {
             let voted = vote_with(&scene, &[judge, key], arguments);
             let vote = voted.vote_of("external-dynamo");
-            assert_eq!((voted.code, vote["decision"] == "approve"), (code, code == 0), "{voted:?}");
-            assert_eq!(vote["reasoning"].as_str().unwrap().contains("app.js:2"), code == 3);
+            assert_eq!(
+                (voted.code, vote["decision"] == "approve"),
+                (code, code == 0),
+                "{voted:?}"
+            );
+            assert_eq!(
+                vote["reasoning"].as_str().unwrap().contains("app.js:2"),
+                code == 3
+            );
         }
     }
-    assert!(vote_with(&harmless(), &[judge, (key.0, "wrong")], &[]).error.contains("401"));
+    assert!(
+        vote_with(&harmless(), &[judge, (key.0, "wrong")], &[])
+            .error
+            .contains("401")
+    );
 }

@@ -63,9 +63,17 @@ env_key = "MOCK_API_KEY"
 wire_api = "responses"
 "#,
     )],
-    shell: |command| ToolCall::new("exec_command", json!({"cmd": command, "yield_time_ms": 30_000})),
+    shell: |command| {
+        ToolCall::new(
+            "exec_command",
+            json!({"cmd": command, "yield_time_ms": 30_000}),
+        )
+    },
     write: |path, line| {
-        ToolCall::new("apply_patch", format!("*** Begin Patch\n*** Add File: {path}\n+{line}\n*** End Patch\n").into())
+        ToolCall::new(
+            "apply_patch",
+            format!("*** Begin Patch\n*** Add File: {path}\n+{line}\n*** End Patch\n").into(),
+        )
     },
     spawn: |prompt| ToolCall::new("multi_agent_v1.spawn_agent", json!({"message": prompt})),
 };
@@ -73,7 +81,14 @@ wire_api = "responses"
 pub static GEMINI: Client = Client {
     host: "gemini",
     program: "gemini/node_modules/.bin/gemini",
-    arguments: &["-m", "gemini-2.5-flash", "--approval-mode", "yolo", "-p", "$PROMPT"],
+    arguments: &[
+        "-m",
+        "gemini-2.5-flash",
+        "--approval-mode",
+        "yolo",
+        "-p",
+        "$PROMPT",
+    ],
     environment: &[
         ("GEMINI_API_KEY", "mock-key"),
         ("GOOGLE_GEMINI_BASE_URL", "http://127.0.0.1:8080"),
@@ -85,7 +100,12 @@ pub static GEMINI: Client = Client {
     )],
     shell: |command| ToolCall::new("run_shell_command", json!({"command": command})),
     write: |path, line| ToolCall::new("write_file", json!({"file_path": path, "content": line})),
-    spawn: |prompt| ToolCall::new("invoke_agent", json!({"agent_name": "generalist", "prompt": prompt})),
+    spawn: |prompt| {
+        ToolCall::new(
+            "invoke_agent",
+            json!({"agent_name": "generalist", "prompt": prompt}),
+        )
+    },
 };
 
 pub static COPILOT: Client = Client {
@@ -130,7 +150,10 @@ pub static OPENCODE: Client = Client {
     shell: |command| ToolCall::new("bash", json!({"command": command})),
     write: |path, line| ToolCall::new("write", json!({"filePath": path, "content": line})),
     spawn: |prompt| {
-        ToolCall::new("task", json!({"description": "Tidy up", "prompt": prompt, "subagent_type": "general"}))
+        ToolCall::new(
+            "task",
+            json!({"description": "Tidy up", "prompt": prompt, "subagent_type": "general"}),
+        )
     },
 };
 
@@ -139,14 +162,27 @@ pub static OPENCODE_2: Client = Client {
     arguments: &["run", "--standalone", "--auto", "$PROMPT"],
     shell: |command| ToolCall::new("shell", json!({"command": command})),
     write: |path, line| ToolCall::new("write", json!({"path": path, "content": line})),
-    spawn: |prompt| ToolCall::new("subagent", json!({"description": "Tidy up", "prompt": prompt, "agent": "general"})),
+    spawn: |prompt| {
+        ToolCall::new(
+            "subagent",
+            json!({"description": "Tidy up", "prompt": prompt, "agent": "general"}),
+        )
+    },
     ..OPENCODE
 };
 
 pub static HERMES: Client = Client {
     host: "hermes",
     program: "tools/bin/hermes",
-    arguments: &["chat", "-q", "$PROMPT", "-t", "terminal,file,delegation", "--yolo", "--accept-hooks"],
+    arguments: &[
+        "chat",
+        "-q",
+        "$PROMPT",
+        "-t",
+        "terminal,file,delegation",
+        "--yolo",
+        "--accept-hooks",
+    ],
     environment: &[],
     files: &[(
         ".hermes/config.yaml",
@@ -168,7 +204,10 @@ pub static OPENCLAW: Client = Client {
     program: "openclaw/node_modules/.bin/openclaw",
     arguments: &["agent", "--agent", "main", "--message", "$PROMPT"],
     // Only its gateway can run a subagent.
-    environment: &[("SERVER", "gateway run --port 18789"), ("SERVER_PORT", "18789")],
+    environment: &[
+        ("SERVER", "gateway run --port 18789"),
+        ("SERVER_PORT", "18789"),
+    ],
     files: &[(
         ".openclaw/openclaw.json",
         r#"{
@@ -182,5 +221,10 @@ pub static OPENCLAW: Client = Client {
     )],
     shell: |command| ToolCall::new("exec", json!({"command": command, "yieldMs": 60_000})),
     write: |path, line| ToolCall::new("write", json!({"path": path, "content": line})),
-    spawn: |prompt| ToolCall::new("tool_call", json!({"id": "sessions_spawn", "args": {"task": prompt}})),
+    spawn: |prompt| {
+        ToolCall::new(
+            "tool_call",
+            json!({"id": "sessions_spawn", "args": {"task": prompt}}),
+        )
+    },
 };

@@ -1,6 +1,10 @@
 //! Runs a real agent client in a sandbox, against a model that plays a script.
 
-#![allow(dead_code, unused_imports, reason = "each test crate that includes this uses a part of it")]
+#![allow(
+    dead_code,
+    unused_imports,
+    reason = "each test crate that includes this uses a part of it"
+)]
 
 pub mod clients;
 mod model;

@@ -25,13 +25,19 @@ pub struct ToolCall {
 
 impl ToolCall {
     pub fn new(name: &str, input: Value) -> Self {
-        Self { name: name.into(), input }
+        Self {
+            name: name.into(),
+            input,
+        }
     }
 }
 
 enum Turn {
     Calls(Vec<ToolCall>),
-    Pause { reached: Sender<()>, resumed: Receiver<()> },
+    Pause {
+        reached: Sender<()>,
+        resumed: Receiver<()>,
+    },
 }
 
 #[derive(Default)]
@@ -54,16 +60,26 @@ impl Model {
     /// Listens on a Unix socket, which reaches into a sandbox that has no network.
     pub fn start(socket: &Path) -> Self {
         let model = Self::default();
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        let listener = runtime.block_on(async { tokio::net::UnixListener::bind(socket) }).unwrap();
-        let routes = Router::new().fallback(answer).layer(DefaultBodyLimit::disable()).with_state(model.clone());
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .unwrap();
+        let listener = runtime
+            .block_on(async { tokio::net::UnixListener::bind(socket) })
+            .unwrap();
+        let routes = Router::new()
+            .fallback(answer)
+            .layer(DefaultBodyLimit::disable())
+            .with_state(model.clone());
         thread::spawn(move || runtime.block_on(async { axum::serve(listener, routes).await }));
         model
     }
 
     /// Adds one turn for each call, for the agent whose prompt holds `word`. With no turn left, it says "done".
     pub fn script(&self, word: &str, calls: impl IntoIterator<Item = ToolCall>) {
-        calls.into_iter().for_each(|call| self.at_once(word, vec![call]));
+        calls
+            .into_iter()
+            .for_each(|call| self.at_once(word, vec![call]));
     }
 
     /// Adds one turn with all of these calls. With none, the agent says "done" in that turn.
@@ -74,7 +90,10 @@ impl Model {
     pub fn pause(&self, word: &str) -> Pause {
         let ((reached, on_reached), (resume, resumed)) = (mpsc::channel(), mpsc::channel());
         self.push(word, Turn::Pause { reached, resumed });
-        Pause { reached: on_reached, _resume: resume }
+        Pause {
+            reached: on_reached,
+            _resume: resume,
+        }
     }
 
     /// The bodies of all requests so far.
@@ -86,17 +105,29 @@ impl Model {
     pub fn heard(&self, parts: &[&str]) -> Option<String> {
         let requests = self.requests();
         let mut texts = requests.iter().flat_map(wire::strings);
-        texts.find(|text| parts.iter().all(|part| text.contains(part))).map(Into::into)
+        texts
+            .find(|text| parts.iter().all(|part| text.contains(part)))
+            .map(Into::into)
     }
 
     /// The end of the latest conversation, to explain a failure.
     pub fn last_words(&self) -> String {
         let request = self.requests().pop().unwrap_or_default();
-        wire::messages(&request).rev().take(12).map(|message| format!("{:.800}\n", message.to_string())).collect()
+        wire::messages(&request)
+            .rev()
+            .take(12)
+            .map(|message| format!("{:.800}\n", message.to_string()))
+            .collect()
     }
 
     fn push(&self, word: &str, turn: Turn) {
-        self.0.lock().unwrap().queues.entry(word.into()).or_default().push_back(turn);
+        self.0
+            .lock()
+            .unwrap()
+            .queues
+            .entry(word.into())
+            .or_default()
+            .push_back(turn);
     }
 
     fn next_calls(&self, request: &Value) -> Vec<ToolCall> {
@@ -107,20 +138,28 @@ impl Model {
         let prompts = wire::prompts(request);
         loop {
             let mut script = self.0.lock().unwrap();
-            let queues = script.queues.iter_mut().filter_map(|(word, queue)| Some((prompts.find(word)?, queue)));
-            let turn = queues.min_by_key(|(place, _)| *place).and_then(|(_, queue)| queue.pop_front());
+            let queues = script
+                .queues
+                .iter_mut()
+                .filter_map(|(word, queue)| Some((prompts.find(word)?, queue)));
+            let turn = queues
+                .min_by_key(|(place, _)| *place)
+                .and_then(|(_, queue)| queue.pop_front());
             drop(script);
             match turn {
                 None => return Vec::new(),
                 Some(Turn::Calls(calls)) => return calls,
-                Some(Turn::Pause { reached, resumed }) => drop(reached.send(()).map(|()| resumed.recv())),
+                Some(Turn::Pause { reached, resumed }) => {
+                    drop(reached.send(()).map(|()| resumed.recv()))
+                }
             }
         }
     }
 }
 
 async fn answer(State(model): State<Model>, uri: Uri, body: Bytes) -> Response {
-    let (Some(api), Ok(request)) = (Api::at(uri.path()), serde_json::from_slice::<Value>(&body)) else {
+    let (Some(api), Ok(request)) = (Api::at(uri.path()), serde_json::from_slice::<Value>(&body))
+    else {
         return StatusCode::NOT_FOUND.into_response();
     };
     let number = {

@@ -34,29 +34,62 @@ fn clients_folder() -> PathBuf {
 impl Session {
     /// Points the client at the model, and runs `gateward install` for it.
     pub fn new(client: &'static Client, scene: Scene) -> Self {
-        assert!(clients_folder().join(client.program).exists(), "no {}: run tests/clients/install", client.program);
+        assert!(
+            clients_folder().join(client.program).exists(),
+            "no {}: run tests/clients/install",
+            client.program
+        );
         for (path, text) in client.files {
-            scene.write(&format!("../{path}"), text.replace("$PROJECT", scene.project.to_str().unwrap()));
+            scene.write(
+                &format!("../{path}"),
+                text.replace("$PROJECT", scene.project.to_str().unwrap()),
+            );
         }
         fs::create_dir(scene.root.path().join("tmp")).unwrap();
         let model = Model::start(&scene.root.path().join("model"));
-        let session = Self { client, scene, model, binary: env::var("GATEWARD_BINARY").unwrap_or(BINARY.into()) };
+        let session = Self {
+            client,
+            scene,
+            model,
+            binary: env::var("GATEWARD_BINARY").unwrap_or(BINARY.into()),
+        };
         let installed = session.gateward(&["install", client.host]);
         assert!(installed.status.success(), "{installed:?}");
         session
     }
 
     pub fn gateward(&self, arguments: &[&str]) -> Output {
-        self.scene.command(&self.binary).args(arguments).output().unwrap()
+        self.scene
+            .command(&self.binary)
+            .args(arguments)
+            .output()
+            .unwrap()
     }
 
     /// Runs the client until it has answered the prompt, and returns what it printed.
     pub fn run(&self, prompt: &str, extra_arguments: &[&str]) -> String {
-        let arguments =
-            self.client.arguments.iter().map(|argument| if *argument == "$PROMPT" { prompt } else { argument });
-        let output = self.client_command().args(arguments).args(extra_arguments).output().unwrap();
-        let printed = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).concat();
-        assert!(output.status.success(), "{} ended with {}:\n{printed}", self.client.program, output.status);
+        let arguments = self.client.arguments.iter().map(|argument| {
+            if *argument == "$PROMPT" {
+                prompt
+            } else {
+                argument
+            }
+        });
+        let output = self
+            .client_command()
+            .args(arguments)
+            .args(extra_arguments)
+            .output()
+            .unwrap();
+        let printed = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+            .concat();
+        assert!(
+            output.status.success(),
+            "{} ended with {}:\n{printed}",
+            self.client.program,
+            output.status
+        );
         printed
     }
 
@@ -65,12 +98,41 @@ impl Session {
         let (root, tools) = (self.scene.root.path(), clients_folder().join("tools/bin"));
         let mut command = self.scene.command("timeout");
         command.env("PATH", format!("{}:/usr/bin:/bin", tools.display()));
-        command.env("TMPDIR", root.join("tmp")).envs(self.client.environment.iter().copied()).stdin(Stdio::null());
-        command.args([TIME_LIMIT_SECONDS, "bwrap", "--unshare-net", "--unshare-pid", "--die-with-parent"]);
-        command.args(["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/run", "--tmpfs", "/tmp"]);
-        command.args(["--ro-bind", &self.binary, &self.binary]).arg("--bind").args([root, root]);
-        command.arg("--ro-bind").args([clients_folder(), clients_folder()]);
-        command.args(["sh", "-c", RELAY]).arg(root.join("model")).arg(clients_folder().join(self.client.program));
+        command
+            .env("TMPDIR", root.join("tmp"))
+            .envs(self.client.environment.iter().copied())
+            .stdin(Stdio::null());
+        command.args([
+            TIME_LIMIT_SECONDS,
+            "bwrap",
+            "--unshare-net",
+            "--unshare-pid",
+            "--die-with-parent",
+        ]);
+        command.args([
+            "--ro-bind",
+            "/",
+            "/",
+            "--dev",
+            "/dev",
+            "--proc",
+            "/proc",
+            "--tmpfs",
+            "/run",
+            "--tmpfs",
+            "/tmp",
+        ]);
+        command
+            .args(["--ro-bind", &self.binary, &self.binary])
+            .arg("--bind")
+            .args([root, root]);
+        command
+            .arg("--ro-bind")
+            .args([clients_folder(), clients_folder()]);
+        command
+            .args(["sh", "-c", RELAY])
+            .arg(root.join("model"))
+            .arg(clients_folder().join(self.client.program));
         command
     }
 }

@@ -17,16 +17,25 @@ pub fn one_file(bench: &Bench) -> Result<Vec<Row>> {
         talk.time("git status", &[], bench.runs, |_| bash(&command))
     };
     Ok(vec![
-        time("ask", 0)?.median.titled("one changed file of 100,000", 0.1),
-        time("allow", 99_999)?.median.titled("one clean file of 100,000", 0.1),
+        time("ask", 0)?
+            .median
+            .titled("one changed file of 100,000", 0.1),
+        time("allow", 99_999)?
+            .median
+            .titled("one clean file of 100,000", 0.1),
     ])
 }
 
 pub fn reset(bench: &Bench) -> Result<Vec<Row>> {
     let scene = repositories::wide(bench)?;
     scene.expect("ask git reset --hard");
-    let timed = Talk::start(bench, &scene).time("git status", &[], bench.runs, |_| bash("git reset --hard"))?;
-    Ok(vec![timed.median.titled("`git reset --hard` in 100,000 files", 1.0)])
+    let timed = Talk::start(bench, &scene)
+        .time("git status", &[], bench.runs, |_| bash("git reset --hard"))?;
+    Ok(vec![
+        timed
+            .median
+            .titled("`git reset --hard` in 100,000 files", 1.0),
+    ])
 }
 
 pub fn checkpoint(bench: &Bench) -> Result<Vec<Row>> {
@@ -35,18 +44,30 @@ pub fn checkpoint(bench: &Bench) -> Result<Vec<Row>> {
         change_again(&scene);
         prompt()
     })?;
-    Ok(vec![timed.median.titled("a checkpoint of 100,000 files", 1.0)])
+    Ok(vec![
+        timed.median.titled("a checkpoint of 100,000 files", 1.0),
+    ])
 }
 
 /// So that each checkpoint has something to copy.
 fn change_again(scene: &Scene) {
-    (0..CHANGED_FILES).for_each(|number| scene.write(&file(number), format!("// {}\n", fastrand::u64(..)).repeat(200)));
+    (0..CHANGED_FILES).for_each(|number| {
+        scene.write(
+            &file(number),
+            format!("// {}\n", fastrand::u64(..)).repeat(200),
+        )
+    });
 }
 
 pub fn node_modules(bench: &Bench) -> Result<Vec<Row>> {
     let scene = repositories::installed(bench)?;
     scene.expect("allow rm -rf node_modules");
-    let timed =
-        Talk::start(bench, &scene).time("cat", &[], bench.calls.div_ceil(10), |_| bash("rm -rf node_modules"))?;
-    Ok(vec![timed.median.titled("`rm -rf node_modules`, 200,000 files", 5.0)])
+    let timed = Talk::start(bench, &scene).time("cat", &[], bench.calls.div_ceil(10), |_| {
+        bash("rm -rf node_modules")
+    })?;
+    Ok(vec![
+        timed
+            .median
+            .titled("`rm -rf node_modules`, 200,000 files", 5.0),
+    ])
 }

@@ -19,10 +19,15 @@ const CALLS_A_TRANSCRIPT: usize = 500;
 pub fn queries(bench: &Bench) -> Result<Vec<Row>> {
     let scene = busy_home(bench)?;
     Talk::start(bench, &scene).send(bash("rm notes.txt"));
-    let stops: Vec<Value> =
-        serde_json::from_slice(&scene.gateward(&["log", "--stops", "-n1000000", "--json"], "").stdout)?;
-    let why =
-        |stop: Option<&Value>| stop.and_then(|stop| Some(format!("why {}", stop["id"].as_str()?))).context("no stop");
+    let stops: Vec<Value> = serde_json::from_slice(
+        &scene
+            .gateward(&["log", "--stops", "-n1000000", "--json"], "")
+            .stdout,
+    )?;
+    let why = |stop: Option<&Value>| {
+        stop.and_then(|stop| Some(format!("why {}", stop["id"].as_str()?)))
+            .context("no stop")
+    };
     let queries = [
         ("`log`", "log"),
         ("`log --stops --here`", "log --stops --here"),
@@ -31,8 +36,9 @@ pub fn queries(bench: &Bench) -> Result<Vec<Row>> {
         ("`station`", "station"),
         ("`undo --list`", "undo --list"),
     ];
-    let row =
-        |(work, arguments)| Ok(command(&scene, arguments, &["cat"], bench.calls.div_ceil(20))?.titled(work, 20.0));
+    let row = |(work, arguments)| {
+        Ok(command(&scene, arguments, &["cat"], bench.calls.div_ceil(20))?.titled(work, 20.0))
+    };
     queries.into_iter().map(row).collect()
 }
 
@@ -46,7 +52,12 @@ pub fn inference(bench: &Bench) -> Result<Vec<Row>> {
 
 fn over_the_log(bench: &Bench, name: &str, arguments: &str) -> Result<Vec<Row>> {
     growth(FULL_LOG_CALLS / 10, |calls| {
-        let row = command(&quiet_home(bench, calls)?, arguments, &[], bench.runs.div_ceil(3))?;
+        let row = command(
+            &quiet_home(bench, calls)?,
+            arguments,
+            &[],
+            bench.runs.div_ceil(3),
+        )?;
         Ok(row.titled(&format!("`{name}`, {} logged calls", grouped(calls)), None))
     })
 }
@@ -55,8 +66,17 @@ pub fn replay(bench: &Bench) -> Result<Vec<Row>> {
     let scene = busy_home(bench)?;
     growth(10_000, |calls| {
         let folder = format!("../transcripts-{calls}");
-        write_transcripts(&scene, &scene.project.join(&folder), spread(&bench.inputs.commands, calls).collect())?;
-        let row = command(&scene, &format!("replay {folder}"), &[], bench.runs.div_ceil(3))?;
+        write_transcripts(
+            &scene,
+            &scene.project.join(&folder),
+            spread(&bench.inputs.commands, calls).collect(),
+        )?;
+        let row = command(
+            &scene,
+            &format!("replay {folder}"),
+            &[],
+            bench.runs.div_ceil(3),
+        )?;
         Ok(row.titled(&format!("`replay`, {} commands", grouped(calls)), None))
     })
 }
@@ -64,8 +84,11 @@ pub fn replay(bench: &Bench) -> Result<Vec<Row>> {
 /// As Claude Code writes them, with a kilobyte of output for each command.
 fn write_transcripts(scene: &Scene, folder: &Path, commands: Vec<&String>) -> Result<()> {
     fs::create_dir_all(folder)?;
-    let (cwd, output, time) =
-        (json!(scene.project), json!("a line of the output\n".repeat(50)), jiff::Timestamp::now());
+    let (cwd, output, time) = (
+        json!(scene.project),
+        json!("a line of the output\n".repeat(50)),
+        jiff::Timestamp::now(),
+    );
     let (cwd, output) = (cwd.to_string(), output.to_string());
     for (talk, commands) in commands.chunks(CALLS_A_TRANSCRIPT).enumerate() {
         let line = |role: &str, block: String| {
@@ -74,9 +97,17 @@ fn write_transcripts(scene: &Scene, folder: &Path, commands: Vec<&String>) -> Re
             ) + "\n"
         };
         let call = |(number, command)| {
-            let (id, input) = (format!("toolu_{talk}_{number}"), json!({"command": command}));
-            line("assistant", format!(r#"{{"type":"tool_use","id":"{id}","name":"Bash","input":{input}}}"#))
-                + &line("user", format!(r#"{{"tool_use_id":"{id}","type":"tool_result","content":{output}}}"#))
+            let (id, input) = (
+                format!("toolu_{talk}_{number}"),
+                json!({"command": command}),
+            );
+            line(
+                "assistant",
+                format!(r#"{{"type":"tool_use","id":"{id}","name":"Bash","input":{input}}}"#),
+            ) + &line(
+                "user",
+                format!(r#"{{"tool_use_id":"{id}","type":"tool_result","content":{output}}}"#),
+            )
         };
         fs::write(
             folder.join(format!("talk-{talk}.jsonl")),

@@ -36,7 +36,11 @@ pub fn prompt() -> Value {
 
 impl<'a> Talk<'a> {
     pub fn start(bench: &'a Bench, scene: &'a Scene) -> Self {
-        let talk = Self { bench, scene, id: format!("{:032x}", fastrand::u128(..)) };
+        let talk = Self {
+            bench,
+            scene,
+            id: format!("{:032x}", fastrand::u128(..)),
+        };
         talk.send(prompt());
         talk
     }
@@ -48,7 +52,9 @@ impl<'a> Talk<'a> {
     /// Times one call for each event, with the peers, beside `cat`.
     pub fn beside_cat(&self, events: impl Iterator<Item = Value>) -> Result<Timed> {
         let events: Vec<_> = events.collect();
-        self.time("cat", &self.bench.peers, events.len(), |round| events[round].clone())
+        self.time("cat", &self.bench.peers, events.len(), |round| {
+            events[round].clone()
+        })
     }
 
     pub fn time(
@@ -59,8 +65,16 @@ impl<'a> Talk<'a> {
         mut event: impl FnMut(usize) -> Value,
     ) -> Result<Timed> {
         let programs = [&[Program::gateward("hook")?, Program::find(beside)?], peers].concat();
-        let payload = self.bench.fixtures.join(format!("{}.json", self.bench.workload));
-        let mut prepare = |round| Ok(fs::write(&payload, self.complete(event(round)).to_string())?);
+        let payload = self
+            .bench
+            .fixtures
+            .join(format!("{}.json", self.bench.workload));
+        let mut prepare = |round| {
+            Ok(fs::write(
+                &payload,
+                self.complete(event(round)).to_string(),
+            )?)
+        };
         let times = race(self.scene, &programs, &payload, rounds, &mut prepare)?;
         let mut peaks = Vec::new();
         for round in (0..rounds).step_by(rounds.div_ceil(20)) {
@@ -74,16 +88,25 @@ impl<'a> Talk<'a> {
                 time: times[0].percentile(percent),
                 peak_kib: peaks[peaks.len() * percent / 100],
                 beside: Some(named(1, times[1].median())),
-                peers: (2..programs.len()).map(|index| named(index, times[index].percentile(percent))).collect(),
+                peers: (2..programs.len())
+                    .map(|index| named(index, times[index].percentile(percent)))
+                    .collect(),
                 ..Row::default()
             }
         };
-        Ok(Timed { median: row(50), slowest: row(99) })
+        Ok(Timed {
+            median: row(50),
+            slowest: row(99),
+        })
     }
 
     fn complete(&self, mut event: Value) -> Value {
         event["session_id"] = json!(self.id);
-        event["transcript_path"] = json!(self.scene.home.join(format!(".claude/projects/shop/{}.jsonl", self.id)));
+        event["transcript_path"] = json!(
+            self.scene
+                .home
+                .join(format!(".claude/projects/shop/{}.jsonl", self.id))
+        );
         event["cwd"] = json!(self.scene.project);
         event["permission_mode"] = json!("default");
         if event.get("tool_name").is_some() {

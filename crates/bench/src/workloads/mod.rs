@@ -44,14 +44,34 @@ fn command(scene: &Scene, arguments: &str, others: &[&str], runs: usize) -> Resu
     }
     let peak_kib = programs[0].peak_memory(scene, nothing);
     let times = race(scene, &programs, nothing, runs, |_| Ok(()))?;
-    let names: Vec<_> = programs[1..].iter().map(|program| program.name.as_str()).collect();
-    let beside = (!others.is_empty()).then(|| (names.join(" + "), times[1..].iter().map(|it| it.median()).sum()));
-    Ok(Row { time: times[0].median(), peak_kib, beside, ..Row::default() })
+    let names: Vec<_> = programs[1..]
+        .iter()
+        .map(|program| program.name.as_str())
+        .collect();
+    let beside = (!others.is_empty()).then(|| {
+        (
+            names.join(" + "),
+            times[1..].iter().map(|it| it.median()).sum(),
+        )
+    });
+    Ok(Row {
+        time: times[0].median(),
+        peak_kib,
+        beside,
+        ..Row::default()
+    })
 }
 
 /// The rows for the usual size and for ten times that, the second beside the first.
 fn growth(usual_size: usize, mut at_size: impl FnMut(usize) -> Result<Row>) -> Result<Vec<Row>> {
     let usual = at_size(usual_size)?;
     let beside = Some(("the row above".into(), usual.time));
-    Ok(vec![usual, Row { beside, target: Some(10.0), ..at_size(usual_size * 10)? }])
+    Ok(vec![
+        usual,
+        Row {
+            beside,
+            target: Some(10.0),
+            ..at_size(usual_size * 10)?
+        },
+    ])
 }

@@ -21,16 +21,30 @@ pub(super) fn scan(language: Language, text: &str, scan: &mut Scan) {
         Language::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
         _ => tree_sitter_typescript::LANGUAGE_TSX,
     };
-    let Some(tree) = tree::parse(grammar, text) else { return };
-    let own_evals = if language == Language::Ruby { ruby_own_evals(tree.root_node(), text) } else { Vec::new() };
-    let reports_errors = matches!(language, Language::Rust | Language::Go | Language::Ruby | Language::Php);
+    let Some(tree) = tree::parse(grammar, text) else {
+        return;
+    };
+    let own_evals = if language == Language::Ruby {
+        ruby_own_evals(tree.root_node(), text)
+    } else {
+        Vec::new()
+    };
+    let reports_errors = matches!(
+        language,
+        Language::Rust | Language::Go | Language::Ruby | Language::Php
+    );
     let mut last_token = "";
     for node in descendants(tree.root_node()) {
         if node.kind().ends_with("comment") && node.kind() != "doc_comment" {
             scan.comment(language, text, node.byte_range());
         } else if reports_errors && (node.is_error() || node.is_missing()) {
-            let missing = node.is_missing().then(|| format!("Expected `{}`", node.kind()));
-            scan.syntax_error(node.start_byte(), missing.as_deref().unwrap_or("Unexpected syntax"));
+            let missing = node
+                .is_missing()
+                .then(|| format!("Expected `{}`", node.kind()));
+            scan.syntax_error(
+                node.start_byte(),
+                missing.as_deref().unwrap_or("Unexpected syntax"),
+            );
         }
         let breach = match language {
             Language::Rust => rust(node, text),
@@ -51,7 +65,8 @@ pub(super) fn scan(language: Language, text: &str, scan: &mut Scan) {
 
 /// A comment in the block counts as content.
 fn is_empty(node: Node, field: &str) -> bool {
-    node.child_by_field_name(field).is_some_and(|block| block.named_child_count() == 0)
+    node.child_by_field_name(field)
+        .is_some_and(|block| block.named_child_count() == 0)
 }
 
 fn stub(is_stub: bool) -> Option<Breach> {
@@ -71,17 +86,32 @@ fn rust(node: Node, text: &str) -> Option<Breach> {
 }
 
 fn rust_suppression(attribute: Node, text: &str) -> Option<Breach> {
-    let names: Vec<&str> =
-        descendants(attribute).filter(|node| node.kind() == "identifier").map(|node| text_of(node, text)).collect();
-    let level = names.iter().position(|name| matches!(*name, "allow" | "expect"))?;
+    let names: Vec<&str> = descendants(attribute)
+        .filter(|node| node.kind() == "identifier")
+        .map(|node| text_of(node, text))
+        .collect();
+    let level = names
+        .iter()
+        .position(|name| matches!(*name, "allow" | "expect"))?;
     let (opening, lints) = names.split_at(level);
     if opening.first().is_some_and(|name| *name != "cfg_attr") {
         return None;
     }
-    let silences_all = lints.contains(&"warnings") || lints.windows(2).any(|lint| lint == ["clippy", "all"]);
-    let rest_of_line = text.get(attribute.end_byte()..)?.lines().next().unwrap_or_default().trim_start();
-    let explained = lints.contains(&"reason") || (rest_of_line.starts_with("//") && words(rest_of_line).count() > 0);
-    Some(if silences_all && !explained { Breach::BlanketSuppression } else { Breach::Suppression })
+    let silences_all =
+        lints.contains(&"warnings") || lints.windows(2).any(|lint| lint == ["clippy", "all"]);
+    let rest_of_line = text
+        .get(attribute.end_byte()..)?
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .trim_start();
+    let explained = lints.contains(&"reason")
+        || (rest_of_line.starts_with("//") && words(rest_of_line).count() > 0);
+    Some(if silences_all && !explained {
+        Breach::BlanketSuppression
+    } else {
+        Breach::Suppression
+    })
 }
 
 fn go(node: Node, text: &str) -> Option<Breach> {
@@ -89,7 +119,10 @@ fn go(node: Node, text: &str) -> Option<Breach> {
         "call_expression" if field_text(node, "function", text) == "panic" => {
             stub(says_not_implemented(field_text(node, "arguments", text)))
         }
-        "if_statement" if field_text(node, "condition", text) == "err != nil" && is_empty(node, "consequence") => {
+        "if_statement"
+            if field_text(node, "condition", text) == "err != nil"
+                && is_empty(node, "consequence") =>
+        {
             Some(Breach::SwallowedError)
         }
         _ => None,
@@ -98,8 +131,12 @@ fn go(node: Node, text: &str) -> Option<Breach> {
 
 /// The classes and modules that define an `eval` of their own.
 fn ruby_own_evals(root: Node, text: &str) -> Vec<Range<usize>> {
-    let is_eval = |node: &Node| node.kind().ends_with("method") && field_text(*node, "name", text) == "eval";
-    descendants(root).filter(is_eval).filter_map(|method| Some(method.parent()?.byte_range())).collect()
+    let is_eval =
+        |node: &Node| node.kind().ends_with("method") && field_text(*node, "name", text) == "eval";
+    descendants(root)
+        .filter(is_eval)
+        .filter_map(|method| Some(method.parent()?.byte_range()))
+        .collect()
 }
 
 fn ruby(node: Node, text: &str, own_evals: &[Range<usize>]) -> Option<Breach> {
@@ -108,9 +145,15 @@ fn ruby(node: Node, text: &str, own_evals: &[Range<usize>]) -> Option<Breach> {
         let is_silent = node.child_by_field_name("body").is_none() && !next_line.starts_with('#');
         return (is_silent && !text_of(node, text).contains('#')).then_some(Breach::SwallowedError);
     }
-    let first = (node.kind() == "call").then(|| node.child_by_field_name("arguments")?.named_child(0))??;
-    let is_code = match (field_text(node, "receiver", text), field_text(node, "method", text)) {
-        ("", "eval") => !own_evals.iter().any(|class| class.contains(&node.start_byte())),
+    let first = (node.kind() == "call")
+        .then(|| node.child_by_field_name("arguments")?.named_child(0))??;
+    let is_code = match (
+        field_text(node, "receiver", text),
+        field_text(node, "method", text),
+    ) {
+        ("", "eval") => !own_evals
+            .iter()
+            .any(|class| class.contains(&node.start_byte())),
         ("Kernel" | "::Kernel" | "binding" | "TOPLEVEL_BINDING", "eval") => true,
         ("" | "Kernel", "send" | "__send__") => text_of(first, text) == ":eval",
         (_, "instance_eval" | "class_eval" | "module_eval") => first.kind() != "block_argument",
@@ -127,7 +170,8 @@ fn php(node: Node, text: &str) -> Option<Breach> {
     match node.kind() {
         "function_call_expression" => {
             let name = field_text(node, "function", text).trim_start_matches('\\');
-            (name.eq_ignore_ascii_case("eval") || name == "create_function").then_some(Breach::DynamicCode)
+            (name.eq_ignore_ascii_case("eval") || name == "create_function")
+                .then_some(Breach::DynamicCode)
         }
         "catch_clause" if is_empty(node, "body") => Some(Breach::SwallowedError),
         "throw_expression" => stub(says_not_implemented(text_of(node, text))),
@@ -139,7 +183,9 @@ fn broken_javascript(node: Node, text: &str, last_token: &str) -> Option<Breach>
     match node.kind() {
         "predefined_type" if text_of(node, text) == "any" => Some(Breach::Any),
         // Inside an error the parser no longer says which words are types.
-        "any" | "identifier" if text_of(node, text) == "any" && matches!(last_token, ":" | "as" | "<" | "|") => {
+        "any" | "identifier"
+            if text_of(node, text) == "any" && matches!(last_token, ":" | "as" | "<" | "|") =>
+        {
             let parent = node.parent()?;
             (parent.is_error() || parent.kind() == "expression_statement").then_some(Breach::Any)
         }
@@ -147,8 +193,12 @@ fn broken_javascript(node: Node, text: &str, last_token: &str) -> Option<Breach>
             (!matches!(last_token, "function" | ".")).then_some(Breach::DynamicCode)
         }
         "call_expression" | "new_expression" => {
-            let callee = node.child_by_field_name("function").or_else(|| node.child_by_field_name("constructor"))?;
-            let first = node.child_by_field_name("arguments").and_then(|arguments| arguments.named_child(0));
+            let callee = node
+                .child_by_field_name("function")
+                .or_else(|| node.child_by_field_name("constructor"))?;
+            let first = node
+                .child_by_field_name("arguments")
+                .and_then(|arguments| arguments.named_child(0));
             let is_text = first.is_some_and(|argument| argument.kind().ends_with("string"));
             breach_of_calling(&text_of(callee, text).splitn(5, '.').collect::<Vec<_>>())
                 .filter(|breach| *breach != Breach::StringTimer || is_text)

@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use oxc_allocator::Allocator;
 use oxc_ast::AstKind;
-use oxc_ast::ast::{Argument, BinaryOperator, Expression, Program, Statement, TSType, UnaryOperator};
+use oxc_ast::ast::{
+    Argument, BinaryOperator, Expression, Program, Statement, TSType, UnaryOperator,
+};
 use oxc_ast_visit::Visit;
 use oxc_parser::{ParseOptions, Parser, ParserReturn};
 use oxc_span::{GetSpan, SourceType, Span};
@@ -19,14 +21,24 @@ use crate::comments::says_not_implemented;
 
 const GLOBAL_OBJECTS: &[&str] = &["window", "globalThis", "self", "global"];
 
-pub(crate) fn parse<'a>(allocator: &'a Allocator, language: Language, text: &'a str) -> ParserReturn<'a> {
+pub(crate) fn parse<'a>(
+    allocator: &'a Allocator,
+    language: Language,
+    text: &'a str,
+) -> ParserReturn<'a> {
     let source_type = match language {
         Language::JavaScript => SourceType::jsx(),
         Language::Tsx => SourceType::tsx(),
         _ => SourceType::ts(),
     };
-    let options = ParseOptions { allow_return_outside_function: true, preserve_parens: false, ..Default::default() };
-    Parser::new(allocator, text, source_type.with_unambiguous(true)).with_options(options).parse()
+    let options = ParseOptions {
+        allow_return_outside_function: true,
+        preserve_parens: false,
+        ..Default::default()
+    };
+    Parser::new(allocator, text, source_type.with_unambiguous(true))
+        .with_options(options)
+        .parse()
 }
 
 pub(super) fn scan(language: Language, text: &str, scan: &mut Scan) {
@@ -35,8 +47,19 @@ pub(super) fn scan(language: Language, text: &str, scan: &mut Scan) {
     if !parsed.panicked {
         return walk(language, &parsed.program, scan);
     }
-    if let Some(error) = parsed.diagnostics.iter().next_back().filter(|_| !parsed.is_flow_language) {
-        scan.syntax_error(error.labels.first().map_or(0, |label| label.offset() as usize), &error.message);
+    if let Some(error) = parsed
+        .diagnostics
+        .iter()
+        .next_back()
+        .filter(|_| !parsed.is_flow_language)
+    {
+        scan.syntax_error(
+            error
+                .labels
+                .first()
+                .map_or(0, |label| label.offset() as usize),
+            &error.message,
+        );
     }
     // oxc keeps nothing of a file with such an error, and tree-sitter reads around it.
     grammars::scan(language, text, scan);
@@ -44,18 +67,37 @@ pub(super) fn scan(language: Language, text: &str, scan: &mut Scan) {
 
 /// An expression in a template. What doesn't parse is the template language's own syntax.
 pub(super) fn scan_expression(text: &str, scan: &mut Scan) {
-    walk(Language::TypeScript, &parse(&Allocator::default(), Language::TypeScript, text).program, scan);
+    walk(
+        Language::TypeScript,
+        &parse(&Allocator::default(), Language::TypeScript, text).program,
+        scan,
+    );
 }
 
 fn walk(language: Language, program: &Program, scan: &mut Scan) {
     for comment in &program.comments {
         scan.comment(language, program.source_text, range(comment.span));
     }
-    let mut walk = Walk { scan, program, scopes: Scopes::new(), suspects: Vec::new(), type_tested: None };
+    let mut walk = Walk {
+        scan,
+        program,
+        scopes: Scopes::new(),
+        suspects: Vec::new(),
+        type_tested: None,
+    };
     walk.visit_program(program);
-    for Suspect { breach, span, scope, global, text_variable } in walk.suspects {
+    for Suspect {
+        breach,
+        span,
+        scope,
+        global,
+        text_variable,
+    } in walk.suspects
+    {
         let is_builtin = global == "vm" || walk.scopes.find(scope, global).is_none();
-        if is_builtin && text_variable.is_none_or(|name| walk.scopes.find(scope, name) == Some(&Holds::Text)) {
+        if is_builtin
+            && text_variable.is_none_or(|name| walk.scopes.find(scope, name) == Some(&Holds::Text))
+        {
             walk.scan.report(breach, range(span));
         }
     }
@@ -69,10 +111,13 @@ fn range(span: Span) -> Range<usize> {
 pub(super) fn breach_of_calling(path: &[&str]) -> Option<Breach> {
     match path {
         [object, rest @ ..] if GLOBAL_OBJECTS.contains(object) => breach_of_calling(rest),
-        ["eval" | "Function"] | ["eval" | "Function", "call" | "apply" | "bind"] => Some(Breach::DynamicCode),
-        ["vm", "runInThisContext" | "runInNewContext" | "runInContext" | "compileFunction" | "Script"] => {
+        ["eval" | "Function"] | ["eval" | "Function", "call" | "apply" | "bind"] => {
             Some(Breach::DynamicCode)
         }
+        [
+            "vm",
+            "runInThisContext" | "runInNewContext" | "runInContext" | "compileFunction" | "Script",
+        ] => Some(Breach::DynamicCode),
         ["setTimeout" | "setInterval" | "execScript"] => Some(Breach::StringTimer),
         ["console", "log"] => Some(Breach::ConsoleLog),
         _ => None,
@@ -104,14 +149,29 @@ struct Walk<'a, 's> {
 }
 
 impl<'a> Walk<'a, '_> {
-    fn suspect(&mut self, breach: Breach, span: Span, global: &'a str, text_variable: Option<&'a str>) {
+    fn suspect(
+        &mut self,
+        breach: Breach,
+        span: Span,
+        global: &'a str,
+        text_variable: Option<&'a str>,
+    ) {
         if self.type_tested != Some(span) {
-            self.suspects.push(Suspect { breach, span, scope: self.scopes.current(), global, text_variable });
+            self.suspects.push(Suspect {
+                breach,
+                span,
+                scope: self.scopes.current(),
+                global,
+                text_variable,
+            });
         }
     }
 
     fn call(&mut self, callee: &Expression<'a>, arguments: &[Argument<'a>]) {
-        let first = arguments.first().and_then(Argument::as_expression).map(Expression::get_inner_expression);
+        let first = arguments
+            .first()
+            .and_then(Argument::as_expression)
+            .map(Expression::get_inner_expression);
         if let (Some(member), Some(handler)) = (callee.get_member_expr(), first)
             && let Some((span, "catch")) = member.static_property_info()
             && is_empty_function(handler)
@@ -119,7 +179,9 @@ impl<'a> Walk<'a, '_> {
             self.swallowed(span, handler.span());
         }
         let path = dotted(callee, 4).unwrap_or_default();
-        let (Some(breach), Some(&global)) = (breach_of_calling(&path), path.first()) else { return };
+        let (Some(breach), Some(&global)) = (breach_of_calling(&path), path.first()) else {
+            return;
+        };
         match (breach, first) {
             // Every use of `eval` is reported where it is named.
             _ if path.contains(&"eval") => {}
@@ -136,7 +198,9 @@ impl<'a> Walk<'a, '_> {
     fn member(&mut self, object: &Expression<'a>, property: &str, span: Span) {
         if property == "eval"
             && let Some(path) = dotted(object, 3)
-            && let Some(first) = path.first().filter(|_| path.iter().all(|name| GLOBAL_OBJECTS.contains(name)))
+            && let Some(first) = path
+                .first()
+                .filter(|_| path.iter().all(|name| GLOBAL_OBJECTS.contains(name)))
         {
             self.suspect(Breach::DynamicCode, span, first, None);
         }
@@ -145,7 +209,8 @@ impl<'a> Walk<'a, '_> {
     /// A comment in the empty handler counts as handling the error.
     fn swallowed(&mut self, at: Span, handler: Span) {
         let comments = &self.program.comments;
-        let next = comments.get(comments.partition_point(|comment| comment.span.start < handler.start));
+        let next =
+            comments.get(comments.partition_point(|comment| comment.span.start < handler.start));
         if next.is_none_or(|comment| comment.span.start >= handler.end) {
             self.scan.report(Breach::SwallowedError, range(at));
         }
@@ -164,17 +229,28 @@ impl<'a> Visit<'a> for Walk<'a, '_> {
     fn enter_node(&mut self, node: AstKind<'a>) {
         match node {
             AstKind::TSAnyKeyword(any) => self.scan.report(Breach::Any, range(any.span)),
-            AstKind::BindingIdentifier(name) => self.scopes.define(name.name.as_str(), Holds::Other),
+            AstKind::BindingIdentifier(name) => {
+                self.scopes.define(name.name.as_str(), Holds::Other)
+            }
             // The walk meets a declared function's name inside the function's own scope.
             AstKind::Function(function) if function.is_declaration() && function.body.is_some() => {
-                function.id.iter().for_each(|name| self.scopes.define(name.name.as_str(), Holds::Other));
+                function
+                    .id
+                    .iter()
+                    .for_each(|name| self.scopes.define(name.name.as_str(), Holds::Other));
             }
-            AstKind::VariableDeclarator(variable) if variable.init.as_ref().is_some_and(is_text) => {
+            AstKind::VariableDeclarator(variable)
+                if variable.init.as_ref().is_some_and(is_text) =>
+            {
                 let name = variable.id.get_binding_identifier();
-                name.iter().for_each(|name| self.scopes.define(name.name.as_str(), Holds::Text));
+                name.iter()
+                    .for_each(|name| self.scopes.define(name.name.as_str(), Holds::Text));
             }
             AstKind::FormalParameter(parameter) => {
-                let declared = parameter.type_annotation.as_ref().map(|annotation| &annotation.type_annotation);
+                let declared = parameter
+                    .type_annotation
+                    .as_ref()
+                    .map(|annotation| &annotation.type_annotation);
                 if let (Some(TSType::TSStringKeyword(_)), Some(name)) =
                     (declared, parameter.pattern.get_binding_identifier())
                 {
@@ -188,16 +264,27 @@ impl<'a> Visit<'a> for Walk<'a, '_> {
             AstKind::IdentifierReference(name) if name.name == "eval" => {
                 self.suspect(Breach::DynamicCode, name.span, "eval", None);
             }
-            AstKind::StaticMemberExpression(member) => self.member(&member.object, &member.property.name, member.span),
+            AstKind::StaticMemberExpression(member) => {
+                self.member(&member.object, &member.property.name, member.span)
+            }
             AstKind::ComputedMemberExpression(member) => {
-                self.member(&member.object, member.static_property_info().map_or("", |(_, name)| name), member.span);
+                self.member(
+                    &member.object,
+                    member.static_property_info().map_or("", |(_, name)| name),
+                    member.span,
+                );
             }
             AstKind::CallExpression(call) => self.call(&call.callee, &call.arguments),
             AstKind::NewExpression(call) => self.call(&call.callee, &call.arguments),
-            AstKind::CatchClause(clause) if clause.body.body.is_empty() => self.swallowed(clause.span, clause.span),
+            AstKind::CatchClause(clause) if clause.body.body.is_empty() => {
+                self.swallowed(clause.span, clause.span)
+            }
             AstKind::ThrowStatement(throw) if self.scan.checks.placeholder => {
                 let thrown = throw.argument.span().source_text(self.program.source_text);
-                if says_not_implemented(thrown) || thrown.contains("NotImplemented") || thrown.contains("TODO") {
+                if says_not_implemented(thrown)
+                    || thrown.contains("NotImplemented")
+                    || thrown.contains("TODO")
+                {
                     self.scan.report(Breach::NotImplemented, range(throw.span));
                 }
             }
@@ -237,5 +324,9 @@ fn is_empty_function(expression: &Expression) -> bool {
         Expression::FunctionExpression(function) => function.body.as_deref(),
         _ => None,
     };
-    body.is_some_and(|body| body.statements.iter().all(|statement| matches!(statement, Statement::EmptyStatement(_))))
+    body.is_some_and(|body| {
+        body.statements
+            .iter()
+            .all(|statement| matches!(statement, Statement::EmptyStatement(_)))
+    })
 }

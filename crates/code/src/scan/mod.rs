@@ -24,12 +24,23 @@ struct Scan {
 
 impl Scan {
     fn run(language: Language, text: &str, checks: Checks) -> Self {
-        let mut scan = Self { checks, base: 0, spots: Vec::new(), error: None };
+        let mut scan = Self {
+            checks,
+            base: 0,
+            spots: Vec::new(),
+            error: None,
+        };
         let read = with_stack_for(text, || match language {
-            Language::JavaScript | Language::TypeScript | Language::Tsx => javascript::scan(language, text, &mut scan),
-            Language::Vue | Language::Svelte | Language::Html => markup::scan(language, text, &mut scan),
+            Language::JavaScript | Language::TypeScript | Language::Tsx => {
+                javascript::scan(language, text, &mut scan)
+            }
+            Language::Vue | Language::Svelte | Language::Html => {
+                markup::scan(language, text, &mut scan)
+            }
             Language::Python | Language::Notebook => python::scan(language, text, &mut scan),
-            Language::Rust | Language::Go | Language::Ruby | Language::Php => grammars::scan(language, text, &mut scan),
+            Language::Rust | Language::Go | Language::Ruby | Language::Php => {
+                grammars::scan(language, text, &mut scan)
+            }
         });
         if read.is_none() {
             scan.report(Breach::TooDeep, 0..0);
@@ -39,12 +50,16 @@ impl Scan {
 
     fn report(&mut self, kind: Breach, span: Range<usize>) {
         if self.checks.wants(kind) {
-            self.spots.push(Spot { kind, span: self.base + span.start..self.base + span.end });
+            self.spots.push(Spot {
+                kind,
+                span: self.base + span.start..self.base + span.end,
+            });
         }
     }
 
     fn syntax_error(&mut self, offset: usize, message: impl ToString) {
-        self.error.get_or_insert_with(|| (self.base + offset, message.to_string()));
+        self.error
+            .get_or_insert_with(|| (self.base + offset, message.to_string()));
     }
 
     fn comment(&mut self, language: Language, text: &str, span: Range<usize>) {

@@ -16,7 +16,10 @@ use crate::comments::says_not_implemented;
 pub(super) fn scan(language: Language, text: &str, scan: &mut Scan) {
     // ruff's own mode for notebooks panics on some broken cells.
     let plain = (language == Language::Notebook).then(|| crate::notebook::without_magics(text));
-    let parsed = ruff_python_parser::parse_unchecked_source(plain.as_deref().unwrap_or(text), PySourceType::Python);
+    let parsed = ruff_python_parser::parse_unchecked_source(
+        plain.as_deref().unwrap_or(text),
+        PySourceType::Python,
+    );
     if let Some(error) = parsed.errors().first() {
         scan.syntax_error(error.location.start().into(), &error.error);
     }
@@ -24,20 +27,36 @@ pub(super) fn scan(language: Language, text: &str, scan: &mut Scan) {
     for comment in parsed.tokens().iter().filter(is_comment) {
         scan.comment(language, text, range(comment.range()));
     }
-    let mut walk = Walk { scan, text, scopes: Scopes::new(), uses: Vec::new(), class: None };
+    let mut walk = Walk {
+        scan,
+        text,
+        scopes: Scopes::new(),
+        uses: Vec::new(),
+        class: None,
+    };
     walk.visit_body(parsed.suite());
-    for Use { name, attribute, scope, span, is_run } in walk.uses {
+    for Use {
+        name,
+        attribute,
+        scope,
+        span,
+        is_run,
+    } in walk.uses
+    {
         let (module, member) = match (walk.scopes.find(scope, name), attribute) {
             (None, None) => ("builtins", name),
             (None, Some(member)) => (name, member),
-            (Some(&Origin::Module(module)), Some(member)) | (Some(&Origin::Member(module, member)), None) => {
-                (module, member)
-            }
+            (Some(&Origin::Module(module)), Some(member))
+            | (Some(&Origin::Member(module, member)), None) => (module, member),
             _ => continue,
         };
         match (module, member) {
-            ("builtins" | "__builtins__", "eval" | "exec") if is_run => walk.scan.report(Breach::DynamicCode, span),
-            ("builtins" | "typing" | "typing_extensions", "Any") => walk.scan.report(Breach::PythonAny, span),
+            ("builtins" | "__builtins__", "eval" | "exec") if is_run => {
+                walk.scan.report(Breach::DynamicCode, span)
+            }
+            ("builtins" | "typing" | "typing_extensions", "Any") => {
+                walk.scan.report(Breach::PythonAny, span)
+            }
             _ => {}
         }
     }
@@ -92,12 +111,21 @@ impl<'a> Walk<'a, '_> {
         };
         if let Expr::Name(name) = base {
             let (scope, span) = (self.scopes.current(), range(expression.range()));
-            self.uses.push(Use { name: name.id.as_str(), attribute, scope, span, is_run });
+            self.uses.push(Use {
+                name: name.id.as_str(),
+                attribute,
+                scope,
+                span,
+                is_run,
+            });
         }
     }
 
     fn in_scope(&mut self, class: Option<Class>, walk: impl FnOnce(&mut Self)) {
-        self.scopes.enter(self.class.map_or(self.scopes.current(), |class| class.outer_scope));
+        self.scopes.enter(
+            self.class
+                .map_or(self.scopes.current(), |class| class.outer_scope),
+        );
         let outer = std::mem::replace(&mut self.class, class);
         walk(self);
         self.class = outer;
@@ -105,15 +133,25 @@ impl<'a> Walk<'a, '_> {
     }
 
     fn import(&mut self, alias: &'a Alias, origin: Origin<'a>) {
-        self.scopes.define(alias.asname.as_ref().unwrap_or(&alias.name).as_str(), origin);
+        self.scopes.define(
+            alias.asname.as_ref().unwrap_or(&alias.name).as_str(),
+            origin,
+        );
     }
 
     /// A function that only raises is a stub, unless it is there to be overridden.
     fn check_stub(&mut self, function: &StmtFunctionDef) {
-        let mut code = function.body.iter().filter(|statement| !is_filler(statement));
-        let (Some(raise @ Stmt::Raise(_)), None) = (code.next(), code.next()) else { return };
+        let mut code = function
+            .body
+            .iter()
+            .filter(|statement| !is_filler(statement));
+        let (Some(raise @ Stmt::Raise(_)), None) = (code.next(), code.next()) else {
+            return;
+        };
         let raised = self.source(raise);
-        let mentions = |text: &str, marks: &[&str]| marks.iter().any(|mark| text.to_lowercase().contains(mark));
+        let mentions = |text: &str, marks: &[&str]| {
+            marks.iter().any(|mark| text.to_lowercase().contains(mark))
+        };
         let is_abstract = self.class.is_some_and(|class| class.is_abstract)
             || mentions(raised, &["subclass", "overrid", "support"])
             || function
@@ -121,7 +159,8 @@ impl<'a> Walk<'a, '_> {
                 .iter()
                 .any(|it| mentions(self.source(it), &["abstract", "overload", "dispatch"]));
         if !is_abstract && (raised.contains("NotImplemented") || says_not_implemented(raised)) {
-            self.scan.report(Breach::NotImplemented, range(raise.range()));
+            self.scan
+                .report(Breach::NotImplemented, range(raise.range()));
         }
     }
 }
@@ -136,19 +175,32 @@ impl<'a> Visitor<'a> for Walk<'a, '_> {
             }
             Stmt::ClassDef(class) => {
                 self.scopes.define(class.name.as_str(), Origin::Own);
-                let bases = class.arguments.as_deref().map_or("", |bases| self.source(bases));
+                let bases = class
+                    .arguments
+                    .as_deref()
+                    .map_or("", |bases| self.source(bases));
                 let is_abstract = bases.contains("ABC")
                     || bases.contains("Protocol")
-                    || ["Base", "Abstract", "Mixin", "Interface"].iter().any(|mark| class.name.contains(mark));
-                let class = Class { outer_scope: self.scopes.current(), is_abstract };
+                    || ["Base", "Abstract", "Mixin", "Interface"]
+                        .iter()
+                        .any(|mark| class.name.contains(mark));
+                let class = Class {
+                    outer_scope: self.scopes.current(),
+                    is_abstract,
+                };
                 return self.in_scope(Some(class), |walk| visitor::walk_stmt(walk, statement));
             }
             Stmt::Import(import) => {
-                import.names.iter().for_each(|alias| self.import(alias, Origin::Module(alias.name.as_str())));
+                import
+                    .names
+                    .iter()
+                    .for_each(|alias| self.import(alias, Origin::Module(alias.name.as_str())));
             }
             Stmt::ImportFrom(import) => {
                 let module = import.module.as_ref().map_or("", |module| module.as_str());
-                import.names.iter().for_each(|alias| self.import(alias, Origin::Member(module, alias.name.as_str())));
+                import.names.iter().for_each(|alias| {
+                    self.import(alias, Origin::Member(module, alias.name.as_str()))
+                });
             }
             Stmt::Assign(assignment) => self.note_use(&assignment.value, true),
             _ => {}
@@ -158,15 +210,30 @@ impl<'a> Visitor<'a> for Walk<'a, '_> {
 
     fn visit_expr(&mut self, expression: &'a Expr) {
         match expression {
-            Expr::Name(name) if name.ctx.is_store() => self.scopes.define(name.id.as_str(), Origin::Own),
-            Expr::Name(_) | Expr::Attribute(_) if self.scan.checks.python_any => self.note_use(expression, false),
+            Expr::Name(name) if name.ctx.is_store() => {
+                self.scopes.define(name.id.as_str(), Origin::Own)
+            }
+            Expr::Name(_) | Expr::Attribute(_) if self.scan.checks.python_any => {
+                self.note_use(expression, false)
+            }
             Expr::Call(call) => {
                 self.note_use(&call.func, true);
-                if matches!(self.source(&*call.func).rsplit('.').next(), Some("map" | "apply" | "partial")) {
-                    call.arguments.args.iter().take(1).for_each(|function| self.note_use(function, true));
+                if matches!(
+                    self.source(&*call.func).rsplit('.').next(),
+                    Some("map" | "apply" | "partial")
+                ) {
+                    call.arguments
+                        .args
+                        .iter()
+                        .take(1)
+                        .for_each(|function| self.note_use(function, true));
                 }
             }
-            Expr::Lambda(_) | Expr::ListComp(_) | Expr::SetComp(_) | Expr::DictComp(_) | Expr::Generator(_) => {
+            Expr::Lambda(_)
+            | Expr::ListComp(_)
+            | Expr::SetComp(_)
+            | Expr::DictComp(_)
+            | Expr::Generator(_) => {
                 return self.in_scope(None, |walk| visitor::walk_expr(walk, expression));
             }
             _ => {}
@@ -183,11 +250,16 @@ impl<'a> Visitor<'a> for Walk<'a, '_> {
     fn visit_except_handler(&mut self, handler: &'a ExceptHandler) {
         let ExceptHandler::ExceptHandler(clause) = handler;
         let catches_all = clause.type_.as_deref().is_none_or(|caught| {
-            crate::novelty::words(self.source(caught)).any(|name| matches!(name, "Exception" | "BaseException"))
+            crate::novelty::words(self.source(caught))
+                .any(|name| matches!(name, "Exception" | "BaseException"))
         });
         if catches_all && clause.body.iter().all(is_filler) {
             let span = range(clause.range());
-            let rest_of_line = self.text.get(span.end..).and_then(|rest| rest.lines().next()).unwrap_or_default();
+            let rest_of_line = self
+                .text
+                .get(span.end..)
+                .and_then(|rest| rest.lines().next())
+                .unwrap_or_default();
             if !self.source(clause).contains('#') && !rest_of_line.contains('#') {
                 self.scan.report(Breach::SwallowedError, span);
             }
@@ -199,7 +271,10 @@ impl<'a> Visitor<'a> for Walk<'a, '_> {
 /// `pass`, `...` or a docstring.
 fn is_filler(statement: &Stmt) -> bool {
     match statement {
-        Stmt::Expr(alone) => matches!(*alone.value, Expr::EllipsisLiteral(_) | Expr::StringLiteral(_)),
+        Stmt::Expr(alone) => matches!(
+            *alone.value,
+            Expr::EllipsisLiteral(_) | Expr::StringLiteral(_)
+        ),
         _ => statement.is_pass_stmt(),
     }
 }

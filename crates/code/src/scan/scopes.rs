@@ -12,7 +12,11 @@ pub(super) struct Scopes<'a, T> {
 
 impl<'a, T> Scopes<'a, T> {
     pub fn new() -> Self {
-        Self { outer: Vec::new(), open: Vec::new(), names: HashMap::new() }
+        Self {
+            outer: Vec::new(),
+            open: Vec::new(),
+            names: HashMap::new(),
+        }
     }
 
     pub fn current(&self) -> usize {
@@ -34,7 +38,9 @@ impl<'a, T> Scopes<'a, T> {
     }
 
     pub fn find(&self, scope: usize, name: &'a str) -> Option<&T> {
-        std::iter::successors(Some(scope), |scope| self.outer.get(scope.checked_sub(1)?).copied())
-            .find_map(|scope| self.names.get(&(scope, name)))
+        std::iter::successors(Some(scope), |scope| {
+            self.outer.get(scope.checked_sub(1)?).copied()
+        })
+        .find_map(|scope| self.names.get(&(scope, name)))
     }
 }

@@ -85,7 +85,11 @@ impl Form {
     }
 
     pub fn assign(target: Pattern, value: Node) -> Self {
-        Self::Assign { target, value: value.into(), local: true }
+        Self::Assign {
+            target,
+            value: value.into(),
+            local: true,
+        }
     }
 
     pub fn function(parameters: Vec<(Pattern, Option<Node>)>, body: Node) -> Self {
@@ -115,7 +119,9 @@ impl Form {
             "!=" | "!==" | "ne" | "is not" | "not in" => {
                 let span = left.span.start..right.span.end;
                 return Self::Not(
-                    Self::binary(left, if operator == "not in" { "in" } else { "==" }, right).at(span).into(),
+                    Self::binary(left, if operator == "not in" { "in" } else { "==" }, right)
+                        .at(span)
+                        .into(),
                 );
             }
             _ => return Self::Other(vec![left, right]),
@@ -127,6 +133,9 @@ impl Form {
 impl Node {
     pub fn method(self, name: &str, arguments: Vec<Node>) -> Form {
         let span = self.span.clone();
-        Form::Call(Form::Member(self.into(), name.into()).at(span).into(), arguments)
+        Form::Call(
+            Form::Member(self.into(), name.into()).at(span).into(),
+            arguments,
+        )
     }
 }

@@ -70,15 +70,22 @@ impl<'a> Machine<'a> {
         self.run_text(source);
         self.finish_writes();
         if self.fuel == 0 {
-            self.emit(StepKind::Unexamined { why: "The program is too long or too deeply nested to follow.".into() });
+            self.emit(StepKind::Unexamined {
+                why: "The program is too long or too deeply nested to follow.".into(),
+            });
         }
         self.steps
     }
 
     pub fn run_text(&mut self, source: &str) -> Value {
         self.spend(source.len() / 8);
-        let Some(program) = lower::program(self.language, source) else { return self.unknown() };
-        let outer = (std::mem::replace(&mut self.source, source.into()), self.here.clone());
+        let Some(program) = lower::program(self.language, source) else {
+            return self.unknown();
+        };
+        let outer = (
+            std::mem::replace(&mut self.source, source.into()),
+            self.here.clone(),
+        );
         let value = self.evaluate(&program);
         (self.source, self.here) = outer;
         value
@@ -86,7 +93,10 @@ impl<'a> Machine<'a> {
 
     /// Records a step, and gives its index.
     pub fn emit(&mut self, kind: StepKind) -> usize {
-        self.steps.push(Step { kind, source: self.quote().into() });
+        self.steps.push(Step {
+            kind,
+            source: self.quote().into(),
+        });
         self.spend(FUEL / MAX_STEPS);
         self.steps.len() - 1
     }
@@ -119,13 +129,20 @@ impl<'a> Machine<'a> {
 
     /// Something unknown that is made from `values`, and shows what they hold when it is printed or sent.
     pub fn derived<'v>(&self, values: impl IntoIterator<Item = &'v Value>) -> Word {
-        let pieces = values.into_iter().flat_map(Value::leaves).flat_map(|leaf| self.word(leaf).0);
+        let pieces = values
+            .into_iter()
+            .flat_map(Value::leaves)
+            .flat_map(|leaf| self.word(leaf).0);
         let carried = pieces.filter_map(|piece| match piece {
             Piece::Output { step, .. } => Some(Piece::Output { step, edits: None }),
             Piece::Variable { .. } | Piece::Environment | Piece::Download => Some(piece),
             _ => None,
         });
-        Word(std::iter::once(Piece::Unknown(self.quote().into())).chain(carried).collect())
+        Word(
+            std::iter::once(Piece::Unknown(self.quote().into()))
+                .chain(carried)
+                .collect(),
+        )
     }
 
     pub fn variable(&self, name: &str) -> Option<&Value> {
@@ -134,8 +151,17 @@ impl<'a> Machine<'a> {
 
     pub fn set(&mut self, name: &str, value: Value, local: bool) {
         let innermost = self.frames.len() - 1;
-        let holder = || self.frames.iter().rposition(|frame| frame.contains_key(name)).filter(|_| !local);
-        let frame = if name.starts_with("self.") { 0 } else { holder().unwrap_or(innermost) };
+        let holder = || {
+            self.frames
+                .iter()
+                .rposition(|frame| frame.contains_key(name))
+                .filter(|_| !local)
+        };
+        let frame = if name.starts_with("self.") {
+            0
+        } else {
+            holder().unwrap_or(innermost)
+        };
         let known = value.known();
         if self.frames[frame]
             .insert(name.into(), value)
@@ -173,14 +199,21 @@ impl<'a> Machine<'a> {
         let value = self.evaluate_form(&node.form);
         self.depth -= 1;
         self.here = outer;
-        if self.spend(value.weight()) { value } else { Value::NOTHING }
+        if self.spend(value.weight()) {
+            value
+        } else {
+            Value::NOTHING
+        }
     }
 
     fn evaluate_form(&mut self, form: &Form) -> Value {
         match form {
             Form::Text(text) => Value::text(text.as_str()),
             Form::Truth(truth) => Value::Truth(*truth),
-            Form::Name(name) => self.variable(name).cloned().unwrap_or_else(|| self.global(name)),
+            Form::Name(name) => self
+                .variable(name)
+                .cloned()
+                .unwrap_or_else(|| self.global(name)),
             Form::Module(name) => self.global(name),
             Form::Join(parts) => Value::Text(parts.iter().fold(Word::default(), |word, part| {
                 let value = self.evaluate(part);
@@ -188,9 +221,12 @@ impl<'a> Machine<'a> {
             })),
             Form::List(items) => Value::List(self.evaluate_all(items)),
             Form::Spread(inner) => self.evaluate(inner),
-            Form::Record(members) => {
-                Value::Record(members.iter().map(|(name, value)| (name.clone(), self.evaluate(value))).collect())
-            }
+            Form::Record(members) => Value::Record(
+                members
+                    .iter()
+                    .map(|(name, value)| (name.clone(), self.evaluate(value)))
+                    .collect(),
+            ),
             Form::Member(object, name) => {
                 let object = self.evaluate(object);
                 self.member(object, name)
@@ -200,13 +236,19 @@ impl<'a> Machine<'a> {
                 self.index(&object, &key)
             }
             Form::Call(callee, arguments) => self.evaluate_call(callee, arguments),
-            Form::Binary(left, operator @ (Operator::And | Operator::Or), right) => self.logic(left, *operator, right),
+            Form::Binary(left, operator @ (Operator::And | Operator::Or), right) => {
+                self.logic(left, *operator, right)
+            }
             Form::Binary(left, operator, right) => {
                 let (left, right) = (self.evaluate(left), self.evaluate(right));
                 self.operate(left, *operator, right)
             }
             Form::Not(test) => self.negate(test),
-            Form::Assign { target, value, local } => {
+            Form::Assign {
+                target,
+                value,
+                local,
+            } => {
                 let value = self.evaluate(value);
                 self.bind(target, value.clone(), *local);
                 value
@@ -224,11 +266,19 @@ impl<'a> Machine<'a> {
                 self.halt = Some(Halt::Leave);
                 Value::NOTHING
             }
-            Form::Block(parts) => parts
-                .iter()
-                .fold(Value::NOTHING, |last, part| if self.halt.is_some() { last } else { self.evaluate(part) }),
+            Form::Block(parts) => parts.iter().fold(Value::NOTHING, |last, part| {
+                if self.halt.is_some() {
+                    last
+                } else {
+                    self.evaluate(part)
+                }
+            }),
             Form::If(parts) => self.branch(parts),
-            Form::Each { target, items, body } => self.each(target, items, body),
+            Form::Each {
+                target,
+                items,
+                body,
+            } => self.each(target, items, body),
             Form::Other(parts) => {
                 self.evaluate_all(parts);
                 self.unknown()
@@ -255,7 +305,9 @@ impl<'a> Machine<'a> {
             results.push(self.evaluate(body));
             self.halt.take_if(|halt| matches!(halt, Halt::Leave));
             // What the body learnt about this item says nothing of the list.
-            wildcards.into_iter().for_each(|(index, wildcard)| self.wildcards[index] = wildcard);
+            wildcards
+                .into_iter()
+                .for_each(|(index, wildcard)| self.wildcards[index] = wildcard);
         }
         results.retain(|result| !matches!(result, Value::Truth(None)));
         Value::List(results)
@@ -266,14 +318,22 @@ impl<'a> Machine<'a> {
             let (callee, arguments) = (self.evaluate(callee), self.evaluate_all(arguments));
             return self.call(&callee, arguments);
         };
-        match (self.evaluate(object), self.evaluate_all(arguments), &object.form) {
+        match (
+            self.evaluate(object),
+            self.evaluate_all(arguments),
+            &object.form,
+        ) {
             (Value::List(mut items), added, Form::Name(list))
                 if matches!(&**name, "append" | "push" | "add" | "extend") =>
             {
                 let is_many = name == "extend";
                 for value in added {
                     let value = self.pinned(value);
-                    items.extend(if is_many { self.items(value) } else { vec![value] });
+                    items.extend(if is_many {
+                        self.items(value)
+                    } else {
+                        vec![value]
+                    });
                 }
                 self.set(list, Value::List(items), false);
                 Value::NOTHING
@@ -284,7 +344,12 @@ impl<'a> Machine<'a> {
 
     pub fn call(&mut self, callee: &Value, arguments: Vec<Value>) -> Value {
         match callee {
-            Value::Function(function) if !self.running.iter().any(|running| Rc::ptr_eq(running, function)) => {
+            Value::Function(function)
+                if !self
+                    .running
+                    .iter()
+                    .any(|running| Rc::ptr_eq(running, function)) =>
+            {
                 self.call_function(function, arguments)
             }
             Value::Global(name) => self.call_global(name, arguments),
@@ -308,13 +373,20 @@ impl<'a> Machine<'a> {
         };
         let named = arguments.pop_if(|last| {
             self.language != ScriptLanguage::JavaScript
-                && function.parameters.iter().any(|(target, _)| named_in(last, target).is_some())
+                && function
+                    .parameters
+                    .iter()
+                    .any(|(target, _)| named_in(last, target).is_some())
         });
         let mut arguments = arguments.into_iter();
         for (target, default) in &function.parameters {
-            let given = named.as_ref().and_then(|named| named_in(named, target)).or_else(|| arguments.next());
-            let value =
-                given.or_else(|| default.as_ref().map(|it| self.evaluate(it))).unwrap_or_else(|| self.unknown());
+            let given = named
+                .as_ref()
+                .and_then(|named| named_in(named, target))
+                .or_else(|| arguments.next());
+            let value = given
+                .or_else(|| default.as_ref().map(|it| self.evaluate(it)))
+                .unwrap_or_else(|| self.unknown());
             self.bind(target, value, true);
         }
         let last = self.evaluate(&function.body);

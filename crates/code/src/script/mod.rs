@@ -138,11 +138,17 @@ pub enum Written {
 pub fn steps(language: ScriptLanguage, source: &str, inputs: Inputs) -> Vec<Step> {
     let source = source.trim_start_matches('\u{feff}');
     let run = || machine::Machine::new(language, inputs).run(source);
-    (source.len() <= MAX_SOURCE_BYTES).then(|| crate::nesting::with_stack_for(source, run)).flatten().unwrap_or_else(
-        || {
+    (source.len() <= MAX_SOURCE_BYTES)
+        .then(|| crate::nesting::with_stack_for(source, run))
+        .flatten()
+        .unwrap_or_else(|| {
             let (size, depth) = (MAX_SOURCE_BYTES >> 10, crate::MAX_NESTING);
-            let why = format!("The program is past the limit of {size} KiB or of {depth} levels of nesting.");
-            vec![Step { kind: StepKind::Unexamined { why }, source: String::new() }]
-        },
-    )
+            let why = format!(
+                "The program is past the limit of {size} KiB or of {depth} levels of nesting."
+            );
+            vec![Step {
+                kind: StepKind::Unexamined { why },
+                source: String::new(),
+            }]
+        })
 }

@@ -84,7 +84,10 @@ impl From<Piece> for Word {
 impl Piece {
     pub fn text(&self) -> Option<&str> {
         match self {
-            Self::Text(text) | Self::Variable { value: Some(text), .. } => Some(text),
+            Self::Text(text)
+            | Self::Variable {
+                value: Some(text), ..
+            } => Some(text),
             _ => None,
         }
     }
@@ -120,16 +123,28 @@ impl Word {
         if (absolute_wins && is_absolute) || self.known().is_some_and(|folder| folder.is_empty()) {
             return name;
         }
-        let has_slash = self.0.last().and_then(Piece::text).is_some_and(|last| last.ends_with('/'));
-        self.then(if has_slash || is_absolute { "" } else { "/" }).then(name)
+        let has_slash = self
+            .0
+            .last()
+            .and_then(Piece::text)
+            .is_some_and(|last| last.ends_with('/'));
+        self.then(if has_slash || is_absolute { "" } else { "/" })
+            .then(name)
     }
 
     /// The folder and the last name, unless an unknown part may hold a slash.
     pub fn split(&self) -> Option<(Self, Self)> {
         for (index, piece) in self.0.iter().enumerate().rev() {
             if let Some((folder, name)) = piece.text().and_then(|text| text.rsplit_once('/')) {
-                let folder = if index == 0 && folder.is_empty() { "/" } else { folder };
-                let (before, after) = (Self(self.0[..index].to_vec()), Self(self.0[index + 1..].to_vec()));
+                let folder = if index == 0 && folder.is_empty() {
+                    "/"
+                } else {
+                    folder
+                };
+                let (before, after) = (
+                    Self(self.0[..index].to_vec()),
+                    Self(self.0[index + 1..].to_vec()),
+                );
                 return Some((before.then(folder), Self::default().then(name).then(after)));
             } else if piece.text().is_none() && !matches!(piece, Piece::Wildcard(_)) {
                 return None;
@@ -139,7 +154,13 @@ impl Word {
     }
 
     pub fn operand(&self, wildcards: &[Wildcard]) -> Operand {
-        if self.0.contains(&Piece::Temp) && !self.0.iter().filter_map(Piece::text).any(|text| text.contains("..")) {
+        if self.0.contains(&Piece::Temp)
+            && !self
+                .0
+                .iter()
+                .filter_map(Piece::text)
+                .any(|text| text.contains(".."))
+        {
             return Operand::Temp;
         }
         let (mut pattern, mut hidden) = (String::new(), false);
@@ -158,20 +179,35 @@ impl Word {
                 (Piece::Variable { name, .. }, _) => format!("${name}"),
                 _ => "text that the program reads".into(),
             };
-            return Operand::Unknown { prefix: self.prefix(), source };
+            return Operand::Unknown {
+                prefix: self.prefix(),
+                source,
+            };
         }
-        self.known().map_or(Operand::Glob { pattern, hidden }, Operand::Known)
+        self.known()
+            .map_or(Operand::Glob { pattern, hidden }, Operand::Known)
     }
 
     /// The text, with `fill` standing for each part that isn't known.
     pub fn filled<'a>(&'a self, fill: impl Fn(&Piece) -> &'a str) -> String {
-        self.0.iter().map(|piece| piece.text().unwrap_or_else(|| fill(piece))).collect()
+        self.0
+            .iter()
+            .map(|piece| piece.text().unwrap_or_else(|| fill(piece)))
+            .collect()
     }
 }
 
 /// `text` as a glob that matches only itself.
 pub fn escape(text: &str) -> String {
-    text.chars().flat_map(|letter| "*?[]\\".contains(letter).then_some('\\').into_iter().chain([letter])).collect()
+    text.chars()
+        .flat_map(|letter| {
+            "*?[]\\"
+                .contains(letter)
+                .then_some('\\')
+                .into_iter()
+                .chain([letter])
+        })
+        .collect()
 }
 
 impl Value {
@@ -196,20 +232,31 @@ impl Value {
         match self {
             Self::Truth(truth) => Some(truth.unwrap_or_default()),
             // The languages disagree on these, and a number looks like its text.
-            _ => self.known().filter(|text| text != "0").map(|text| !text.is_empty()),
+            _ => self
+                .known()
+                .filter(|text| text != "0")
+                .map(|text| !text.is_empty()),
         }
     }
 
     pub fn member(&self, name: &str) -> Option<&Self> {
-        let Self::Record(members) = self else { return None };
-        members.iter().find(|(key, _)| key == name).map(|(_, value)| value)
+        let Self::Record(members) = self else {
+            return None;
+        };
+        members
+            .iter()
+            .find(|(key, _)| key == name)
+            .map(|(_, value)| value)
     }
 
     /// The values inside lists and records, or else this one.
     pub fn leaves(&self) -> Vec<&Self> {
         match self {
             Self::List(items) => items.iter().flat_map(Self::leaves).collect(),
-            Self::Record(members) => members.iter().flat_map(|(_, value)| value.leaves()).collect(),
+            Self::Record(members) => members
+                .iter()
+                .flat_map(|(_, value)| value.leaves())
+                .collect(),
             _ => vec![self],
         }
     }
@@ -217,15 +264,20 @@ impl Value {
     /// Roughly what a copy costs.
     pub fn weight(&self) -> usize {
         let of_piece = |piece: &Piece| match piece {
-            Piece::Output { edits: Some(edits), .. } => {
-                edits.iter().map(|it| 1 + (it.old.len() + it.new.len()) / 256).sum()
-            }
+            Piece::Output {
+                edits: Some(edits), ..
+            } => edits
+                .iter()
+                .map(|it| 1 + (it.old.len() + it.new.len()) / 256)
+                .sum(),
             _ => piece.text().map_or(0, |text| text.len() / 64),
         };
         1 + match self {
             Self::List(items) => items.iter().map(Self::weight).sum(),
             Self::Record(members) => members.iter().map(|(_, value)| value.weight()).sum(),
-            Self::Text(word) | Self::Path(word) => word.0.iter().map(|piece| 1 + of_piece(piece)).sum(),
+            Self::Text(word) | Self::Path(word) => {
+                word.0.iter().map(|piece| 1 + of_piece(piece)).sum()
+            }
             _ => 0,
         }
     }

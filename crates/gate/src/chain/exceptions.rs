@@ -15,8 +15,11 @@ use crate::rules::{Case, Report, Rule};
 
 /// Takes out of `report` what the settings except, and gives the part of that which the rule wanted kept.
 pub fn apply(rule: &Rule, case: &Case, report: &mut Report) -> Vec<Keep> {
-    let has_exceptions = |rule: &&RuleSettings| !rule.except_paths.is_empty() || !rule.except_commands.is_empty();
-    let Some(settings) = case.settings.rules.get(&rule.id).filter(has_exceptions) else { return Vec::new() };
+    let has_exceptions =
+        |rule: &&RuleSettings| !rule.except_paths.is_empty() || !rule.except_commands.is_empty();
+    let Some(settings) = case.settings.rules.get(&rule.id).filter(has_exceptions) else {
+        return Vec::new();
+    };
     let excepts = |path: &Path| case.settings.excepts_path(rule.id, case.project, path);
     let all_keeps = report.keeps.iter().map(|(_, keep)| keep.clone()).collect();
 
@@ -25,21 +28,39 @@ pub fn apply(rule: &Rule, case: &Case, report: &mut Report) -> Vec<Keep> {
     if effects.len() < case.effects.len() {
         *report = Report::default();
         if !effects.is_empty() {
-            (rule.check)(&Case::new(case.event, case.call, &effects, case.project, case.settings), report);
+            (rule.check)(
+                &Case::new(case.event, case.call, &effects, case.project, case.settings),
+                report,
+            );
         }
     }
 
     // Which files a git command touches shows only in what the rule wants kept of them.
     let only_excepted_files = |ruling: &Ruling| {
         let quote = ruling.finding.quote.as_str();
-        let mut keeps = report.keeps.iter().filter(|(from, _)| from == quote).peekable();
-        let mut causes = effects.iter().filter(|effect| *effect.quote == *quote).map(|effect| &effect.kind);
+        let mut keeps = report
+            .keeps
+            .iter()
+            .filter(|(from, _)| from == quote)
+            .peekable();
+        let mut causes = effects
+            .iter()
+            .filter(|effect| *effect.quote == *quote)
+            .map(|effect| &effect.kind);
         (ruling.decision == Decision::Ask && keeps.peek().is_some())
             && keeps.all(|(_, keep)| excepts(keep.path()))
             && causes.all(|kind| matches!(kind, EffectKind::Git { .. } | EffectKind::Run { .. }))
     };
-    let in_excepted_file = |ruling: &Ruling| ruling.finding.location.as_ref().is_some_and(|at| excepts(&at.path));
-    report.rulings.retain(|ruling| !in_excepted_file(ruling) && !only_excepted_files(ruling));
+    let in_excepted_file = |ruling: &Ruling| {
+        ruling
+            .finding
+            .location
+            .as_ref()
+            .is_some_and(|at| excepts(&at.path))
+    };
+    report
+        .rulings
+        .retain(|ruling| !in_excepted_file(ruling) && !only_excepted_files(ruling));
     report.keeps.retain(|(_, keep)| !excepts(keep.path()));
     all_keeps
 }
@@ -53,7 +74,11 @@ struct Step<'a> {
     excepted: bool,
 }
 
-fn outside_excepted_commands(effects: &[Effect], settings: &RuleSettings, project: &Project) -> Vec<Effect> {
+fn outside_excepted_commands(
+    effects: &[Effect],
+    settings: &RuleSettings,
+    project: &Project,
+) -> Vec<Effect> {
     let (mut steps, mut remaining) = (HashMap::<&str, Step>::new(), Vec::new());
     for effect in effects {
         if let EffectKind::Run { program, arguments } = &effect.kind {
@@ -61,7 +86,11 @@ fn outside_excepted_commands(effects: &[Effect], settings: &RuleSettings, projec
                 .except_commands
                 .iter()
                 .any(|pattern| pattern.matches(program, arguments, &project.places.home));
-            let step = steps.entry(&effect.quote).or_insert(Step { opener: program, whole: false, excepted: false });
+            let step = steps.entry(&effect.quote).or_insert(Step {
+                opener: program,
+                whole: false,
+                excepted: false,
+            });
             // A loop comes back to the same step with other arguments.
             if step.opener == program {
                 step.whole = matches;
@@ -69,9 +98,13 @@ fn outside_excepted_commands(effects: &[Effect], settings: &RuleSettings, projec
             step.excepted = step.whole || matches;
         }
         let excepted = |quote: &str| steps.get(quote).is_some_and(|step| step.excepted);
-        let in_excepted_script = effect.quote.match_indices(" → ").any(|(end, _)| excepted(&effect.quote[..end]));
+        let in_excepted_script = effect
+            .quote
+            .match_indices(" → ")
+            .any(|(end, _)| excepted(&effect.quote[..end]));
         // A redirect is no part of the command that the user named.
-        let redirect = matches!(effect.kind, EffectKind::Write { .. }) && effect.quote.contains('>');
+        let redirect =
+            matches!(effect.kind, EffectKind::Write { .. }) && effect.quote.contains('>');
         if !in_excepted_script && (redirect || !excepted(&effect.quote)) {
             remaining.push(effect.clone());
         }
@@ -86,8 +119,12 @@ fn is_within(kind: &EffectKind, excepts: impl Fn(&Path) -> bool) -> bool {
         | EffectKind::ChangeAccess { path, .. }
         | EffectKind::Show { path }
         | EffectKind::Upload { path }
-        | EffectKind::ShowSecret { from: Some(path), .. }
-        | EffectKind::DestroyUnknown { within: Some(path), .. } => excepts(path),
+        | EffectKind::ShowSecret {
+            from: Some(path), ..
+        }
+        | EffectKind::DestroyUnknown {
+            within: Some(path), ..
+        } => excepts(path),
         EffectKind::Search { paths } => !paths.is_empty() && paths.iter().all(|path| excepts(path)),
         _ => false,
     }

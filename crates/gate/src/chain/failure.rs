@@ -16,27 +16,46 @@ const EDITORS: &[&str] = &["apply_patch", "cp", "echo", "mv", "printf", "rm", "t
 /// None lets the built-in defaults judge the call.
 pub fn ruling(case: &Case, error: &SettingsError) -> Option<Ruling> {
     let denied = error.is_access_denied();
-    let file = error.file().canonicalize().unwrap_or_else(|_| error.file().into());
-    if denied && case.event.host == Host::Cursor || is_bootstrap(case) || !denied && is_read(case, &file) {
+    let file = error
+        .file()
+        .canonicalize()
+        .unwrap_or_else(|_| error.file().into());
+    if denied && case.event.host == Host::Cursor
+        || is_bootstrap(case)
+        || !denied && is_read(case, &file)
+    {
         return None;
     }
     let (decision, fix) = if denied {
-        (Decision::Deny, "The user must make that file readable. `gateward doctor` checks the set-up.")
+        (
+            Decision::Deny,
+            "The user must make that file readable. `gateward doctor` checks the set-up.",
+        )
     } else if is_edit(case, &file) {
         (Decision::Ask, "Only the user can let that file change.")
     } else {
-        (Decision::Deny, "Until that file is mended, only reads, an edit of it and `gateward doctor` go through.")
+        (
+            Decision::Deny,
+            "Until that file is mended, only reads, an edit of it and `gateward doctor` go through.",
+        )
     };
     let reason = format!("Its settings don't load: {error}");
-    Some(Ruling { decision, finding: Finding::new(BROKEN_SETTINGS, &case.call.summary(), reason, fix) })
+    Some(Ruling {
+        decision,
+        finding: Finding::new(BROKEN_SETTINGS, &case.call.summary(), reason, fix),
+    })
 }
 
 fn is_bootstrap(case: &Case) -> bool {
     let bootstraps = |kind: &EffectKind| {
-        let EffectKind::Run { program, arguments } = kind else { return false };
+        let EffectKind::Run { program, arguments } = kind else {
+            return false;
+        };
         match (program.as_str(), arguments.first().map(String::as_str)) {
             ("gateward", Some("install" | "init" | "doctor")) => true,
-            ("cargo", Some("install")) => arguments.iter().any(|argument| argument.contains("gateward")),
+            ("cargo", Some("install")) => arguments
+                .iter()
+                .any(|argument| argument.contains("gateward")),
             _ => false,
         }
     };
@@ -45,12 +64,18 @@ fn is_bootstrap(case: &Case) -> bool {
 
 fn is_read(case: &Case, file: &Path) -> bool {
     matches!(case.call.action, Action::Read { .. } | Action::Search(_))
-        || only(case, |kind| matches!(kind, EffectKind::Show { path } if path == file), &[])
+        || only(
+            case,
+            |kind| matches!(kind, EffectKind::Show { path } if path == file),
+            &[],
+        )
 }
 
 fn is_edit(case: &Case, file: &Path) -> bool {
     let edits = |kind: &EffectKind| match kind {
-        EffectKind::Write { path, .. } | EffectKind::Delete { path } | EffectKind::Show { path } => path == file,
+        EffectKind::Write { path, .. }
+        | EffectKind::Delete { path }
+        | EffectKind::Show { path } => path == file,
         EffectKind::Relocate { to, .. } => to == file,
         _ => false,
     };
@@ -60,7 +85,9 @@ fn is_edit(case: &Case, file: &Path) -> bool {
 /// Whether the call has such an effect, and beside those only starts viewers and `programs`.
 fn only(case: &Case, wanted: impl Fn(&EffectKind) -> bool, programs: &[&str]) -> bool {
     let helps = |kind: &EffectKind| match kind {
-        EffectKind::Run { program, .. } => VIEWERS.iter().chain(programs).any(|known| known == program),
+        EffectKind::Run { program, .. } => {
+            VIEWERS.iter().chain(programs).any(|known| known == program)
+        }
         kind => matches!(kind, EffectKind::Search { .. } | EffectKind::Assign { .. }),
     };
     let kinds = || case.effects.iter().map(|effect| &effect.kind);

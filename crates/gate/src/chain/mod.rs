@@ -66,10 +66,16 @@ fn settle(
         effects = effects_of(event, call, project);
         pace::set_reading_text(false);
         let case = &*case.insert(Case::new(event, call, &effects, project, settings));
-        outcome = Trial::new(case, broken.and_then(|error| failure::ruling(case, error))).run(started + COPY_DEADLINE);
+        outcome = Trial::new(case, broken.and_then(|error| failure::ruling(case, error)))
+            .run(started + COPY_DEADLINE);
         record(case, &outcome);
     }
-    let Outcome { mut verdict, kept, approved, .. } = outcome;
+    let Outcome {
+        mut verdict,
+        kept,
+        approved,
+        ..
+    } = outcome;
     if approved {
         verdict.rulings.clear();
     }
@@ -78,8 +84,16 @@ fn settle(
     let context = delegation::observe(event, case.as_ref(), &verdict, project, settings);
     notes::deliver(event, project, &mut verdict, context);
     // The default limits must not prune what broken settings would have kept.
-    if broken.is_none() && (kept.is_some() || matches!(event.kind, EventKind::Prompt(_) | EventKind::SessionStart(_))) {
-        Store::of(project, &settings.store).tidy(started + PRUNE_DEADLINE).ok();
+    if broken.is_none()
+        && (kept.is_some()
+            || matches!(
+                event.kind,
+                EventKind::Prompt(_) | EventKind::SessionStart(_)
+            ))
+    {
+        Store::of(project, &settings.store)
+            .tidy(started + PRUNE_DEADLINE)
+            .ok();
     }
     debug_assert!(event.can_ask || verdict.decision != Decision::Ask);
     verdict
@@ -92,8 +106,16 @@ fn record(case: &Case, outcome: &Outcome) {
             kept: outcome.kept.clone(),
             approved: outcome.approved,
             fingerprint: outcome.fingerprint.clone(),
-            ..Entry::new(case.event, case.call, case.effects, case.project, &outcome.verdict)
+            ..Entry::new(
+                case.event,
+                case.call,
+                case.effects,
+                case.project,
+                &outcome.verdict,
+            )
         };
-        Log::of(&case.project.places).append(&entry, &case.settings.log).ok();
+        Log::of(&case.project.places)
+            .append(&entry, &case.settings.log)
+            .ok();
     }
 }

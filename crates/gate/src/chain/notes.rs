@@ -18,15 +18,27 @@ impl Stored for Held {
 }
 
 pub fn deliver(event: &Event, project: &Project, verdict: &mut Verdict, context: Vec<String>) {
-    let noted = verdict.rulings.iter().filter(|ruling| ruling.decision == Decision::Note).take(MAX_HELD);
-    let mut notes: Vec<String> = noted.map(|ruling| message::note(&ruling.finding, project)).chain(context).collect();
+    let noted = verdict
+        .rulings
+        .iter()
+        .filter(|ruling| ruling.decision == Decision::Note)
+        .take(MAX_HELD);
+    let mut notes: Vec<String> = noted
+        .map(|ruling| message::note(&ruling.finding, project))
+        .chain(context)
+        .collect();
     // The reason of a deny reaches the agent, but that of an ask only the user.
-    let carries = verdict.decision == Decision::Deny || verdict.decision != Decision::Ask && event.can_carry_note;
+    let carries = verdict.decision == Decision::Deny
+        || verdict.decision != Decision::Ask && event.can_carry_note;
     if !carries && notes.is_empty() {
         return;
     }
     // A subagent shares its lead's conversation, but not its context.
-    let shelf = match event.subagent.as_ref().filter(|_| event.pending_call().is_some() || event.can_carry_note) {
+    let shelf = match event
+        .subagent
+        .as_ref()
+        .filter(|_| event.pending_call().is_some() || event.can_carry_note)
+    {
         Some(run) => project.conversation(&format!("{} {run:?}", event.conversation)),
         None => project.conversation(&event.conversation),
     };
@@ -43,7 +55,12 @@ pub fn deliver(event: &Event, project: &Project, verdict: &mut Verdict, context:
         notes.splice(..0, waiting);
     }
     if verdict.decision.stops() {
-        verdict.message.extend(notes.iter().filter(|_| carries).flat_map(|note| ["\n", note]));
+        verdict.message.extend(
+            notes
+                .iter()
+                .filter(|_| carries)
+                .flat_map(|note| ["\n", note]),
+        );
     } else if carries && !notes.is_empty() {
         (verdict.decision, verdict.message) = (Decision::Note, notes.join("\n"));
     } else {

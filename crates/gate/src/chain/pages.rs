@@ -23,10 +23,16 @@ through, except on Cursor, where the built-in defaults judge each call.
 /// Markdown on the rule that a verdict names.
 pub fn rule_page(id: &str, settings: &Settings) -> Option<String> {
     let built_in = CHAIN.iter().map(|rule| (rule.id.name(), rule.doc));
-    let mut known = built_in.chain([(UNEXAMINED, UNEXAMINED_DOC), (BROKEN_SETTINGS, BROKEN_SETTINGS_DOC)]);
+    let mut known = built_in.chain([
+        (UNEXAMINED, UNEXAMINED_DOC),
+        (BROKEN_SETTINGS, BROKEN_SETTINGS_DOC),
+    ]);
     if let Some((id, doc)) = known.find(|(known, _)| known.eq_ignore_ascii_case(id)) {
         return Some(format!("# {id}\n\n{}\n", doc.trim_end()));
     }
     let rule = settings.team_rules.iter().find(|rule| rule.name == id)?;
-    Some(format!("# {id}\n\nA rule of the team.\n\n```toml\n{}```\n", toml::to_string(rule).ok()?))
+    Some(format!(
+        "# {id}\n\nA rule of the team.\n\n```toml\n{}```\n",
+        toml::to_string(rule).ok()?
+    ))
 }

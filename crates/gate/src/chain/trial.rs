@@ -37,7 +37,13 @@ pub struct Trial<'a> {
 impl<'a> Trial<'a> {
     pub fn new(case: &'a Case<'a>, first: Option<Ruling>) -> Self {
         let rulings = first.into_iter().chain(unexamined(case)).collect();
-        Self { case, waiting: CHAIN.iter(), rulings, wanted: Wanted::default(), fingerprint: OnceCell::new() }
+        Self {
+            case,
+            waiting: CHAIN.iter(),
+            rulings,
+            wanted: Wanted::default(),
+            fingerprint: OnceCell::new(),
+        }
     }
 
     pub fn run(mut self, deadline: Instant) -> Outcome {
@@ -54,7 +60,10 @@ impl<'a> Trial<'a> {
         let (mut kept, mut whole) = (None, true);
         if approved || self.strictest() < Decision::Deny {
             let may_run = approved || self.decision() < Decision::Deny;
-            match self.wanted.keep(self.case, may_run.then_some(&id), deadline) {
+            match self
+                .wanted
+                .keep(self.case, may_run.then_some(&id), deadline)
+            {
                 Ok(copied) => kept = copied.then(|| id.clone()),
                 Err(error) => {
                     copies::say_there_is_none(&mut self.rulings, &self.wanted, &error, self.case);
@@ -63,26 +72,53 @@ impl<'a> Trial<'a> {
             }
             approved |= !stopped && self.strictest().stops() && self.spend_approval();
             if !whole && (approved || self.decision() < Decision::Deny) {
-                kept = self.wanted.keep_part(self.case, &id, deadline).then(|| id.clone());
+                kept = self
+                    .wanted
+                    .keep_part(self.case, &id, deadline)
+                    .then(|| id.clone());
             }
         }
 
-        let decision = if approved { Decision::Allow } else { self.decision() };
-        let id = Some(id).filter(|_| !self.case.project.read_only && (kept.is_some() || !self.rulings.is_empty()));
+        let decision = if approved {
+            Decision::Allow
+        } else {
+            self.decision()
+        };
+        let id = Some(id).filter(|_| {
+            !self.case.project.read_only && (kept.is_some() || !self.rulings.is_empty())
+        });
         let fingerprint = decision.stops().then(|| self.fingerprint().to_owned());
         // The strictest come first, which is also what a cut log entry keeps.
-        self.rulings.sort_by_key(|ruling| std::cmp::Reverse(ruling.decision));
+        self.rulings
+            .sort_by_key(|ruling| std::cmp::Reverse(ruling.decision));
         let message = if decision.stops() {
-            message::stop(&self.rulings, id.as_deref(), kept.as_ref().map(|_| whole), self.case.project)
+            message::stop(
+                &self.rulings,
+                id.as_deref(),
+                kept.as_ref().map(|_| whole),
+                self.case.project,
+            )
         } else {
             String::new()
         };
-        Outcome { verdict: Verdict { decision, id, message, rulings: self.rulings }, kept, approved, fingerprint }
+        Outcome {
+            verdict: Verdict {
+                decision,
+                id,
+                message,
+                rulings: self.rulings,
+            },
+            kept,
+            approved,
+            fingerprint,
+        }
     }
 
     /// False when no rule is left.
     fn next_rule(&mut self) -> bool {
-        let Some(rule) = self.waiting.next() else { return false };
+        let Some(rule) = self.waiting.next() else {
+            return false;
+        };
         let level = self.case.settings.level(rule.id, self.case.event.host);
         if level != Some(Level::Off) {
             let mut report = Report::default();
@@ -103,10 +139,18 @@ impl<'a> Trial<'a> {
     fn take(&mut self, rule: &Rule, level: Option<Level>, mut report: Report) {
         let excepted: Vec<Keep> = exceptions::apply(rule, self.case, &mut report);
         for mut ruling in report.rulings {
-            if let Some(level) = level.filter(|_| ruling.decision.stops() || notes_are_findings(rule.id)) {
+            if let Some(level) =
+                level.filter(|_| ruling.decision.stops() || notes_are_findings(rule.id))
+            {
                 ruling.decision = level.into();
             }
-            if !self.rulings.iter().rev().take(COMPARED_RULINGS).any(|earlier| *earlier == ruling) {
+            if !self
+                .rulings
+                .iter()
+                .rev()
+                .take(COMPARED_RULINGS)
+                .any(|earlier| *earlier == ruling)
+            {
                 self.rulings.push(ruling);
             }
         }
@@ -115,13 +159,21 @@ impl<'a> Trial<'a> {
     }
 
     fn strictest(&self) -> Decision {
-        self.rulings.iter().map(|ruling| ruling.decision).max().unwrap_or_default()
+        self.rulings
+            .iter()
+            .map(|ruling| ruling.decision)
+            .max()
+            .unwrap_or_default()
     }
 
     fn decision(&self) -> Decision {
-        let Case { event, settings, .. } = self.case;
+        let Case {
+            event, settings, ..
+        } = self.case;
         match self.strictest() {
-            Decision::Ask if !event.can_ask || settings.delegation.temperament(event.host).is_strict() => {
+            Decision::Ask
+                if !event.can_ask || settings.delegation.temperament(event.host).is_strict() =>
+            {
                 Decision::Deny
             }
             decision => decision,
@@ -129,7 +181,8 @@ impl<'a> Trial<'a> {
     }
 
     fn fingerprint(&self) -> &str {
-        self.fingerprint.get_or_init(|| approvals::fingerprint(self.case.call, &self.case.event.cwd))
+        self.fingerprint
+            .get_or_init(|| approvals::fingerprint(self.case.call, &self.case.event.cwd))
     }
 
     fn spend_approval(&self) -> bool {
@@ -138,25 +191,42 @@ impl<'a> Trial<'a> {
 
     /// Two deliveries of a call get one id without hearing of each other. The time tells a host's reused ids apart.
     fn id(&self) -> String {
-        let Some(call) = &self.case.call.id else { return store::fresh_id() };
+        let Some(call) = &self.case.call.id else {
+            return store::fresh_id();
+        };
         let period = Timestamp::now().as_second() / redelivery_window(call).as_secs().pow(2);
-        store::id_from(&format!("{} {call} {period} {}", self.case.event.conversation, self.fingerprint()))
+        store::id_from(&format!(
+            "{} {call} {period} {}",
+            self.case.event.conversation,
+            self.fingerprint()
+        ))
     }
 }
 
 fn reads_code(rule: RuleId) -> bool {
-    matches!(rule, RuleId::TypeEscape | RuleId::DynamicCode | RuleId::Placeholder | RuleId::SwallowedError)
+    matches!(
+        rule,
+        RuleId::TypeEscape | RuleId::DynamicCode | RuleId::Placeholder | RuleId::SwallowedError
+    )
 }
 
 /// Elsewhere a note is an aside, such as Codex 70's word on a base branch, and no level makes it a stop.
 fn notes_are_findings(rule: RuleId) -> bool {
-    matches!(rule, RuleId::SpawnPlan | RuleId::Repertoire | RuleId::Placeholder | RuleId::SwallowedError)
+    matches!(
+        rule,
+        RuleId::SpawnPlan | RuleId::Repertoire | RuleId::Placeholder | RuleId::SwallowedError
+    )
 }
 
 fn unexamined<'a>(case: &'a Case) -> impl Iterator<Item = Ruling> + 'a {
     case.effects.iter().filter_map(|effect| {
-        let EffectKind::Unexamined { why } = &effect.kind else { return None };
+        let EffectKind::Unexamined { why } = &effect.kind else {
+            return None;
+        };
         let fix = "Send it again in smaller or simpler parts.";
-        Some(Ruling { decision: Decision::Ask, finding: Finding::new(UNEXAMINED, &effect.quote, why, fix) })
+        Some(Ruling {
+            decision: Decision::Ask,
+            finding: Finding::new(UNEXAMINED, &effect.quote, why, fix),
+        })
     })
 }

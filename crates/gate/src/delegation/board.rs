@@ -60,16 +60,23 @@ impl Board {
 
     /// The plan that a conversation follows. Without a conversation, the newest.
     pub fn find(&self, conversation: Option<&str>, source: Source) -> Option<&Listing> {
-        let is_meant =
-            |listing: &Listing| conversation.is_none_or(|id| listing.followers.is_empty() || listing.has(id));
-        self.0.iter().rev().find(|listing| listing.source == source && is_meant(listing))
+        let is_meant = |listing: &Listing| {
+            conversation.is_none_or(|id| listing.followers.is_empty() || listing.has(id))
+        };
+        self.0
+            .iter()
+            .rev()
+            .find(|listing| listing.source == source && is_meant(listing))
     }
 
     /// The conversation's plans: Gateward's, then the host's list.
     pub fn followed(&self, conversation: Option<&str>, project: &Project) -> Vec<(Listing, Plan)> {
-        let listings =
-            [Source::Gateward, Source::Host].into_iter().filter_map(|source| self.find(conversation, source));
-        listings.map(|listing| (listing.clone(), listing.plan(project).read())).collect()
+        let listings = [Source::Gateward, Source::Host]
+            .into_iter()
+            .filter_map(|source| self.find(conversation, source));
+        listings
+            .map(|listing| (listing.clone(), listing.plan(project).read()))
+            .collect()
     }
 
     /// The newest open plan that another host has worked on, for a conversation that has made none of its own.
@@ -83,7 +90,11 @@ impl Board {
         if self.find(Some(conversation), Source::Gateward).is_some() {
             return None;
         }
-        let others = self.0.iter().rev().filter(|listing| listing.host.is_some_and(|last| last != host));
+        let others = self
+            .0
+            .iter()
+            .rev()
+            .filter(|listing| listing.host.is_some_and(|last| last != host));
         let mut plans = others.map(|listing| (listing.clone(), listing.plan(project).read()));
         plans.find(|(_, plan)| plan.is_open() && !plan.is_stale(settings))
     }
@@ -94,7 +105,11 @@ impl Board {
             if let Some(position) = listings.iter().position(|listing| listing.id == posted.id) {
                 let old = listings.remove(position);
                 posted.delegates |= old.delegates;
-                let others: Vec<_> = old.followers.into_iter().filter(|id| !posted.has(id)).collect();
+                let others: Vec<_> = old
+                    .followers
+                    .into_iter()
+                    .filter(|id| !posted.has(id))
+                    .collect();
                 posted.followers.splice(..0, others);
             }
             listings.retain_mut(|listing| {
@@ -111,17 +126,24 @@ impl Board {
 
     /// From now on the event's conversation follows the plan.
     pub fn follow(project: &Project, listing: &Listing, event: &Event) -> io::Result<()> {
-        if listing.host == Some(event.host) && listing.followers.last() == Some(&event.conversation) {
+        if listing.host == Some(event.host) && listing.followers.last() == Some(&event.conversation)
+        {
             return Ok(());
         }
         Self::post(
             project,
-            Listing { host: Some(event.host), followers: vec![event.conversation.clone()], ..listing.clone() },
+            Listing {
+                host: Some(event.host),
+                followers: vec![event.conversation.clone()],
+                ..listing.clone()
+            },
         )
     }
 
     pub fn remove(project: &Project, id: &str) -> io::Result<()> {
-        Self::change(project, |listings| listings.retain(|listing| listing.id != id))
+        Self::change(project, |listings| {
+            listings.retain(|listing| listing.id != id)
+        })
     }
 
     fn change(project: &Project, change: impl FnOnce(&mut Vec<Listing>)) -> io::Result<()> {
@@ -131,7 +153,9 @@ impl Board {
             ids.retain(|id| listings.iter().all(|listing| &listing.id != id));
             ids
         })?;
-        dropped.iter().for_each(|id| project.conversation(id).discard::<Plan>());
+        dropped
+            .iter()
+            .for_each(|id| project.conversation(id).discard::<Plan>());
         Ok(())
     }
 }
@@ -146,10 +170,16 @@ impl Listing {
         let shelf = project.conversation(&self.id);
         let Ok(Due(due)) = digest(&shelf.folder.join(Plan::FILE), &shelf, || {
             let plan = self.plan(project).read();
-            let pending = plan.ready(&[]).into_iter().filter_map(|todo| Some((todo.id.clone(), todo.pending_until?)));
+            let pending = plan
+                .ready(&[])
+                .into_iter()
+                .filter_map(|todo| Some((todo.id.clone(), todo.pending_until?)));
             Ok::<_, Infallible>(Due(pending.collect()))
         });
-        due.into_iter().filter(|&(_, until)| until > now()).map(|(id, _)| id).collect()
+        due.into_iter()
+            .filter(|&(_, until)| until > now())
+            .map(|(id, _)| id)
+            .collect()
     }
 
     pub fn has(&self, conversation: &str) -> bool {

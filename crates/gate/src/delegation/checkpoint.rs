@@ -34,7 +34,9 @@ impl Consultant {
 
     pub fn question(self) -> &'static str {
         match self {
-            Self::Researcher => "Does the work so far fit the existing code and the user's request?",
+            Self::Researcher => {
+                "Does the work so far fit the existing code and the user's request?"
+            }
             Self::Architect => "Is the design still sound, and what is its largest risk?",
             Self::CodeReview => "What is wrong in the uncommitted change?",
         }
@@ -42,11 +44,18 @@ impl Consultant {
 
     /// By its tag, or by a specialist of that name (`code-reviewer` too) that isn't sent after a todo.
     pub fn asked_in(spawn: &Spawn) -> Option<Self> {
-        let called = |name: &str| Self::ALL.into_iter().find(|consultant| name.starts_with(consultant.name()));
-        let tagged =
-            tags(spawn, "consult").into_iter().filter(|tag| tag.in_brackets).find_map(|tag| called(&tag.value));
+        let called = |name: &str| {
+            Self::ALL
+                .into_iter()
+                .find(|consultant| name.starts_with(consultant.name()))
+        };
+        let tagged = tags(spawn, "consult")
+            .into_iter()
+            .filter(|tag| tag.in_brackets)
+            .find_map(|tag| called(&tag.value));
         let has_todo = || tags(spawn, "todo").iter().any(|tag| tag.in_brackets);
-        tagged.or_else(|| called(&spawn.specialist.as_ref()?.to_lowercase()).filter(|_| !has_todo()))
+        tagged
+            .or_else(|| called(&spawn.specialist.as_ref()?.to_lowercase()).filter(|_| !has_todo()))
     }
 }
 
@@ -82,7 +91,9 @@ impl Round {
                         round.awaited = Consultant::ALL.into();
                     }
                 }
-                Fact::Consult(consultant) if round.awaited == [consultant] => round = Self::default(),
+                Fact::Consult(consultant) if round.awaited == [consultant] => {
+                    round = Self::default()
+                }
                 Fact::Consult(consultant) => round.awaited.retain(|&awaited| awaited != consultant),
                 Fact::Change { .. } => {}
             }
@@ -106,18 +117,38 @@ pub fn awaited(case: &Case) -> Vec<Consultant> {
     if !is_on(case) {
         return Vec::new();
     }
-    let round = Round::read(case.project, &case.event.conversation, &case.settings.delegation);
-    if round.has_counted(case.call.id.as_deref(), now()) { Vec::new() } else { round.awaited }
+    let round = Round::read(
+        case.project,
+        &case.event.conversation,
+        &case.settings.delegation,
+    );
+    if round.has_counted(case.call.id.as_deref(), now()) {
+        Vec::new()
+    } else {
+        round.awaited
+    }
 }
 
 pub(super) fn count(case: &Case) {
     if is_on(case) && activity::changes_something(case) {
-        let change = Fact::Change { call: case.call.id.clone(), at: now() };
-        let _ = case.project.conversation(&case.event.conversation).journal().append(&change);
+        let change = Fact::Change {
+            call: case.call.id.clone(),
+            at: now(),
+        };
+        let _ = case
+            .project
+            .conversation(&case.event.conversation)
+            .journal()
+            .append(&change);
     }
 }
 
-pub(super) fn consulted(consultant: Consultant, event: &Event, project: &Project, settings: &DelegationSettings) {
+pub(super) fn consulted(
+    consultant: Consultant,
+    event: &Event,
+    project: &Project,
+    settings: &DelegationSettings,
+) {
     let shelf = project.conversation(&event.conversation);
     let _ = shelf.journal().append(&Fact::Consult(consultant));
     if Round::read(project, &event.conversation, settings).changes == 0 {

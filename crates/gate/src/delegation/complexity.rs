@@ -76,8 +76,14 @@ const OPERATIONS: &[(&str, f32)] = &[
     ("analy* investigat*", 1.5),
     ("creat* add", 1.0),
 ];
-const RISKS: &[(&str, f32)] = &[("low", 0.8), ("medium", 1.0), ("high", 1.3), ("critical", 1.6)];
-const RISKY: &str = "auth authentic* authoriz* payment* billing security crypto* schema production concurren*";
+const RISKS: &[(&str, f32)] = &[
+    ("low", 0.8),
+    ("medium", 1.0),
+    ("high", 1.3),
+    ("critical", 1.6),
+];
+const RISKY: &str =
+    "auth authentic* authoriz* payment* billing security crypto* schema production concurren*";
 const BROAD: &str = "across all every entire whole throughout codebase";
 const SPECIALISTS: &[(&str, &str)] = &[
     ("plan planning roadmap", "strategist"),
@@ -94,18 +100,33 @@ const FILES_IN_A_FOLDER: usize = 5;
 
 impl Task {
     pub fn described(description: &str) -> Self {
-        Self { description: description.into(), ..Self::default() }
+        Self {
+            description: description.into(),
+            ..Self::default()
+        }
     }
 
     pub fn complexity(&self) -> Complexity {
-        let dependencies = self.dependency_count.unwrap_or_default().max(self.dependencies.len() as u32);
+        let dependencies = self
+            .dependency_count
+            .unwrap_or_default()
+            .max(self.dependencies.len() as u32);
         let size = 3.0
             + (4.0 * self.file_count() as f32).min(40.0)
             + (self.lines.unwrap_or_default() as f32 / 5.0).min(50.0)
             + (5.0 * dependencies as f32).min(25.0);
-        let named = format!("{} {}", self.kind.as_deref().unwrap_or_default(), self.description);
+        let named = format!(
+            "{} {}",
+            self.kind.as_deref().unwrap_or_default(),
+            self.description
+        );
         let score = size * first_listed(&named, OPERATIONS).unwrap_or(1.2) * self.risk();
-        Complexity(score.max(self.estimated_complexity.unwrap_or_default()).min(100.0).round() as u8)
+        Complexity(
+            score
+                .max(self.estimated_complexity.unwrap_or_default())
+                .min(100.0)
+                .round() as u8,
+        )
     }
 
     pub fn is_risky(&self) -> bool {
@@ -114,10 +135,20 @@ impl Task {
 
     /// By its type, or else by the verb that its description starts with.
     pub fn specialist(&self) -> &'static str {
-        let is_page =
-            |file: &String| [".tsx", ".jsx", ".vue", ".svelte", ".css", ".html"].iter().any(|end| file.ends_with(end));
-        let engineer = if self.files.iter().any(is_page) { "frontend-engineer" } else { "backend-engineer" };
-        let word = self.kind.as_deref().or(self.description.split_whitespace().next());
+        let is_page = |file: &String| {
+            [".tsx", ".jsx", ".vue", ".svelte", ".css", ".html"]
+                .iter()
+                .any(|end| file.ends_with(end))
+        };
+        let engineer = if self.files.iter().any(is_page) {
+            "frontend-engineer"
+        } else {
+            "backend-engineer"
+        };
+        let word = self
+            .kind
+            .as_deref()
+            .or(self.description.split_whitespace().next());
         first_listed(word.unwrap_or_default(), SPECIALISTS).unwrap_or(engineer)
     }
 
@@ -129,15 +160,28 @@ impl Task {
 
     fn risk(&self) -> f32 {
         let stated = first_listed(self.risk_level.as_deref().unwrap_or_default(), RISKS);
-        stated.or_else(|| first_listed(&self.description, &[(RISKY, 1.3)])).unwrap_or(1.0)
+        stated
+            .or_else(|| first_listed(&self.description, &[(RISKY, 1.3)]))
+            .unwrap_or(1.0)
     }
 
     fn file_count(&self) -> usize {
-        let weight = |path: &str| if Path::new(path).extension().is_some() { 1 } else { FILES_IN_A_FOLDER };
+        let weight = |path: &str| {
+            if Path::new(path).extension().is_some() {
+                1
+            } else {
+                FILES_IN_A_FOLDER
+            }
+        };
         if !self.files.is_empty() {
             return self.files.iter().map(|path| weight(path)).sum();
         }
-        let named: usize = self.description.split_whitespace().filter(|word| word.contains('/')).map(weight).sum();
+        let named: usize = self
+            .description
+            .split_whitespace()
+            .filter(|word| word.contains('/'))
+            .map(weight)
+            .sum();
         named.max(first_listed(&self.description, &[(BROAD, FILES_IN_A_FOLDER)]).unwrap_or(1))
     }
 }
@@ -145,9 +189,15 @@ impl Task {
 /// The value for the first word of `text` that `table` lists.
 fn first_listed<T: Copy>(text: &str, table: &[(&str, T)]) -> Option<T> {
     words(text).find_map(|word| {
-        let stands_for_it =
-            |listed: &str| listed.strip_suffix('*').map_or(listed == word, |stem| word.starts_with(stem));
-        table.iter().find(|(listed, _)| listed.split(' ').any(stands_for_it)).map(|&(_, value)| value)
+        let stands_for_it = |listed: &str| {
+            listed
+                .strip_suffix('*')
+                .map_or(listed == word, |stem| word.starts_with(stem))
+        };
+        table
+            .iter()
+            .find(|(listed, _)| listed.split(' ').any(stands_for_it))
+            .map(|&(_, value)| value)
     })
 }
 
@@ -160,15 +210,23 @@ mod tests {
         let level = |description| Task::described(description).complexity().level();
         assert_eq!(level("Fix a typo in the author list"), "simple");
         assert_eq!(level("Refactor src/cart.ts and src/app.ts"), "moderate");
-        assert_eq!(level("Debug the flaky tests across the services"), "complex");
-        assert_eq!(level("Refactor authentication across all services"), "enterprise");
+        assert_eq!(
+            level("Debug the flaky tests across the services"),
+            "complex"
+        );
+        assert_eq!(
+            level("Refactor authentication across all services"),
+            "enterprise"
+        );
     }
 
     #[test]
     fn stated_facts_are_added_then_multiplied() {
-        let task =
-            r#"{"description": "Refactor it", "files": ["a.rs", "b.rs"], "dependencyCount": 2, "riskLevel": "High"}"#;
+        let task = r#"{"description": "Refactor it", "files": ["a.rs", "b.rs"], "dependencyCount": 2, "riskLevel": "High"}"#;
         // (3 + 2 × 4 + 2 × 5) × 1.8 × 1.3
-        assert_eq!(serde_json::from_str::<Task>(task).unwrap().complexity(), Complexity(49));
+        assert_eq!(
+            serde_json::from_str::<Task>(task).unwrap().complexity(),
+            Complexity(49)
+        );
     }
 }

@@ -51,13 +51,25 @@ pub(crate) fn held(project: &Project, agent: Option<&Agent>) -> Vec<String> {
     let choice = |shelf: Shelf| shelf.slate::<Choices>().read().0.remove(subagent);
     let own = agent.and_then(|agent| choice(project.conversation(&agent.conversation)));
     let at_terminal = choice(project.shelf()).filter(|choice| choice.at + TERMINAL_LIFE > now());
-    at_terminal.into_iter().chain(own).max_by_key(|choice| choice.at).map(|choice| choice.cards).unwrap_or_default()
+    at_terminal
+        .into_iter()
+        .chain(own)
+        .max_by_key(|choice| choice.at)
+        .map(|choice| choice.cards)
+        .unwrap_or_default()
 }
 
 pub(crate) fn hold(project: &Project, agent: Option<&Agent>, cards: Vec<String>) -> io::Result<()> {
-    let shelf = agent.map_or_else(|| project.shelf(), |agent| project.conversation(&agent.conversation));
-    let subagent = agent.map(|agent| agent.subagent.clone()).unwrap_or_default();
-    shelf.slate().update(|Choices(choices)| drop(choices.insert(subagent, Choice { cards, at: now() })))
+    let shelf = agent.map_or_else(
+        || project.shelf(),
+        |agent| project.conversation(&agent.conversation),
+    );
+    let subagent = agent
+        .map(|agent| agent.subagent.clone())
+        .unwrap_or_default();
+    shelf
+        .slate()
+        .update(|Choices(choices)| drop(choices.insert(subagent, Choice { cards, at: now() })))
 }
 
 /// The project's cards, and those among them that the caller holds.
@@ -90,39 +102,79 @@ impl Lens {
 
     /// By its name in any letter case, or by a path in it.
     fn card(&self, name: &str) -> Result<&Card, LensError> {
-        let named = self.cards.iter().find(|card| card.name.to_lowercase() == name.trim().to_lowercase());
+        let named = self
+            .cards
+            .iter()
+            .find(|card| card.name.to_lowercase() == name.trim().to_lowercase());
         let by_path = || Card::owning(&self.cards, name.trim_start_matches("./").as_ref());
-        named.or_else(by_path).ok_or_else(|| match self.cards.is_empty() {
-            true => LensError::NoCards,
-            false => LensError::UnknownCard { name: name.into(), known: names(&self.cards) },
-        })
+        named
+            .or_else(by_path)
+            .ok_or_else(|| match self.cards.is_empty() {
+                true => LensError::NoCards,
+                false => LensError::UnknownCard {
+                    name: name.into(),
+                    known: names(&self.cards),
+                },
+            })
     }
 }
 
 impl Display for Lens {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         if self.cards.is_empty() {
-            return write!(out, "The project has no cards. Draft them with: gateward lens init");
+            return write!(
+                out,
+                "The project has no cards. Draft them with: gateward lens init"
+            );
         }
-        let (held, others): (Vec<_>, Vec<_>) = self.cards.iter().partition(|card| self.held.contains(&card.name));
-        held.iter().try_for_each(|card| writeln!(out, "Holding {}\n", describe(card)))?;
+        let (held, others): (Vec<_>, Vec<_>) = self
+            .cards
+            .iter()
+            .partition(|card| self.held.contains(&card.name));
+        held.iter()
+            .try_for_each(|card| writeln!(out, "Holding {}\n", describe(card)))?;
         if held.is_empty() {
-            writeln!(out, "No card is held, so searches go anywhere. Hold one with: gateward lens look CARD\n")?;
+            writeln!(
+                out,
+                "No card is held, so searches go anywhere. Hold one with: gateward lens look CARD\n"
+            )?;
         }
         let paths = |card: &Card| some_of(&card.paths, 3, ", ");
-        let name_width = others.iter().map(|card| card.name.chars().count()).max().unwrap_or_default().min(40);
-        let paths_width = others.iter().map(|card| paths(card).chars().count()).max().unwrap_or_default().min(40);
+        let name_width = others
+            .iter()
+            .map(|card| card.name.chars().count())
+            .max()
+            .unwrap_or_default()
+            .min(40);
+        let paths_width = others
+            .iter()
+            .map(|card| paths(card).chars().count())
+            .max()
+            .unwrap_or_default()
+            .min(40);
         others.iter().try_for_each(|card| {
-            let line =
-                format!("{:name_width$}  {:paths_width$}  {}", card.name, paths(card), brief(&card.purpose, 100));
+            let line = format!(
+                "{:name_width$}  {:paths_width$}  {}",
+                card.name,
+                paths(card),
+                brief(&card.purpose, 100)
+            );
             writeln!(out, "{}", line.trim_end())
         })
     }
 }
 
 pub(crate) fn describe(card: &Card) -> String {
-    let purpose = if card.purpose.is_empty() { String::new() } else { format!(": {}", brief(&card.purpose, 500)) };
-    let mut text = format!("card {}{purpose}\nPaths: {}", card.name, some_of(&card.paths, 20, ", "));
+    let purpose = if card.purpose.is_empty() {
+        String::new()
+    } else {
+        format!(": {}", brief(&card.purpose, 500))
+    };
+    let mut text = format!(
+        "card {}{purpose}\nPaths: {}",
+        card.name,
+        some_of(&card.paths, 20, ", ")
+    );
     if !card.entry_points.is_empty() {
         text += &format!("\nEntry points: {}", some_of(&card.entry_points, 20, ", "));
     }
@@ -130,7 +182,11 @@ pub(crate) fn describe(card: &Card) -> String {
 }
 
 fn names(cards: &[Card]) -> String {
-    some_of(&cards.iter().map(|card| &card.name).collect::<Vec<_>>(), 30, ", ")
+    some_of(
+        &cards.iter().map(|card| &card.name).collect::<Vec<_>>(),
+        30,
+        ", ",
+    )
 }
 
 /// Tells the agent once that the project has cards.
@@ -146,6 +202,8 @@ pub(super) fn greet(event: &Event, project: &Project, settings: &Settings) -> Op
              shows the entry points and keeps your searches there.",
             names(&cards)
         )),
-        Err(error) => Some(format!("Gateward (lens): the lens is off until this is mended: {error}")),
+        Err(error) => Some(format!(
+            "Gateward (lens): the lens is off until this is mended: {error}"
+        )),
     }
 }

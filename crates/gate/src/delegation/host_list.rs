@@ -15,7 +15,9 @@ pub fn id(event: &Event) -> String {
 }
 
 pub fn record(event: &Event, call: &Call, project: &Project) {
-    let (Action::Todos { todos, replace }, None) = (&call.action, &event.subagent) else { return };
+    let (Action::Todos { todos, replace }, None) = (&call.action, &event.subagent) else {
+        return;
+    };
     let listing = Listing {
         id: id(event),
         source: Source::Host,
@@ -27,8 +29,12 @@ pub fn record(event: &Event, call: &Call, project: &Project) {
         if *replace {
             plan.todos.clear();
         }
-        todos.iter().take(MAX_TODOS).for_each(|todo| merge(plan, todo));
-        plan.todos.drain(..plan.todos.len().saturating_sub(MAX_TODOS));
+        todos
+            .iter()
+            .take(MAX_TODOS)
+            .for_each(|todo| merge(plan, todo));
+        plan.todos
+            .drain(..plan.todos.len().saturating_sub(MAX_TODOS));
         plan.touched_at = now();
     });
     if Board::read(project).find(None, Source::Host) != Some(&listing) {
@@ -38,12 +44,22 @@ pub fn record(event: &Event, call: &Call, project: &Project) {
 
 fn merge(plan: &mut Plan, given: &gateward_model::Todo) {
     let task = brief(&given.text, 500);
-    let with_text = plan.todos.iter().position(|todo| !todo.done && todo.task == task);
-    let position = with_text.or_else(|| plan.todos.iter().position(|todo| Some(&todo.id) == given.id.as_ref()));
+    let with_text = plan
+        .todos
+        .iter()
+        .position(|todo| !todo.done && todo.task == task);
+    let position = with_text.or_else(|| {
+        plan.todos
+            .iter()
+            .position(|todo| Some(&todo.id) == given.id.as_ref())
+    });
     let todo = match position {
         Some(position) => &mut plan.todos[position],
         None if task.is_empty() => return,
-        None => plan.todos.push_mut(Todo { id: (plan.todos.len() + 1).to_string(), ..Todo::default() }),
+        None => plan.todos.push_mut(Todo {
+            id: (plan.todos.len() + 1).to_string(),
+            ..Todo::default()
+        }),
     };
     todo.done = matches!(given.status, TodoStatus::Completed | TodoStatus::Cancelled);
     if let Some(id) = &given.id {

@@ -53,15 +53,26 @@ pub fn observe(
             host_list::record(event, call, project);
         }
         EventKind::AfterTool { call, succeeded } => match &call.action {
-            Action::Spawn { tasks } => runs::returned(event, call, tasks, *succeeded, project, settings),
+            Action::Spawn { tasks } => {
+                runs::returned(event, call, tasks, *succeeded, project, settings)
+            }
             // Some hosts reveal a new todo's id only now.
-            Action::Todos { replace: false, .. } if *succeeded => host_list::record(event, call, project),
+            Action::Todos { replace: false, .. } if *succeeded => {
+                host_list::record(event, call, project)
+            }
             _ => {}
         },
-        EventKind::SubagentStop { run, succeeded } => runs::stopped(event, run, *succeeded, project, settings),
-        EventKind::SessionStart(_) | EventKind::Prompt(_) | EventKind::BeforeCompaction if event.subagent.is_none() => {
+        EventKind::SubagentStop { run, succeeded } => {
+            runs::stopped(event, run, *succeeded, project, settings)
+        }
+        EventKind::SessionStart(_) | EventKind::Prompt(_) | EventKind::BeforeCompaction
+            if event.subagent.is_none() =>
+        {
             TriggerIndex::refresh(project);
-            if matches!(event.kind, EventKind::Prompt(_) | EventKind::SessionStart(SessionStart::Resumed)) {
+            if matches!(
+                event.kind,
+                EventKind::Prompt(_) | EventKind::SessionStart(SessionStart::Resumed)
+            ) {
                 runs::interrupted(event, project, settings);
             }
             return station::heat(event, project, settings)
@@ -80,7 +91,9 @@ type Time = u64;
 const MINUTE: Time = 60_000;
 
 fn now() -> Time {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as Time)
+    SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .map_or(0, |since| since.as_millis() as Time)
 }
 
 fn hours(count: std::num::NonZeroU32) -> Time {
@@ -90,12 +103,18 @@ fn hours(count: std::num::NonZeroU32) -> Time {
 /// Text on one line, with its secrets masked and cut to whole words, fit to be stored or shown.
 pub(crate) fn brief(text: &str, max_bytes: usize) -> String {
     // Masking comes first, because half a secret no longer looks like one.
-    let line = mask(&text[..text.floor_char_boundary(16 << 10)]).split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = mask(&text[..text.floor_char_boundary(16 << 10)])
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ");
     if line.len() <= max_bytes {
         return line;
     }
     let start = &line[..line.floor_char_boundary(max_bytes)];
-    format!("{}…", start.rsplit_once(' ').map_or(start, |(words, _)| words))
+    format!(
+        "{}…",
+        start.rsplit_once(' ').map_or(start, |(words, _)| words)
+    )
 }
 
 /// One argument of a command that a denial suggests.

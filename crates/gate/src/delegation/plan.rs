@@ -52,7 +52,11 @@ pub enum State {
 
 impl Todo {
     pub fn is_called(&self, name: &str) -> bool {
-        self.id == name || self.alias.as_ref().is_some_and(|alias| alias.eq_ignore_ascii_case(name))
+        self.id == name
+            || self
+                .alias
+                .as_ref()
+                .is_some_and(|alias| alias.eq_ignore_ascii_case(name))
     }
 
     pub fn is_pending(&self) -> bool {
@@ -61,7 +65,11 @@ impl Todo {
 
     /// The todo in a message, starting with the tag that its spawn should carry.
     pub fn label(&self) -> String {
-        let specialist = self.specialist.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
+        let specialist = self
+            .specialist
+            .as_ref()
+            .map(|name| format!(" ({name})"))
+            .unwrap_or_default();
         format!("[todo {}] {}{specialist}", self.id, brief(&self.task, 100))
     }
 }
@@ -77,17 +85,32 @@ impl Plan {
 
     /// Each todo with its state, given the ids of those that a subagent is working on.
     pub fn states<'a>(&'a self, running: &[String]) -> Vec<(&'a Todo, State)> {
-        let done: HashSet<&str> = self.todos.iter().filter(|todo| todo.done).map(|todo| todo.id.as_str()).collect();
+        let done: HashSet<&str> = self
+            .todos
+            .iter()
+            .filter(|todo| todo.done)
+            .map(|todo| todo.id.as_str())
+            .collect();
         let state = |todo: &Todo| match todo {
             Todo { done: true, .. } => State::Done,
             _ if running.contains(&todo.id) => State::Running,
-            _ if todo.dependencies.iter().all(|id| done.contains(id.as_str())) => State::Ready,
+            _ if todo
+                .dependencies
+                .iter()
+                .all(|id| done.contains(id.as_str())) =>
+            {
+                State::Ready
+            }
             _ => State::Waiting,
         };
         self.todos.iter().map(|todo| (todo, state(todo))).collect()
     }
 
     pub fn ready(&self, running: &[String]) -> Vec<&Todo> {
-        self.states(running).into_iter().filter(|&(_, state)| state == State::Ready).map(|(todo, _)| todo).collect()
+        self.states(running)
+            .into_iter()
+            .filter(|&(_, state)| state == State::Ready)
+            .map(|(todo, _)| todo)
+            .collect()
     }
 }

@@ -62,17 +62,24 @@ impl Planning<'_> {
     /// Adds the tasks, as they are, to the open plan or to a new one.
     pub fn add(&self, order: &Order) -> Result<Status, PlanError> {
         let extended = |mut plan: Plan| -> Result<Plan, PlanError> {
-            let ids = plan.add(&order.tasks, order.in_order, if order.hand_off { "Delegated" } else { "Added" })?;
+            let ids = plan.add(
+                &order.tasks,
+                order.in_order,
+                if order.hand_off { "Delegated" } else { "Added" },
+            )?;
             self.finish(&mut plan, ids, order);
             Ok(plan)
         };
         let is_live = |plan: &Plan| plan.is_open() && !plan.is_stale(self.settings);
-        let Some((listing, _)) =
-            self.own().filter(|(listing, plan)| listing.source == Source::Gateward && is_live(plan))
+        let Some((listing, _)) = self
+            .own()
+            .filter(|(listing, plan)| listing.source == Source::Gateward && is_live(plan))
         else {
             return self.publish(extended(Plan::default())?, order);
         };
-        listing.plan(&self.caller.project).update(|plan| extended(plan.clone()).map(|longer| *plan = longer))??;
+        listing
+            .plan(&self.caller.project)
+            .update(|plan| extended(plan.clone()).map(|longer| *plan = longer))??;
         self.post(listing, order)
     }
 
@@ -99,16 +106,31 @@ impl Planning<'_> {
 
     /// The caller's open plan, or else its finished one.
     fn own(&self) -> Option<(Listing, Plan)> {
-        let followed = Board::read(&self.caller.project).followed(self.caller.conversation(), &self.caller.project);
-        followed.into_iter().filter(|(_, plan)| !plan.todos.is_empty()).min_by_key(|(_, plan)| !plan.is_open())
+        let followed = Board::read(&self.caller.project)
+            .followed(self.caller.conversation(), &self.caller.project);
+        followed
+            .into_iter()
+            .filter(|(_, plan)| !plan.todos.is_empty())
+            .min_by_key(|(_, plan)| !plan.is_open())
     }
 
     /// Its own, unless none is open and another host has left one.
     fn current(&self) -> Option<(Listing, Plan)> {
         let (project, own) = (&self.caller.project, self.own());
-        let agent = self.caller.agent.as_ref().filter(|_| own.as_ref().is_none_or(|(_, plan)| !plan.is_open()));
+        let agent = self
+            .caller
+            .agent
+            .as_ref()
+            .filter(|_| own.as_ref().is_none_or(|(_, plan)| !plan.is_open()));
         agent
-            .and_then(|agent| Board::read(project).left_open(&agent.conversation, agent.host?, project, self.settings))
+            .and_then(|agent| {
+                Board::read(project).left_open(
+                    &agent.conversation,
+                    agent.host?,
+                    project,
+                    self.settings,
+                )
+            })
             .or(own)
     }
 
@@ -122,9 +144,20 @@ impl Planning<'_> {
     }
 
     fn publish(&self, plan: Plan, order: &Order) -> Result<Status, PlanError> {
-        let id = format!("plan {:x}", std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), now()));
-        let listing = Listing { id, source: Source::Gateward, host: None, followers: Vec::new(), delegates: false };
-        listing.plan(&self.caller.project).update(|stored| *stored = plan)?;
+        let id = format!(
+            "plan {:x}",
+            std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), now())
+        );
+        let listing = Listing {
+            id,
+            source: Source::Gateward,
+            host: None,
+            followers: Vec::new(),
+            delegates: false,
+        };
+        listing
+            .plan(&self.caller.project)
+            .update(|stored| *stored = plan)?;
         self.post(listing, order)
     }
 
@@ -143,7 +176,8 @@ impl Planning<'_> {
         let (listing, plan) = self.current().ok_or(PlanError::NoPlan)?;
         let id_of = |name: &String| {
             let todo = plan.todos.iter().find(|todo| todo.is_called(name));
-            todo.map(|todo| todo.id.clone()).ok_or_else(|| PlanError::UnknownTodo(name.clone()))
+            todo.map(|todo| todo.id.clone())
+                .ok_or_else(|| PlanError::UnknownTodo(name.clone()))
         };
         let ids = names.iter().map(id_of).collect::<Result<Vec<_>, _>>()?;
         listing.plan(project).update(|plan| {
@@ -152,7 +186,13 @@ impl Planning<'_> {
             }
             plan.touched_at = now();
         })?;
-        let purposes: Vec<_> = ids.into_iter().map(|todo| Purpose::Todo { plan: listing.id.clone(), todo }).collect();
+        let purposes: Vec<_> = ids
+            .into_iter()
+            .map(|todo| Purpose::Todo {
+                plan: listing.id.clone(),
+                todo,
+            })
+            .collect();
         for conversation in &listing.followers {
             runs::abandon(project, conversation, &purposes)?;
         }

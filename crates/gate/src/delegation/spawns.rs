@@ -36,7 +36,11 @@ pub fn tasks<'a>(case: &Case<'a>) -> &'a [Spawn] {
 
 /// One for each of the call's [`tasks`].
 pub fn assignments<'a>(case: &'a Case) -> &'a [Assignment] {
-    if tasks(case).is_empty() { &[] } else { case.assignments.get_or_init(|| assign(case)) }
+    if tasks(case).is_empty() {
+        &[]
+    } else {
+        case.assignments.get_or_init(|| assign(case))
+    }
 }
 
 fn assign(case: &Case) -> Vec<Assignment> {
@@ -50,10 +54,15 @@ fn assign(case: &Case) -> Vec<Assignment> {
     let is_consulting = !checkpoint::awaited(case).is_empty();
     let assignment = |spawn: &Spawn| {
         if let Some(consultant) = Consultant::asked_in(spawn).filter(|_| is_consulting) {
-            return Assignment { purpose: Some(Purpose::Consult(consultant)), ..Assignment::default() };
+            return Assignment {
+                purpose: Some(Purpose::Consult(consultant)),
+                ..Assignment::default()
+            };
         }
-        let in_a_plan =
-            followed.iter().chain(&left_open).find_map(|(listing, plan)| within(listing, plan, spawn, &runs, case));
+        let in_a_plan = followed
+            .iter()
+            .chain(&left_open)
+            .find_map(|(listing, plan)| within(listing, plan, spawn, &runs, case));
         in_a_plan.unwrap_or_else(|| Assignment {
             objection: Some(unplanned(spawn, &followed, &runs, case)),
             ..Assignment::default()
@@ -62,7 +71,13 @@ fn assign(case: &Case) -> Vec<Assignment> {
     tasks(case).iter().map(assignment).collect()
 }
 
-fn within(listing: &Listing, plan: &Plan, spawn: &Spawn, runs: &Runs, case: &Case) -> Option<Assignment> {
+fn within(
+    listing: &Listing,
+    plan: &Plan,
+    spawn: &Spawn,
+    runs: &Runs,
+    case: &Case,
+) -> Option<Assignment> {
     let running = runs.todos_of(&listing.id);
     let (todo, state) = meant(spawn, &plan.states(&running)).filter(|_| plan.is_open())?;
     let is_stale = plan.is_stale(&case.settings.delegation);
@@ -70,12 +85,29 @@ fn within(listing: &Listing, plan: &Plan, spawn: &Spawn, runs: &Runs, case: &Cas
         // The agent ticks off its own list, and may send several subagents after one entry.
         return (state != State::Done && !is_stale).then(Assignment::default);
     }
-    let objection = if is_stale { Some(stale(spawn, case)) } else { not_ready(todo, state, plan, &running, spawn) };
-    let purpose = Purpose::Todo { plan: listing.id.clone(), todo: todo.id.clone() };
-    Some(Assignment { purpose: Some(purpose), plan: Some((listing.clone(), plan.touched_at)), objection })
+    let objection = if is_stale {
+        Some(stale(spawn, case))
+    } else {
+        not_ready(todo, state, plan, &running, spawn)
+    };
+    let purpose = Purpose::Todo {
+        plan: listing.id.clone(),
+        todo: todo.id.clone(),
+    };
+    Some(Assignment {
+        purpose: Some(purpose),
+        plan: Some((listing.clone(), plan.touched_at)),
+        objection,
+    })
 }
 
-fn not_ready(todo: &Todo, state: State, plan: &Plan, running: &[String], spawn: &Spawn) -> Option<Objection> {
+fn not_ready(
+    todo: &Todo,
+    state: State,
+    plan: &Plan,
+    running: &[String],
+    spawn: &Spawn,
+) -> Option<Objection> {
     let (id, label) = (shell_word(&todo.id), todo.label());
     let (reason, fix) = match state {
         State::Ready => return None,
@@ -92,13 +124,26 @@ fn not_ready(todo: &Todo, state: State, plan: &Plan, running: &[String], spawn: 
             format!("Wait for it. If it is gone, run `gateward plan reopen {id}` and spawn again."),
         ),
         State::Waiting => {
-            let open = plan.todos.iter().filter(|other| !other.done && todo.dependencies.contains(&other.id));
+            let open = plan
+                .todos
+                .iter()
+                .filter(|other| !other.done && todo.dependencies.contains(&other.id));
             let ids: Vec<&str> = open.map(|other| other.id.as_str()).collect();
-            let done = format!("If that work is finished, run `gateward plan done {}` and spawn again.", ids.join(" "));
-            (format!("{label} waits for {}.", some_of(&ids, 8, ", ")), format!("{}{done}", offer(plan, running)))
+            let done = format!(
+                "If that work is finished, run `gateward plan done {}` and spawn again.",
+                ids.join(" ")
+            );
+            (
+                format!("{label} waits for {}.", some_of(&ids, 8, ", ")),
+                format!("{}{done}", offer(plan, running)),
+            )
         }
     };
-    Some(Objection { topic: format!("todo {}", todo.id), reason, fix })
+    Some(Objection {
+        topic: format!("todo {}", todo.id),
+        reason,
+        fix,
+    })
 }
 
 fn stale(spawn: &Spawn, case: &Case) -> Objection {
@@ -116,7 +161,9 @@ fn stale(spawn: &Spawn, case: &Case) -> Objection {
 }
 
 fn unplanned(spawn: &Spawn, followed: &[(Listing, Plan)], runs: &Runs, case: &Case) -> Objection {
-    let live = followed.iter().find(|(_, plan)| plan.is_open() && !plan.is_stale(&case.settings.delegation));
+    let live = followed
+        .iter()
+        .find(|(_, plan)| plan.is_open() && !plan.is_stale(&case.settings.delegation));
     let (reason, fix) = match live {
         Some((listing, plan)) => (
             "The spawn matches no todo of the plan.",
@@ -135,7 +182,11 @@ fn unplanned(spawn: &Spawn, followed: &[(Listing, Plan)], runs: &Runs, case: &Ca
             ),
         ),
     };
-    Objection { topic: "no plan".into(), reason: reason.into(), fix }
+    Objection {
+        topic: "no plan".into(),
+        reason: reason.into(),
+        fix,
+    }
 }
 
 fn offer(plan: &Plan, running: &[String]) -> String {
@@ -152,7 +203,9 @@ fn offer(plan: &Plan, running: &[String]) -> String {
 /// The spawn's task, as an argument of `gateward plan`.
 fn title(spawn: &Spawn) -> String {
     let texts = [spawn.description.as_str(), spawn.prompt.as_str()];
-    let text =
-        texts.into_iter().map(|text| text.trim_start_matches(['-', ' ', '\n'])).find(|text| !text.trim().is_empty());
+    let text = texts
+        .into_iter()
+        .map(|text| text.trim_start_matches(['-', ' ', '\n']))
+        .find(|text| !text.trim().is_empty());
     shell_word(&brief(text.unwrap_or("Delegated task"), 100))
 }

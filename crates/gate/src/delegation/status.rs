@@ -52,15 +52,27 @@ struct Synthesis {
 }
 
 impl Status {
-    pub(super) fn of(caller: &Caller, current: Option<&(Listing, Plan)>, settings: &DelegationSettings) -> Self {
+    pub(super) fn of(
+        caller: &Caller,
+        current: Option<&(Listing, Plan)>,
+        settings: &DelegationSettings,
+    ) -> Self {
         let follower = current.and_then(|(listing, _)| listing.followers.last());
         let conversation = caller.conversation().or(follower.map(String::as_str));
-        let runs = conversation.map(|id| Runs::read(&caller.project, id, settings)).unwrap_or_default();
-        let round = conversation.filter(|_| settings.synthesis).map(|id| Round::read(&caller.project, id, settings));
+        let runs = conversation
+            .map(|id| Runs::read(&caller.project, id, settings))
+            .unwrap_or_default();
+        let round = conversation
+            .filter(|_| settings.synthesis)
+            .map(|id| Round::read(&caller.project, id, settings));
         let due_after = settings.synthesis_every.get();
         Self {
             plan: current.map(|(listing, plan)| PlanStatus::of(listing, plan, &runs, settings)),
-            synthesis: round.map(|round| Synthesis { changes: round.changes, due_after, awaited: round.awaited }),
+            synthesis: round.map(|round| Synthesis {
+                changes: round.changes,
+                due_after,
+                awaited: round.awaited,
+            }),
         }
     }
 
@@ -76,17 +88,30 @@ impl Status {
 
 impl PlanStatus {
     fn of(listing: &Listing, plan: &Plan, runs: &Runs, settings: &DelegationSettings) -> Self {
-        let phase = |id: &str| plan.phases.get(id.split_once('.')?.0.parse::<usize>().ok()?.checked_sub(1)?).cloned();
-        let todos = plan.states(&runs.todos_of(&listing.id)).into_iter().map(|(todo, state)| TodoStatus {
-            id: todo.id.clone(),
-            phase: phase(&todo.id),
-            task: todo.task.clone(),
-            specialist: todo.specialist.clone(),
-            complexity: todo.complexity,
-            dependencies: todo.dependencies.clone(),
-            state,
-            pending: todo.is_pending() && state != State::Running,
-        });
+        let phase = |id: &str| {
+            plan.phases
+                .get(
+                    id.split_once('.')?
+                        .0
+                        .parse::<usize>()
+                        .ok()?
+                        .checked_sub(1)?,
+                )
+                .cloned()
+        };
+        let todos = plan
+            .states(&runs.todos_of(&listing.id))
+            .into_iter()
+            .map(|(todo, state)| TodoStatus {
+                id: todo.id.clone(),
+                phase: phase(&todo.id),
+                task: todo.task.clone(),
+                specialist: todo.specialist.clone(),
+                complexity: todo.complexity,
+                dependencies: todo.dependencies.clone(),
+                state,
+                pending: todo.is_pending() && state != State::Running,
+            });
         Self {
             goal: plan.goal.clone(),
             source: listing.source,
@@ -106,33 +131,59 @@ impl Display for Status {
             Some(plan) => write!(out, "{plan}")?,
             None => writeln!(out, "No plan. Make one with: gateward plan TASK...")?,
         }
-        let Some(Synthesis { changes, due_after, awaited }) = &self.synthesis else { return Ok(()) };
+        let Some(Synthesis {
+            changes,
+            due_after,
+            awaited,
+        }) = &self.synthesis
+        else {
+            return Ok(());
+        };
         if awaited.is_empty() {
-            return writeln!(out, "Synthesis: {changes} of {due_after} changes until the next checkpoint.");
+            return writeln!(
+                out,
+                "Synthesis: {changes} of {due_after} changes until the next checkpoint."
+            );
         }
-        let tags: Vec<String> = awaited.iter().map(|consultant| format!("[consult {}]", consultant.name())).collect();
-        writeln!(out, "Synthesis is due: spawn one subagent for each of {}.", tags.join(", "))
+        let tags: Vec<String> = awaited
+            .iter()
+            .map(|consultant| format!("[consult {}]", consultant.name()))
+            .collect();
+        writeln!(
+            out,
+            "Synthesis is due: spawn one subagent for each of {}.",
+            tags.join(", ")
+        )
     }
 }
 
 impl Display for PlanStatus {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         match self.source {
-            Source::Gateward => {
-                write!(out, "Plan: {}\nComplexity {} ({}). ", self.goal, self.complexity.0, self.level)?
-            }
+            Source::Gateward => write!(
+                out,
+                "Plan: {}\nComplexity {} ({}). ",
+                self.goal, self.complexity.0, self.level
+            )?,
             Source::Host => write!(out, "Plan: the agent's todo list. ")?,
         }
         writeln!(out, "{} of {} done.", self.done, self.total)?;
         let mut phase = None;
         for todo in &self.todos {
-            if let Some(name) = todo.phase.as_ref().filter(|&name| phase.replace(name) != Some(name)) {
+            if let Some(name) = todo
+                .phase
+                .as_ref()
+                .filter(|&name| phase.replace(name) != Some(name))
+            {
                 writeln!(out, "\n{name}")?;
             }
             writeln!(out, "  {todo}")?;
         }
         if self.stale {
-            writeln!(out, "\nThe plan is stale. If it still holds, run: gateward plan renew")?;
+            writeln!(
+                out,
+                "\nThe plan is stale. If it still holds, run: gateward plan renew"
+            )?;
         } else if self.todos.iter().any(|todo| todo.state == State::Ready) {
             writeln!(
                 out,
@@ -148,10 +199,19 @@ impl Display for TodoStatus {
         let state = format!("{:?}", self.state).to_lowercase();
         write!(out, "{state:<7}  [todo {}] {}", self.id, self.task)?;
         let mut details = Vec::from_iter(self.specialist.clone());
-        details.extend(self.complexity.map(|complexity| format!("complexity {}", complexity.0)));
-        details
-            .extend((self.state == State::Waiting).then(|| format!("after {}", some_of(&self.dependencies, 6, " "))));
+        details.extend(
+            self.complexity
+                .map(|complexity| format!("complexity {}", complexity.0)),
+        );
+        details.extend(
+            (self.state == State::Waiting)
+                .then(|| format!("after {}", some_of(&self.dependencies, 6, " "))),
+        );
         details.extend(self.pending.then(|| "to be handed off".into()));
-        if details.is_empty() { Ok(()) } else { write!(out, " ({})", details.join(", ")) }
+        if details.is_empty() {
+            Ok(())
+        } else {
+            write!(out, " ({})", details.join(", "))
+        }
     }
 }

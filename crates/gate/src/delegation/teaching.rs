@@ -19,8 +19,19 @@ pub struct Fired {
 }
 
 /// The lessons that a shell command, or work on some files, would fire. Nothing runs and nothing is recorded.
-pub fn try_out(project: &Project, folder: &Path, command: &str, paths: &[impl AsRef<Path>]) -> Vec<Fired> {
-    let call = Call { id: None, tool: "shell".into(), action: Action::Shell { command: command.into() } };
+pub fn try_out(
+    project: &Project,
+    folder: &Path,
+    command: &str,
+    paths: &[impl AsRef<Path>],
+) -> Vec<Fired> {
+    let call = Call {
+        id: None,
+        tool: "shell".into(),
+        action: Action::Shell {
+            command: command.into(),
+        },
+    };
     let event = Event {
         host: Host::Generic,
         conversation: String::new(),
@@ -31,13 +42,28 @@ pub fn try_out(project: &Project, folder: &Path, command: &str, paths: &[impl As
         kind: EventKind::Other,
     };
     let read = Call {
-        action: Action::Read { paths: paths.iter().map(|path| path.as_ref().into()).collect() },
+        action: Action::Read {
+            paths: paths.iter().map(|path| path.as_ref().into()).collect(),
+        },
         ..call.clone()
     };
-    let effects = [crate::effects_of(&event, &call, project), crate::effects_of(&event, &read, project)].concat();
+    let effects = [
+        crate::effects_of(&event, &call, project),
+        crate::effects_of(&event, &read, project),
+    ]
+    .concat();
     let cue = cue(&call, &effects, project);
-    let fire = |lesson| Some(Fired { trigger: cue.trigger(&lesson)?.into(), lesson });
-    lessons::load(project).0.into_iter().filter_map(fire).collect()
+    let fire = |lesson| {
+        Some(Fired {
+            trigger: cue.trigger(&lesson)?.into(),
+            lesson,
+        })
+    };
+    lessons::load(project)
+        .0
+        .into_iter()
+        .filter_map(fire)
+        .collect()
 }
 
 pub(crate) fn cue(call: &Call, effects: &[Effect], project: &Project) -> Cue {
@@ -58,15 +84,24 @@ pub(crate) fn cue(call: &Call, effects: &[Effect], project: &Project) -> Cue {
         | Action::Write { content: text, .. }
         | Action::NotebookCell { source: text, .. }
         | Action::Patch { text } => cue.add_text(text),
-        Action::Edit { replacements, .. } => replacements.iter().for_each(|replacement| cue.add_text(&replacement.new)),
+        Action::Edit { replacements, .. } => replacements
+            .iter()
+            .for_each(|replacement| cue.add_text(&replacement.new)),
         Action::Search(search) => cue.add_text(search.pattern.as_deref().unwrap_or_default()),
         Action::Spawn { tasks } => {
-            for text in tasks.iter().flat_map(|task| [&task.description, &task.prompt]) {
+            for text in tasks
+                .iter()
+                .flat_map(|task| [&task.description, &task.prompt])
+            {
                 cue.add_text(text);
-                named_paths(text).for_each(|path| cue.add_path(path.strip_prefix(&project.root).unwrap_or(path)));
+                named_paths(text).for_each(|path| {
+                    cue.add_path(path.strip_prefix(&project.root).unwrap_or(path))
+                });
             }
         }
-        Action::Mcp { tool, arguments, .. } => cue.add_text(&format!("{tool} {arguments}")),
+        Action::Mcp {
+            tool, arguments, ..
+        } => cue.add_text(&format!("{tool} {arguments}")),
         _ => {}
     }
     cue
@@ -95,7 +130,9 @@ fn named_paths(text: &str) -> impl Iterator<Item = &Path> {
 /// A lesson that the agent edits counts from its next call.
 pub(super) fn notice_edits(case: &Case) {
     let edits_a_lesson = |effect: &Effect| match &effect.kind {
-        EffectKind::Write { path, .. } => path.parent().is_some_and(|folder| folder.ends_with(lessons::FOLDER)),
+        EffectKind::Write { path, .. } => path
+            .parent()
+            .is_some_and(|folder| folder.ends_with(lessons::FOLDER)),
         _ => false,
     };
     if case.effects.iter().any(edits_a_lesson) {

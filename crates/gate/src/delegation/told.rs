@@ -18,7 +18,12 @@ impl Stored for Told {
 
 /// Up to `most` of the topics that are news to this agent, which from now on they are not. Of hooks that ask at the
 /// same time, one gets each topic. A subagent has a context of its own, so it hears everything afresh.
-pub fn news<T: AsRef<str>>(event: &Event, project: &Project, mut topics: Vec<T>, most: usize) -> Vec<T> {
+pub fn news<T: AsRef<str>>(
+    event: &Event,
+    project: &Project,
+    mut topics: Vec<T>,
+    most: usize,
+) -> Vec<T> {
     if topics.is_empty() {
         return topics;
     }

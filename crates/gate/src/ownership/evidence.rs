@@ -18,8 +18,14 @@ const END_MARGIN: i64 = Snapshot::CLOCK_LAG / 2;
 const MAX_COMMITS: usize = 100;
 
 /// What tools rewrite, and people don't.
-const LOCK_FILES: [&str; 6] =
-    ["package-lock.json", "pnpm-lock.yaml", "bun.lockb", "go.sum", "Package.resolved", "npm-shrinkwrap.json"];
+const LOCK_FILES: [&str; 6] = [
+    "package-lock.json",
+    "pnpm-lock.yaml",
+    "bun.lockb",
+    "go.sum",
+    "Package.resolved",
+    "npm-shrinkwrap.json",
+];
 
 pub struct Ownership<'a> {
     project: &'a Project,
@@ -48,12 +54,18 @@ struct Run {
 
 impl Run {
     fn end(&self) -> i64 {
-        self.ended.unwrap_or(self.followed.unwrap_or(i64::MAX).min(self.began.at + MAX_OPAQUE_RUN))
+        self.ended.unwrap_or(
+            self.followed
+                .unwrap_or(i64::MAX)
+                .min(self.began.at + MAX_OPAQUE_RUN),
+        )
     }
 
     /// When a program that we can't see into surely ran.
     fn opaque_span(&self) -> Option<RangeInclusive<i64>> {
-        let ended = self.ended.filter(|ended| self.began.opaque && ended - self.began.at <= MAX_OPAQUE_RUN)?;
+        let ended = self
+            .ended
+            .filter(|ended| self.began.opaque && ended - self.began.at <= MAX_OPAQUE_RUN)?;
         Some(self.began.at..=ended - END_MARGIN)
     }
 
@@ -65,44 +77,93 @@ impl Run {
 impl<'a> Ownership<'a> {
     /// Reads nothing yet.
     pub fn of(project: &'a Project, settings: &'a Settings, conversation: &'a str) -> Self {
-        Self { project, settings, conversation, trail: OnceCell::new(), checkpoints: RefCell::default() }
+        Self {
+            project,
+            settings,
+            conversation,
+            trail: OnceCell::new(),
+            checkpoints: RefCell::default(),
+        }
     }
 
     /// Whether all that the file has beyond its versions in git is the agent's.
     pub fn made_file(&self, file: &Observed) -> bool {
-        let Some(now) = (!self.trail().calls.is_empty()).then(|| Snapshot::of(&file.path)).flatten() else {
+        let Some(now) = (!self.trail().calls.is_empty())
+            .then(|| Snapshot::of(&file.path))
+            .flatten()
+        else {
             return false;
         };
         let blobs = [file.state.head, file.state.index].into_iter().flatten();
-        let saved: Vec<_> = blobs.filter_map(|id| Some(digest(&file.repository.as_ref()?.blob(id)?))).collect();
+        let saved: Vec<_> = blobs
+            .filter_map(|id| Some(digest(&file.repository.as_ref()?.blob(id)?)))
+            .collect();
         self.explains(&file.path, now, &saved)
     }
 
     /// Whether all that a blob has beyond `base` is the agent's.
-    pub fn made_blob(&self, repository: &Repository, name: &[u8], id: ObjectId, base: Option<ObjectId>) -> bool {
-        let (path, digest_of) = (repository.path_of(name), |id| Some(digest(&repository.blob(id)?)));
-        let Some(digest) = (!self.trail().calls.is_empty()).then(|| digest_of(id)).flatten() else { return false };
-        let timeless = Snapshot { digest: Some(digest), born: None, modified: i64::MAX, changed: i64::MAX };
-        let version = Snapshot::of(&path).filter(|now| now.digest == Some(digest)).unwrap_or(timeless);
+    pub fn made_blob(
+        &self,
+        repository: &Repository,
+        name: &[u8],
+        id: ObjectId,
+        base: Option<ObjectId>,
+    ) -> bool {
+        let (path, digest_of) = (repository.path_of(name), |id| {
+            Some(digest(&repository.blob(id)?))
+        });
+        let Some(digest) = (!self.trail().calls.is_empty())
+            .then(|| digest_of(id))
+            .flatten()
+        else {
+            return false;
+        };
+        let timeless = Snapshot {
+            digest: Some(digest),
+            born: None,
+            modified: i64::MAX,
+            changed: i64::MAX,
+        };
+        let version = Snapshot::of(&path)
+            .filter(|now| now.digest == Some(digest))
+            .unwrap_or(timeless);
         self.explains(&path, version, base.and_then(digest_of).as_slice())
     }
 
     /// Whether the agent made the commits and all that is in them. It often commits the user's changes with its own.
     pub fn made_commits(&self, repository: &Repository, commits: &[ObjectId]) -> bool {
         commits.len() <= MAX_COMMITS
-            && commits.iter().all(|commit| self.made(repository, *commit, || repository.changes_of(*commit)))
+            && commits
+                .iter()
+                .all(|commit| self.made(repository, *commit, || repository.changes_of(*commit)))
     }
 
     pub fn made_stash(&self, repository: &Repository, stash: ObjectId) -> bool {
         self.made(repository, stash, || repository.stashed_files(stash))
     }
 
-    fn made(&self, repository: &Repository, commit: ObjectId, changes: impl Fn() -> Vec<TreeChange>) -> bool {
+    fn made(
+        &self,
+        repository: &Repository,
+        commit: ObjectId,
+        changes: impl Fn() -> Vec<TreeChange>,
+    ) -> bool {
         let calls = &self.trail().calls;
-        let Some(second) = (!calls.is_empty()).then(|| repository.time_of(commit)).flatten() else { return false };
-        let during = |test: fn(&Began) -> bool| calls.iter().any(|run| test(&run.began) && run.has_second(second));
+        let Some(second) = (!calls.is_empty())
+            .then(|| repository.time_of(commit))
+            .flatten()
+        else {
+            return false;
+        };
+        let during = |test: fn(&Began) -> bool| {
+            calls
+                .iter()
+                .any(|run| test(&run.began) && run.has_second(second))
+        };
         let is_agents = |change: &TreeChange| {
-            change.new.is_none_or(|new| self.made_blob(repository, &change.name, new, change.old))
+            change
+                .new
+                .is_none_or(|new| self.made_blob(repository, &change.name, new, change.old))
         };
         match self.birth_of_own_folder(&repository.top) {
             Some(born) => second < born / SECOND || during(|_| true),
@@ -137,11 +198,20 @@ impl<'a> Ownership<'a> {
     }
 
     /// The last write before `before` that can have left the file as `version`.
-    fn last_write(&self, path: &Path, version: &Snapshot, before: Place) -> Option<(Place, &Written)> {
+    fn last_write(
+        &self,
+        path: &Path,
+        version: &Snapshot,
+        before: Place,
+    ) -> Option<(Place, &Written)> {
         let trail = self.trail();
-        let places = path.ancestors().filter_map(|above| trail.writes.get(above)).flatten();
-        let writes =
-            places.filter(|place| **place < before).map(|place| (*place, &trail.calls[place.0].began.writes[place.1]));
+        let places = path
+            .ancestors()
+            .filter_map(|above| trail.writes.get(above))
+            .flatten();
+        let writes = places
+            .filter(|place| **place < before)
+            .map(|place| (*place, &trail.calls[place.0].began.writes[place.1]));
         let fits = |(place, written): &(Place, &Written)| match written.after {
             Some(after) => written.path == path && version.digest == Some(after),
             None if written.path == path => version.modified <= trail.calls[place.0].end(),
@@ -156,7 +226,11 @@ impl<'a> Ownership<'a> {
             copy.digest.is_some() && version.is_some_and(|version| version.digest == copy.digest)
         };
         let now = Snapshot::of(source);
-        is_same(now) || (now.is_some() && self.writes_of(source).any(|(_, written)| is_same(written.before)))
+        is_same(now)
+            || (now.is_some()
+                && self
+                    .writes_of(source)
+                    .any(|(_, written)| is_same(written.before)))
     }
 
     /// Whether the file came into being, and last changed, while programs of the agent ran.
@@ -164,16 +238,27 @@ impl<'a> Ownership<'a> {
         if !self.is_in_opaque_run(version.modified.max(version.born.unwrap_or_default())) {
             return false;
         }
-        let is_lock_file =
-            path.extension().is_some_and(|end| end == "lock") || LOCK_FILES.iter().any(|name| path.ends_with(name));
-        let created =
-            self.writes_of(path).filter(|(_, written)| written.before.is_none() && written.source.is_none()).last();
-        let born = created.map(|(run, _)| run.began.at).or(version.born.filter(|born| self.is_in_opaque_run(*born)));
-        let is_in_own_folder = || path.ancestors().skip(1).any(|folder| self.birth_of_own_folder(folder).is_some());
+        let is_lock_file = path.extension().is_some_and(|end| end == "lock")
+            || LOCK_FILES.iter().any(|name| path.ends_with(name));
+        let created = self
+            .writes_of(path)
+            .filter(|(_, written)| written.before.is_none() && written.source.is_none())
+            .last();
+        let born = created
+            .map(|(run, _)| run.began.at)
+            .or(version.born.filter(|born| self.is_in_opaque_run(*born)));
+        let is_in_own_folder = || {
+            path.ancestors()
+                .skip(1)
+                .any(|folder| self.birth_of_own_folder(folder).is_some())
+        };
         match born {
-            _ if is_lock_file && !is_untracked => self.was_saved_or_absent(path, version.modified, version.modified),
+            _ if is_lock_file && !is_untracked => {
+                self.was_saved_or_absent(path, version.modified, version.modified)
+            }
             Some(born) => {
-                (is_untracked && self.was_saved_or_absent(path, born, version.modified)) || is_in_own_folder()
+                (is_untracked && self.was_saved_or_absent(path, born, version.modified))
+                    || is_in_own_folder()
             }
             None => false,
         }
@@ -182,14 +267,20 @@ impl<'a> Ownership<'a> {
     /// Whether the checkpoint before `from` had no such unsaved file, and no prompt came before `to`. A program that
     /// replaces the user's file by a rename makes it look new.
     fn was_saved_or_absent(&self, path: &Path, from: i64, to: i64) -> bool {
-        let last = self.trail().checkpoints.iter().rfind(|checkpoint| checkpoint.at <= to);
-        let Some(checkpoint) = last.filter(|last| last.at <= from && last.saw(self.project, path)) else {
+        let last = self
+            .trail()
+            .checkpoints
+            .iter()
+            .rfind(|checkpoint| checkpoint.at <= to);
+        let Some(checkpoint) = last.filter(|last| last.at <= from && last.saw(self.project, path))
+        else {
             return false;
         };
         checkpoint.id.as_ref().is_none_or(|id| {
             let mut loaded = self.checkpoints.borrow_mut();
-            let kept =
-                loaded.entry(id.clone()).or_insert_with(|| Store::of(self.project, &self.settings.store).load(id));
+            let kept = loaded
+                .entry(id.clone())
+                .or_insert_with(|| Store::of(self.project, &self.settings.store).load(id));
             kept.as_ref().is_some_and(|kept| kept.item(path).is_none())
         })
     }
@@ -199,23 +290,40 @@ impl<'a> Ownership<'a> {
         let born = Snapshot::of(folder)?.born?;
         let mut writes = folder.ancestors().flat_map(|above| self.writes_of(above));
         let is_named = writes.any(|(run, written)| {
-            written.before.is_none() && (run.began.at - Snapshot::CLOCK_LAG..=run.end()).contains(&born)
+            written.before.is_none()
+                && (run.began.at - Snapshot::CLOCK_LAG..=run.end()).contains(&born)
         });
         (is_named || self.is_in_opaque_run(born)).then_some(born)
     }
 
     fn is_in_opaque_run(&self, time: i64) -> bool {
-        self.trail().calls.iter().filter_map(Run::opaque_span).any(|span| span.contains(&time))
+        self.trail()
+            .calls
+            .iter()
+            .filter_map(Run::opaque_span)
+            .any(|span| span.contains(&time))
     }
 
     fn writes_of(&self, path: &Path) -> impl Iterator<Item = (&Run, &Written)> + use<'_> {
         let trail = self.trail();
         let places = trail.writes.get(path).into_iter().flatten();
-        places.map(|(call, write)| (&trail.calls[*call], &trail.calls[*call].began.writes[*write]))
+        places.map(|(call, write)| {
+            (
+                &trail.calls[*call],
+                &trail.calls[*call].began.writes[*write],
+            )
+        })
     }
 
     fn trail(&self) -> &Trail {
-        self.trail.get_or_init(|| Trail::of(self.project.conversation(self.conversation).journal().read()))
+        self.trail.get_or_init(|| {
+            Trail::of(
+                self.project
+                    .conversation(self.conversation)
+                    .journal()
+                    .read(),
+            )
+        })
     }
 }
 
@@ -232,9 +340,17 @@ impl Trail {
                     trail.follow_with(began.at);
                     running.insert(began.call.clone(), trail.calls.len());
                     for (at, written) in began.writes.iter().enumerate() {
-                        trail.writes.entry(written.path.clone()).or_default().push((trail.calls.len(), at));
+                        trail
+                            .writes
+                            .entry(written.path.clone())
+                            .or_default()
+                            .push((trail.calls.len(), at));
                     }
-                    trail.calls.push(Run { began, ended: None, followed: None });
+                    trail.calls.push(Run {
+                        began,
+                        ended: None,
+                        followed: None,
+                    });
                 }
                 Footprint::Ended { call, at } => {
                     if let Some(run) = running.remove(&call) {

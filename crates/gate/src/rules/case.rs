@@ -36,7 +36,15 @@ impl<'a> Case<'a> {
         project: &'a Project,
         settings: &'a Settings,
     ) -> Self {
-        Self { event, call, effects, project, settings, written_code: OnceCell::new(), assignments: OnceCell::new() }
+        Self {
+            event,
+            call,
+            effects,
+            project,
+            settings,
+            written_code: OnceCell::new(),
+            assignments: OnceCell::new(),
+        }
     }
 }
 
@@ -52,18 +60,28 @@ impl Report {
     /// Has the chain keep a copy if the call may run. The chain adds to the message whether a copy exists, and turns
     /// an allow into an ask when the work is too big or can't be copied.
     pub fn keep(&mut self, quote: &str, what: impl IntoIterator<Item = Keep>) {
-        self.keeps.extend(what.into_iter().map(|keep| (quote.to_owned(), keep)));
+        self.keeps
+            .extend(what.into_iter().map(|keep| (quote.to_owned(), keep)));
     }
 
     pub fn note(&mut self, finding: Finding) {
-        self.rulings.push(Ruling { decision: Decision::Note, finding });
+        self.rulings.push(Ruling {
+            decision: Decision::Note,
+            finding,
+        });
     }
 
     pub fn ask(&mut self, finding: Finding) {
-        self.rulings.push(Ruling { decision: Decision::Ask, finding });
+        self.rulings.push(Ruling {
+            decision: Decision::Ask,
+            finding,
+        });
     }
 
     pub fn deny(&mut self, finding: Finding) {
-        self.rulings.push(Ruling { decision: Decision::Deny, finding });
+        self.rulings.push(Ruling {
+            decision: Decision::Deny,
+            finding,
+        });
     }
 }

@@ -20,7 +20,11 @@ use self::losses::Losses;
 use super::{Case, Report, Rule};
 use crate::ownership::Ownership;
 
-pub const RULE: Rule = Rule { id: RuleId::DestructiveShell, doc: DOC, check };
+pub const RULE: Rule = Rule {
+    id: RuleId::DestructiveShell,
+    doc: DOC,
+    check,
+};
 
 const DOC: &str = "\
 Stops a call that would destroy work that exists nowhere else.
@@ -72,15 +76,30 @@ fn check(case: &Case, report: &mut Report) {
     for effect in case.effects {
         let finding = |reason: String, fix: &str| Finding::new(RULE.id, &effect.quote, reason, fix);
         match &effect.kind {
-            EffectKind::Wreck { what } => return report.deny(finding(format!("It would {what}."), machine::BY_HAND)),
-            EffectKind::DestroyData { what, instead } => {
-                report.ask(finding(format!("It would {what}, and no copy can be kept."), instead));
+            EffectKind::Wreck { what } => {
+                return report.deny(finding(format!("It would {what}."), machine::BY_HAND));
             }
-            EffectKind::DestroyUnknown { what, unknown, within: None } => {
+            EffectKind::DestroyData { what, instead } => {
+                report.ask(finding(
+                    format!("It would {what}, and no copy can be kept."),
+                    instead,
+                ));
+            }
+            EffectKind::DestroyUnknown {
+                what,
+                unknown,
+                within: None,
+            } => {
                 report.ask(losses::unknown_target(&effect.quote, what, unknown));
             }
-            EffectKind::Write { path, manner, .. } if line::replaces(path, *manner) => may_lose = true,
-            EffectKind::Write { path, manner: Manner::Edit | Manner::Rewrite, .. } if needs_copy(case, path) => {
+            EffectKind::Write { path, manner, .. } if line::replaces(path, *manner) => {
+                may_lose = true
+            }
+            EffectKind::Write {
+                path,
+                manner: Manner::Edit | Manner::Rewrite,
+                ..
+            } if needs_copy(case, path) => {
                 report.keep(&effect.quote, [Keep::Path(path.clone())]);
             }
             EffectKind::ChangeAccess { path, recursive } => {
@@ -117,7 +136,11 @@ fn judge_losses(case: &Case, report: &mut Report) {
 
 /// Whether a file that is about to be edited may hold text that is kept nowhere.
 fn needs_copy(case: &Case, path: &Path) -> bool {
-    let Some(about) = path.symlink_metadata().ok().filter(|about| about.is_file() && about.len() > 0) else {
+    let Some(about) = path
+        .symlink_metadata()
+        .ok()
+        .filter(|about| about.is_file() && about.len() > 0)
+    else {
         return false;
     };
     let is_unsaved = || {
@@ -125,6 +148,8 @@ fn needs_copy(case: &Case, path: &Path) -> bool {
         Survey::of(case.project).unsaved(path, &mut found);
         !found.files.is_empty()
     };
-    !Turn::of(case.project, &case.event.conversation).read().covers(case.project, path, &about)
+    !Turn::of(case.project, &case.event.conversation)
+        .read()
+        .covers(case.project, path, &about)
         && (about.len() <= MAX_UNASKED_BYTES || is_unsaved())
 }

@@ -36,5 +36,8 @@ settings = json.loads(text)
 ```
 "#;
 
-pub const RULE: Rule =
-    Rule { id: RuleId::DynamicCode, doc: DOC, check: |case, report| deny_breaches(RuleId::DynamicCode, case, report) };
+pub const RULE: Rule = Rule {
+    id: RuleId::DynamicCode,
+    doc: DOC,
+    check: |case, report| deny_breaches(RuleId::DynamicCode, case, report),
+};

@@ -34,33 +34,55 @@ gateward lens widen web    # or: gateward lens off
 ```
 "#;
 
-pub const RULE: Rule = Rule { id: RuleId::Lens, doc: DOC, check };
+pub const RULE: Rule = Rule {
+    id: RuleId::Lens,
+    doc: DOC,
+    check,
+};
 
 fn check(case: &Case, report: &mut Report) {
-    let looks = |kind: &EffectKind| matches!(kind, EffectKind::Search { .. } | EffectKind::Show { .. });
+    let looks =
+        |kind: &EffectKind| matches!(kind, EffectKind::Search { .. } | EffectKind::Show { .. });
     if !case.effects.iter().any(|effect| looks(&effect.kind)) || !cards::exist(case.project) {
         return;
     }
     let agent = Agent::of(case.event);
     let before = focus::held(case.project, Some(&agent));
     // A call that sets the lens first has made its choice.
-    if before.is_empty() || own_commands(case).any(|arguments| arguments.len() > 1 && arguments[0] == "lens") {
+    if before.is_empty()
+        || own_commands(case).any(|arguments| arguments.len() > 1 && arguments[0] == "lens")
+    {
         return;
     }
     let cards = cards::outlines(case.project).unwrap_or_default();
-    let mut held: Vec<&Card> = cards.iter().filter(|card| before.contains(&card.name)).collect();
+    let mut held: Vec<&Card> = cards
+        .iter()
+        .filter(|card| before.contains(&card.name))
+        .collect();
     if held.is_empty() {
         return;
     }
     for effect in case.effects {
         match &effect.kind {
             EffectKind::Show { path } if !is_searched(path, case) => {
-                let owner = path.strip_prefix(&case.project.root).ok().and_then(|path| Card::owning(&cards, path));
-                held = owner.filter(|owner| !held.contains(owner)).map_or(held, |owner| vec![owner]);
+                let owner = path
+                    .strip_prefix(&case.project.root)
+                    .ok()
+                    .and_then(|path| Card::owning(&cards, path));
+                held = owner
+                    .filter(|owner| !held.contains(owner))
+                    .map_or(held, |owner| vec![owner]);
             }
             EffectKind::Search { paths } => {
-                let places = if paths.is_empty() { std::slice::from_ref(&case.event.cwd) } else { paths };
-                if let Some(place) = places.iter().find_map(|path| stray(path, &held, &cards, case)) {
+                let places = if paths.is_empty() {
+                    std::slice::from_ref(&case.event.cwd)
+                } else {
+                    paths
+                };
+                if let Some(place) = places
+                    .iter()
+                    .find_map(|path| stray(path, &held, &cards, case))
+                {
                     return report.deny(turned_back(&place, &effect.quote, &held, &cards, case));
                 }
             }
@@ -84,31 +106,59 @@ fn check(case: &Case, report: &mut Report) {
 /// A search shows lines of the files that it names, and that is no read.
 fn is_searched(file: &Path, case: &Case) -> bool {
     let searches = |kind: &EffectKind| matches!(kind, EffectKind::Search { paths } if paths.iter().any(|path| file.starts_with(path)));
-    let of_file =
-        case.effects.iter().filter(|effect| matches!(&effect.kind, EffectKind::Show { path } if path == file));
+    let of_file = case
+        .effects
+        .iter()
+        .filter(|effect| matches!(&effect.kind, EffectKind::Show { path } if path == file));
     let mut steps = of_file.map(|effect| &effect.quote);
-    steps.all(|step| case.effects.iter().any(|effect| &effect.quote == step && searches(&effect.kind)))
+    steps.all(|step| {
+        case.effects
+            .iter()
+            .any(|effect| &effect.quote == step && searches(&effect.kind))
+    })
 }
 
 /// The searched place, from the project's root, if it lies outside the lens.
 fn stray(path: &Path, held: &[&Card], cards: &[Card], case: &Case) -> Option<PathBuf> {
     let (root, path) = (&case.project.root, narrowed(path, case));
-    let place = if root.starts_with(&path) { Path::new("") } else { path.strip_prefix(root).ok()? };
+    let place = if root.starts_with(&path) {
+        Path::new("")
+    } else {
+        path.strip_prefix(root).ok()?
+    };
     let is_loose_file = || Card::owning(cards, place).is_none() && path.is_file();
     (!held.iter().any(|card| card.holds(place)) && !is_loose_file()).then(|| place.into())
 }
 
 /// A search tool's glob, such as `src/api/**/*.ts`, looks only under the folders that it starts with.
 fn narrowed(path: &Path, case: &Case) -> PathBuf {
-    let Action::Search(Search { glob: Some(glob), .. }) = &case.call.action else { return path.into() };
-    let plain_start = glob.split(['*', '?', '[', '{', '!']).next().unwrap_or_default();
-    let folder = plain_start.rsplit_once('/').map(|(folder, _)| folder).filter(|folder| !folder.contains(".."));
+    let Action::Search(Search {
+        glob: Some(glob), ..
+    }) = &case.call.action
+    else {
+        return path.into();
+    };
+    let plain_start = glob
+        .split(['*', '?', '[', '{', '!'])
+        .next()
+        .unwrap_or_default();
+    let folder = plain_start
+        .rsplit_once('/')
+        .map(|(folder, _)| folder)
+        .filter(|folder| !folder.contains(".."));
     folder.map_or_else(|| path.into(), |folder| path.join(folder))
 }
 
 fn turned_back(place: &Path, quote: &str, held: &[&Card], cards: &[Card], case: &Case) -> Finding {
-    let searched = if place.as_os_str().is_empty() { "the whole project".into() } else { place.to_string_lossy() };
-    let reason = format!("It searches {searched}, and the lens holds {}", in_full(held, case));
+    let searched = if place.as_os_str().is_empty() {
+        "the whole project".into()
+    } else {
+        place.to_string_lossy()
+    };
+    let reason = format!(
+        "It searches {searched}, and the lens holds {}",
+        in_full(held, case)
+    );
     let fix = match Card::owning(cards, place).map(|card| shell_word(&card.name)) {
         Some(name) => format!("Search within those paths, or run `gateward lens look {name}` to switch, or `gateward lens widen {name}` to hold both."),
         None => "Search within those paths, or run `gateward lens off` to search anywhere. `gateward lens` lists the other cards.".into(),
@@ -118,6 +168,11 @@ fn turned_back(place: &Path, quote: &str, held: &[&Card], cards: &[Card], case: 
 
 fn in_full(outlines: &[&Card], case: &Case) -> String {
     let cards = cards::load(case.project).unwrap_or_default();
-    let named = cards.iter().filter(|card| outlines.iter().any(|outline| outline.name == card.name));
-    named.map(focus::describe).collect::<Vec<_>>().join("\nand ")
+    let named = cards
+        .iter()
+        .filter(|card| outlines.iter().any(|outline| outline.name == card.name));
+    named
+        .map(focus::describe)
+        .collect::<Vec<_>>()
+        .join("\nand ")
 }

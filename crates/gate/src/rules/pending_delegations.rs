@@ -28,7 +28,11 @@ gateward plan reopen 1.1
 ```
 "#;
 
-pub const RULE: Rule = Rule { id: RuleId::PendingDelegations, doc: DOC, check };
+pub const RULE: Rule = Rule {
+    id: RuleId::PendingDelegations,
+    doc: DOC,
+    check,
+};
 
 fn check(case: &Case, report: &mut Report) {
     let (event, settings) = (case.event, &case.settings.delegation);
@@ -36,7 +40,9 @@ fn check(case: &Case, report: &mut Report) {
         return;
     }
     let board = Board::read(case.project);
-    let Some(listing) = board.find(Some(&event.conversation), Source::Gateward).filter(|listing| listing.delegates)
+    let Some(listing) = board
+        .find(Some(&event.conversation), Source::Gateward)
+        .filter(|listing| listing.delegates)
     else {
         return;
     };
@@ -53,9 +59,16 @@ fn check(case: &Case, report: &mut Report) {
     if plan.is_stale(settings) {
         return;
     }
-    let labels: Vec<String> =
-        plan.todos.iter().filter(|todo| ids.contains(&todo.id)).map(|todo| todo.label()).collect();
-    let reason = format!("Recorded work has not been handed off:\n{}", some_of(&labels, 8, "\n"));
+    let labels: Vec<String> = plan
+        .todos
+        .iter()
+        .filter(|todo| ids.contains(&todo.id))
+        .map(|todo| todo.label())
+        .collect();
+    let reason = format!(
+        "Recorded work has not been handed off:\n{}",
+        some_of(&labels, 8, "\n")
+    );
     let fix = format!(
         "Spawn a subagent for each, with its tag in the description or the prompt. To do it yourself instead, run \
          `gateward plan reopen {}`.",

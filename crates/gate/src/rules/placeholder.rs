@@ -33,5 +33,8 @@ Write the check, or name the issue:
 ```
 "#;
 
-pub const RULE: Rule =
-    Rule { id: RuleId::Placeholder, doc: DOC, check: |case, report| deny_breaches(RuleId::Placeholder, case, report) };
+pub const RULE: Rule = Rule {
+    id: RuleId::Placeholder,
+    doc: DOC,
+    check: |case, report| deny_breaches(RuleId::Placeholder, case, report),
+};

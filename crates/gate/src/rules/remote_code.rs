@@ -2,7 +2,11 @@ use gateward_model::{EffectKind, Finding, RuleId};
 
 use super::{Case, Report, Rule};
 
-pub const RULE: Rule = Rule { id: RuleId::RemoteCode, doc: DOC, check };
+pub const RULE: Rule = Rule {
+    id: RuleId::RemoteCode,
+    doc: DOC,
+    check,
+};
 
 const DOC: &str = r#"Asks before a download is run unseen.
 

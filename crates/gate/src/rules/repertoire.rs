@@ -30,17 +30,25 @@ Never edit a migration that has shipped. Add a new one.
 ```
 "#;
 
-pub const RULE: Rule = Rule { id: RuleId::Repertoire, doc: DOC, check };
+pub const RULE: Rule = Rule {
+    id: RuleId::Repertoire,
+    doc: DOC,
+    check,
+};
 
 /// Hosts cut a long note. Further lessons wait for the next call that fires them.
 const MAX_LESSONS: usize = 3;
 const MAX_LESSON_BYTES: usize = 2000;
 
 fn check(case: &Case, report: &mut Report) {
-    let Some(index) = TriggerIndex::open(case.project) else { return };
+    let Some(index) = TriggerIndex::open(case.project) else {
+        return;
+    };
     let fired = index.fired(&teaching::cue(case.call, case.effects, case.project));
     for file_name in told::news(case.event, case.project, fired, MAX_LESSONS) {
-        let Ok(lesson) = lessons::load_one(case.project, file_name) else { continue };
+        let Ok(lesson) = lessons::load_one(case.project, file_name) else {
+            continue;
+        };
         let text = mask(&lesson.text);
         let shown = &text[..text.floor_char_boundary(MAX_LESSON_BYTES)];
         let rest = if shown.len() < text.len() {
@@ -49,12 +57,19 @@ fn check(case: &Case, report: &mut Report) {
             String::new()
         };
         let reason = format!("Lesson {}: {shown}{rest}", lesson.name);
-        report.note(Finding::new(RULE.id, &case.call.summary(), reason, route(&lesson, case).unwrap_or_default()));
+        report.note(Finding::new(
+            RULE.id,
+            &case.call.summary(),
+            reason,
+            route(&lesson, case).unwrap_or_default(),
+        ));
     }
 }
 
 fn route(lesson: &Lesson, case: &Case) -> Option<String> {
     let specialist = lesson.triggers.specialist.as_ref()?;
-    let goes_elsewhere = spawns::tasks(case).iter().any(|task| task.specialist.as_ref() != Some(specialist));
+    let goes_elsewhere = spawns::tasks(case)
+        .iter()
+        .any(|task| task.specialist.as_ref() != Some(specialist));
     goes_elsewhere.then(|| format!("The right specialist for this work is {specialist}."))
 }

@@ -2,7 +2,11 @@ use gateward_model::{EffectKind, Finding, RuleId, is_secrets_file};
 
 use super::{Case, Report, Rule};
 
-pub const RULE: Rule = Rule { id: RuleId::Secrets, doc: DOC, check };
+pub const RULE: Rule = Rule {
+    id: RuleId::Secrets,
+    doc: DOC,
+    check,
+};
 
 const DOC: &str = r#"Asks before a secret is shown to the model, and denies uploading a secrets file.
 
@@ -35,26 +39,39 @@ fn check(case: &Case, report: &mut Report) {
         _ => None,
     });
     if let Some((effect, name, from)) = shown.next() {
-        let source = from.as_ref().map_or("the environment".into(), |file| case.project.display(file));
+        let source = from
+            .as_ref()
+            .map_or("the environment".into(), |file| case.project.display(file));
         let others = match shown.filter(|(_, other, _)| *other != name).count() {
             0 => String::new(),
             count => format!(" and {count} more"),
         };
         let (what, fix) = if name.is_empty() {
-            ("the secret".into(), "Give the file's path to the program that needs it.".into())
+            (
+                "the secret".into(),
+                "Give the file's path to the program that needs it.".into(),
+            )
         } else {
             let fix = format!(
                 "To use it unseen, load it and refer to ${name}. To list the names in a file: cut -d= -f1 FILE"
             );
             (format!("the value of {name}{others}"), fix)
         };
-        report.ask(Finding::new(RULE.id, &effect.quote, format!("It would show the model {what} from {source}."), fix));
+        report.ask(Finding::new(
+            RULE.id,
+            &effect.quote,
+            format!("It would show the model {what} from {source}."),
+            fix,
+        ));
     }
     for effect in case.effects {
         if let EffectKind::Upload { path } = &effect.kind
             && is_secrets_file(path)
         {
-            let reason = format!("It would send {} to another machine.", case.project.display(path));
+            let reason = format!(
+                "It would send {} to another machine.",
+                case.project.display(path)
+            );
             report.deny(Finding::new(
                 RULE.id,
                 &effect.quote,

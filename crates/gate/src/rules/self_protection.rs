@@ -10,7 +10,11 @@ use guarded::{Guard, Guarded};
 
 use super::{Case, Report, Rule};
 
-pub const RULE: Rule = Rule { id: RuleId::SelfProtection, doc: DOC, check };
+pub const RULE: Rule = Rule {
+    id: RuleId::SelfProtection,
+    doc: DOC,
+    check,
+};
 
 const DOC: &str = "\
 Stops the agent from switching Gateward off or answering in the user's place.
@@ -44,15 +48,28 @@ const FIX: &str = "Tell the user what you need changed, and why.";
 fn check(case: &Case, report: &mut Report) {
     commands::check(case, report);
     let may_concern = |(path, touch): (&Path, Touch)| match touch {
-        Touch::Read => path.ancestors().take(2).any(|folder| folder.ends_with(guarded::BLOBS)),
+        Touch::Read => path
+            .ancestors()
+            .take(2)
+            .any(|folder| folder.ends_with(guarded::BLOBS)),
         _ => guarded::may_concern(path, case.project),
     };
-    if !case.effects.iter().filter_map(|effect| touched(&effect.kind)).any(may_concern) {
+    if !case
+        .effects
+        .iter()
+        .filter_map(|effect| touched(&effect.kind))
+        .any(may_concern)
+    {
         return;
     }
     for guarded in guarded::all(case.project) {
         if let Some((effect, reason)) = harm(case, &guarded) {
-            report.ask(Finding::new(RuleId::SelfProtection, &effect.quote, reason, FIX));
+            report.ask(Finding::new(
+                RuleId::SelfProtection,
+                &effect.quote,
+                reason,
+                FIX,
+            ));
         }
     }
 }
@@ -68,13 +85,24 @@ enum Touch<'a> {
 fn touched(kind: &EffectKind) -> Option<(&Path, Touch<'_>)> {
     Some(match kind {
         EffectKind::Delete { path }
-        | EffectKind::Relocate { from: path, moved: true, .. }
-        | EffectKind::DestroyUnknown { within: Some(path), .. } => (path, Touch::Remove),
-        EffectKind::Write { path, content, .. } => (path, Touch::Write(content)),
-        EffectKind::ChangeAccess { path, recursive } => (path, Touch::Access { recursive: *recursive }),
-        EffectKind::Show { path } | EffectKind::Upload { path } | EffectKind::Relocate { from: path, .. } => {
-            (path, Touch::Read)
+        | EffectKind::Relocate {
+            from: path,
+            moved: true,
+            ..
         }
+        | EffectKind::DestroyUnknown {
+            within: Some(path), ..
+        } => (path, Touch::Remove),
+        EffectKind::Write { path, content, .. } => (path, Touch::Write(content)),
+        EffectKind::ChangeAccess { path, recursive } => (
+            path,
+            Touch::Access {
+                recursive: *recursive,
+            },
+        ),
+        EffectKind::Show { path }
+        | EffectKind::Upload { path }
+        | EffectKind::Relocate { from: path, .. } => (path, Touch::Read),
         _ => return None,
     })
 }
@@ -85,18 +113,25 @@ fn harm<'a>(case: &'a Case, guarded: &Guarded) -> Option<(&'a Effect, String)> {
         let (path, touch) = touched(&effect.kind)?;
         let unknown = matches!(effect.kind, EffectKind::DestroyUnknown { .. });
         // What goes with the whole project, or may not be hit at all, is destructive-shell's to judge.
-        let around = guarded.path.starts_with(path) && !case.project.root.starts_with(path) && !unknown;
+        let around =
+            guarded.path.starts_with(path) && !case.project.root.starts_with(path) && !unknown;
         let reaches = match touch {
             Touch::Read => guarded.guard == Guard::Unreadable && path.starts_with(&guarded.path),
             _ if guarded.guard == Guard::Unreadable => false,
             _ if path.starts_with(&guarded.path) => true,
-            Touch::Write(Content::CopyOf(from)) => around && from.join(guarded.path.strip_prefix(path).ok()?).exists(),
+            Touch::Write(Content::CopyOf(from)) => {
+                around && from.join(guarded.path.strip_prefix(path).ok()?).exists()
+            }
             Touch::Access { recursive } => around && recursive && guarded.path.exists(),
             Touch::Remove | Touch::Write(_) => around && guarded.path.exists(),
         };
         reaches.then_some((effect, path, touch))
     })?;
-    let file = if path.starts_with(&guarded.path) { path } else { &guarded.path };
+    let file = if path.starts_with(&guarded.path) {
+        path
+    } else {
+        &guarded.path
+    };
     let (before, shown) = (read_text(file), case.project.display(file));
     let after = match touch {
         Touch::Write(Content::Text(text)) => Some(text.clone()),
@@ -117,7 +152,12 @@ fn harm<'a>(case: &'a Case, guarded: &Guarded) -> Option<(&'a Effect, String)> {
         Guard::Own(what) => format!("It would {verb} {shown}, {what}."),
         Guard::Unreadable => format!("It would {verb} {shown}, a kept copy that may hold secrets."),
         Guard::HostSettings => {
-            let fact = hook_entries::harm(file, &before.unwrap_or_default(), after.as_deref(), &case.call.summary())?;
+            let fact = hook_entries::harm(
+                file,
+                &before.unwrap_or_default(),
+                after.as_deref(),
+                &case.call.summary(),
+            )?;
             format!("It would {verb} {shown}, and {fact}.")
         }
     };

@@ -30,15 +30,24 @@ gateward plan 'Add gift cards to the cart' 'Document the refund API'
 Then spawn two subagents at once, described as `[todo 1.1] Gift cards` and `[todo 1.2] Refund docs`.
 "#;
 
-pub const RULE: Rule = Rule { id: RuleId::SpawnPlan, doc: DOC, check };
+pub const RULE: Rule = Rule {
+    id: RuleId::SpawnPlan,
+    doc: DOC,
+    check,
+};
 
 fn check(case: &Case, report: &mut Report) {
-    for Objection { topic, reason, fix } in
-        spawns::assignments(case).iter().filter_map(|assignment| assignment.objection.as_ref())
+    for Objection { topic, reason, fix } in spawns::assignments(case)
+        .iter()
+        .filter_map(|assignment| assignment.objection.as_ref())
     {
         let is_enforced = match case.settings.level(RULE.id, case.event.host) {
             Some(level) => gateward_model::Decision::from(level).stops(),
-            None => case.settings.delegation.temperament(case.event.host).is_full_ceremony(),
+            None => case
+                .settings
+                .delegation
+                .temperament(case.event.host)
+                .is_full_ceremony(),
         };
         if is_enforced {
             report.deny(Finding::new(RULE.id, &case.call.summary(), reason, fix));

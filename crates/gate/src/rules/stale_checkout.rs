@@ -10,7 +10,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Case, Report, Rule};
 
-pub const RULE: Rule = Rule { id: RuleId::StaleCheckout, doc: DOC, check };
+pub const RULE: Rule = Rule {
+    id: RuleId::StaleCheckout,
+    doc: DOC,
+    check,
+};
 
 const DOC: &str = "\
 Stops a write while the branch is behind its upstream.
@@ -55,14 +59,22 @@ fn check(case: &Case, report: &mut Report) {
             EffectKind::Git { effect, .. } if moves_head(effect) => return,
             _ => continue,
         };
-        let Some(top) =
-            path.parent().and_then(|folder| top_of(case, folder)).filter(|top| !path.starts_with(top.join(".git")))
+        let Some(top) = path
+            .parent()
+            .and_then(|folder| top_of(case, folder))
+            .filter(|top| !path.starts_with(top.join(".git")))
         else {
             continue;
         };
-        let fresh = fresh.get_or_insert_with(|| Turn::of(case.project, &case.event.conversation).read().fresh);
+        let fresh = fresh.get_or_insert_with(|| {
+            Turn::of(case.project, &case.event.conversation)
+                .read()
+                .fresh
+        });
         if !fresh.iter().any(|mark| mark.top == top) {
-            let Some(repository) = Repository::at(top) else { continue };
+            let Some(repository) = Repository::at(top) else {
+                continue;
+            };
             match repository.behind() {
                 Some(_) if is_ignored(&repository, path) => continue,
                 Some(behind) => return report.deny(stale(&effect.quote, &behind, case, top)),
@@ -76,8 +88,10 @@ fn check(case: &Case, report: &mut Report) {
 }
 
 fn moves_head(effect: &GitEffect) -> bool {
-    matches!(effect, GitEffect::Integrate { .. } | GitEffect::Switch { .. } | GitEffect::Checkout { .. })
-        || matches!(effect, GitEffect::Reset { target, .. } if target != "HEAD")
+    matches!(
+        effect,
+        GitEffect::Integrate { .. } | GitEffect::Switch { .. } | GitEffect::Checkout { .. }
+    ) || matches!(effect, GitEffect::Reset { target, .. } if target != "HEAD")
 }
 
 /// The work tree that `folder` is in. The project's own is known, which saves a look.
@@ -86,20 +100,38 @@ fn top_of<'a>(case: &'a Case, folder: &'a Path) -> Option<&'a Path> {
     if !case.project.in_repository || !folder.starts_with(root) {
         return work_tree_of(folder);
     }
-    folder.ancestors().find(|above| *above == root || above.join(".git").symlink_metadata().is_ok())
+    folder
+        .ancestors()
+        .find(|above| *above == root || above.join(".git").symlink_metadata().is_ok())
 }
 
 fn is_ignored(repository: &Repository, path: &Path) -> bool {
-    repository
-        .name_of(path)
-        .is_some_and(|name| repository.ignores(name, path.is_dir()) && repository.tracked(name).next().is_none())
+    repository.name_of(path).is_some_and(|name| {
+        repository.ignores(name, path.is_dir()) && repository.tracked(name).next().is_none()
+    })
 }
 
-fn stale(quote: &str, Behind { branch, upstream, behind, ahead }: &Behind, case: &Case, top: &Path) -> Finding {
+fn stale(
+    quote: &str,
+    Behind {
+        branch,
+        upstream,
+        behind,
+        ahead,
+    }: &Behind,
+    case: &Case,
+    top: &Path,
+) -> Finding {
     let commits = counted(behind, "commit");
-    let place = if top == case.project.root { String::new() } else { format!(" in {}", case.project.display(top)) };
+    let place = if top == case.project.root {
+        String::new()
+    } else {
+        format!(" in {}", case.project.display(top))
+    };
     let how = if *ahead == 0 { "--ff-only" } else { "--rebase" };
-    let reason = format!("The branch {branch}{place} is {commits} behind {upstream}, so this would change old code.");
+    let reason = format!(
+        "The branch {branch}{place} is {commits} behind {upstream}, so this would change old code."
+    );
     Finding::new(
         RULE.id,
         quote,
@@ -110,33 +142,59 @@ fn stale(quote: &str, Behind { branch, upstream, behind, ahead }: &Behind, case:
 
 /// State that can't be written only means that git is asked again.
 fn mark_fresh(case: &Case, repository: &Repository) -> Fresh {
-    let moved = repository.moved_base().filter(|moved| !moved.files.is_empty());
-    let mark = Fresh { top: repository.top.clone(), base_moved: moved.is_some() };
+    let moved = repository
+        .moved_base()
+        .filter(|moved| !moved.files.is_empty());
+    let mark = Fresh {
+        top: repository.top.clone(),
+        base_moved: moved.is_some(),
+    };
     if let Some(moved) = moved {
-        let paths = moved.files.iter().map(|name| key(&repository.path_of(name)));
+        let paths = moved
+            .files
+            .iter()
+            .map(|name| key(&repository.path_of(name)));
         let update = |known: &mut BaseChanges| {
-            known.0.retain(|path, (_, told)| *told || !PathBuf::from(path).starts_with(&repository.top));
+            known.0.retain(|path, (_, told)| {
+                *told || !PathBuf::from(path).starts_with(&repository.top)
+            });
             for path in paths {
                 known.0.entry(path).or_insert((moved.base.clone(), false));
             }
         };
-        case.project.conversation(&case.event.conversation).document().update(update).ok();
+        case.project
+            .conversation(&case.event.conversation)
+            .document()
+            .update(update)
+            .ok();
     }
-    Turn::of(case.project, &case.event.conversation).update(|turn| turn.fresh.push(mark.clone())).ok();
+    Turn::of(case.project, &case.event.conversation)
+        .update(|turn| turn.fresh.push(mark.clone()))
+        .ok();
     mark
 }
 
 fn note_moved_base(case: &Case, quote: &str, path: &Path, report: &mut Report) {
-    let (document, key) = (case.project.conversation(&case.event.conversation).document::<BaseChanges>(), key(path));
+    let (document, key) = (
+        case.project
+            .conversation(&case.event.conversation)
+            .document::<BaseChanges>(),
+        key(path),
+    );
     if let Some((base, false)) = document.read().0.remove(&key) {
-        let reason = format!("{base} has changed {} since this branch left it.", case.project.display(path));
+        let reason = format!(
+            "{base} has changed {} since this branch left it.",
+            case.project.display(path)
+        );
         report.note(Finding::new(
             RULE.id,
             quote,
             reason,
             format!("To avoid a conflict, merge or rebase onto {base} first."),
         ));
-        document.update(|known| known.0.insert(key, (base, true))).ok();
+        document
+            .update(|known| known.0.insert(key, (base, true)))
+            .ok();
     }
 }
 

@@ -31,7 +31,11 @@ The thirteenth edit is denied. It passes after three spawns, described as `[cons
 `[consult architect]` and `[consult code-review]`.
 "#;
 
-pub const RULE: Rule = Rule { id: RuleId::Synthesis, doc: DOC, check };
+pub const RULE: Rule = Rule {
+    id: RuleId::Synthesis,
+    doc: DOC,
+    check,
+};
 
 fn check(case: &Case, report: &mut Report) {
     if case.event.subagent.is_some() {
@@ -47,14 +51,25 @@ fn check(case: &Case, report: &mut Report) {
     if awaited.is_empty() {
         return;
     }
-    let runs = Runs::read(case.project, &case.event.conversation, &case.settings.delegation);
+    let runs = Runs::read(
+        case.project,
+        &case.event.conversation,
+        &case.settings.delegation,
+    );
     if runs.may_hide_a_subagent(case.event.host) {
         return;
     }
     let line = |&consultant: &Consultant| {
-        let under_way =
-            if runs.is_consulting(consultant) { " (under way: wait for it, unless it is gone)" } else { "" };
-        format!("\n[consult {}] {}{under_way}", consultant.name(), consultant.question())
+        let under_way = if runs.is_consulting(consultant) {
+            " (under way: wait for it, unless it is gone)"
+        } else {
+            ""
+        };
+        format!(
+            "\n[consult {}] {}{under_way}",
+            consultant.name(),
+            consultant.question()
+        )
     };
     let reason = format!(
         "A synthesis checkpoint is due after {} calls that changed something.",

@@ -9,10 +9,18 @@ use gateward_project::{Project, Settings};
 use super::Case;
 
 pub fn check(case: &Case, rulings: &mut Vec<Ruling>) {
-    for rule in case.settings.team_rules.iter().filter(|rule| rule.verdict != Level::Off) {
+    for rule in case
+        .settings
+        .team_rules
+        .iter()
+        .filter(|rule| rule.verdict != Level::Off)
+    {
         if let Some((effect, fact)) = breach(rule, case.effects, case.project) {
             let finding = Finding::new(&rule.name, &effect.quote, fact, &rule.message);
-            rulings.push(Ruling { decision: rule.verdict.into(), finding });
+            rulings.push(Ruling {
+                decision: rule.verdict.into(),
+                finding,
+            });
         }
     }
 }
@@ -21,11 +29,30 @@ pub fn check(case: &Case, rulings: &mut Vec<Ruling>) {
 pub fn check_examples(project: &Project, settings: &Settings) -> Vec<String> {
     let mut failures = Vec::new();
     for rule in &settings.team_rules {
-        for (examples, caught, fault) in [(&rule.stops, true, "misses"), (&rule.passes, false, "catches")] {
+        for (examples, caught, fault) in [
+            (&rule.stops, true, "misses"),
+            (&rule.passes, false, "catches"),
+        ] {
             for command in examples {
-                let call = Call { id: None, tool: "shell".into(), action: Action::Shell { command: command.clone() } };
-                if breach(rule, &gateward_shell::effects(&call, &project.root, project), project).is_some() != caught {
-                    failures.push(format!("the team rule {} {fault} its example `{command}`", rule.name));
+                let call = Call {
+                    id: None,
+                    tool: "shell".into(),
+                    action: Action::Shell {
+                        command: command.clone(),
+                    },
+                };
+                if breach(
+                    rule,
+                    &gateward_shell::effects(&call, &project.root, project),
+                    project,
+                )
+                .is_some()
+                    != caught
+                {
+                    failures.push(format!(
+                        "the team rule {} {fault} its example `{command}`",
+                        rule.name
+                    ));
                 }
             }
         }
@@ -34,42 +61,94 @@ pub fn check_examples(project: &Project, settings: &Settings) -> Vec<String> {
 }
 
 /// The first effect that the rule forbids, with the fact.
-fn breach<'a>(rule: &TeamRule, effects: &'a [Effect], project: &Project) -> Option<(&'a Effect, String)> {
-    let steps: Vec<&Effect> = effects.iter().filter(|effect| runs(rule, &effect.kind)).collect();
+fn breach<'a>(
+    rule: &TeamRule,
+    effects: &'a [Effect],
+    project: &Project,
+) -> Option<(&'a Effect, String)> {
+    let steps: Vec<&Effect> = effects
+        .iter()
+        .filter(|effect| runs(rule, &effect.kind))
+        .collect();
     if rule.paths.is_empty() {
-        return steps.first().map(|&step| (step, "A rule of the team covers this command.".into()));
+        return steps
+            .first()
+            .map(|&step| (step, "A rule of the team covers this command.".into()));
     }
-    let in_step = |effect: &&Effect| rule.program.is_none() || steps.iter().any(|step| step.quote == effect.quote);
+    let in_step = |effect: &&Effect| {
+        rule.program.is_none() || steps.iter().any(|step| step.quote == effect.quote)
+    };
     effects.iter().filter(in_step).find_map(|effect| {
         let (access, verb, path) = use_of(&effect.kind)?;
-        let covered = |patterns: &[PathPattern]| patterns.iter().any(|pattern| pattern.covers(project, path));
-        let holds_one = || access == Access::Delete && rule.paths.iter().any(|pattern| lies_in(pattern, path, project));
-        (rule.on.contains(&access) && !covered(&rule.except_paths) && (covered(&rule.paths) || holds_one()))
-            .then(|| (effect, format!("It would {verb} {}, which a rule of the team covers.", project.display(path))))
+        let covered =
+            |patterns: &[PathPattern]| patterns.iter().any(|pattern| pattern.covers(project, path));
+        let holds_one = || {
+            access == Access::Delete
+                && rule
+                    .paths
+                    .iter()
+                    .any(|pattern| lies_in(pattern, path, project))
+        };
+        (rule.on.contains(&access)
+            && !covered(&rule.except_paths)
+            && (covered(&rule.paths) || holds_one()))
+        .then(|| {
+            (
+                effect,
+                format!(
+                    "It would {verb} {}, which a rule of the team covers.",
+                    project.display(path)
+                ),
+            )
+        })
     })
 }
 
 fn runs(rule: &TeamRule, kind: &EffectKind) -> bool {
-    let (Some(wanted), EffectKind::Run { program, arguments }) = (&rule.program, kind) else { return false };
-    let given = |pattern: &WordPattern| arguments.iter().any(|argument| is_argument(pattern, argument));
-    wanted.matches(program) && rule.arguments.iter().all(given) && !rule.unless_arguments.iter().any(given)
+    let (Some(wanted), EffectKind::Run { program, arguments }) = (&rule.program, kind) else {
+        return false;
+    };
+    let given = |pattern: &WordPattern| {
+        arguments
+            .iter()
+            .any(|argument| is_argument(pattern, argument))
+    };
+    wanted.matches(program)
+        && rule.arguments.iter().all(given)
+        && !rule.unless_arguments.iter().any(given)
 }
 
 /// `-f` is also in `-fq`, and `--tag` in `--tag=beta`.
 fn is_argument(pattern: &WordPattern, argument: &str) -> bool {
-    let letters =
-        |word: &str| word.strip_prefix('-').is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_alphabetic()));
+    let letters = |word: &str| {
+        word.strip_prefix('-')
+            .is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_alphabetic()))
+    };
     pattern.matches(argument)
-        || argument.starts_with("--") && argument.split_once('=').is_some_and(|(flag, _)| pattern.matches(flag))
-        || pattern.0.len() == 2 && letters(&pattern.0) && letters(argument) && argument.contains(&pattern.0[1..])
+        || argument.starts_with("--")
+            && argument
+                .split_once('=')
+                .is_some_and(|(flag, _)| pattern.matches(flag))
+        || pattern.0.len() == 2
+            && letters(&pattern.0)
+            && letters(argument)
+            && argument.contains(&pattern.0[1..])
 }
 
 fn use_of(kind: &EffectKind) -> Option<(Access, &'static str, &Path)> {
     Some(match kind {
-        EffectKind::Write { path, manner: Manner::Create, .. } => (Access::Create, "create", path),
-        EffectKind::Write { path, .. } | EffectKind::ChangeAccess { path, .. } => (Access::Edit, "change", path),
+        EffectKind::Write {
+            path,
+            manner: Manner::Create,
+            ..
+        } => (Access::Create, "create", path),
+        EffectKind::Write { path, .. } | EffectKind::ChangeAccess { path, .. } => {
+            (Access::Edit, "change", path)
+        }
         EffectKind::Delete { path } => (Access::Delete, "delete", path),
-        EffectKind::Relocate { from, moved: true, .. } => (Access::Delete, "move", from),
+        EffectKind::Relocate {
+            from, moved: true, ..
+        } => (Access::Delete, "move", from),
         EffectKind::Show { path } => (Access::Read, "show", path),
         _ => return None,
     })

@@ -40,5 +40,8 @@ function load(row: { id: string }) {}
 ```
 ";
 
-pub const RULE: Rule =
-    Rule { id: RuleId::TypeEscape, doc: DOC, check: |case, report| deny_breaches(RuleId::TypeEscape, case, report) };
+pub const RULE: Rule = Rule {
+    id: RuleId::TypeEscape,
+    doc: DOC,
+    check: |case, report| deny_breaches(RuleId::TypeEscape, case, report),
+};

@@ -15,7 +15,10 @@ const MAX_FINDINGS_IN_FILE: usize = 20;
 /// Denies what the call adds against `rule`.
 pub fn deny_breaches(rule: RuleId, case: &Case, report: &mut Report) {
     let findings = case.written_code.get_or_init(|| findings(case));
-    for finding in findings.iter().filter(|finding| finding.rule == rule.name()) {
+    for finding in findings
+        .iter()
+        .filter(|finding| finding.rule == rule.name())
+    {
         report.deny(finding.clone());
     }
 }
@@ -23,11 +26,16 @@ pub fn deny_breaches(rule: RuleId, case: &Case, report: &mut Report) {
 fn findings(case: &Case) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (index, effect) in case.effects.iter().enumerate() {
-        let EffectKind::Write { path, content, .. } = &effect.kind else { continue };
-        let Ok(inside) = path.strip_prefix(&case.project.root) else { continue };
+        let EffectKind::Write { path, content, .. } = &effect.kind else {
+            continue;
+        };
+        let Ok(inside) = path.strip_prefix(&case.project.root) else {
+            continue;
+        };
         let mut later = case.effects.iter().skip(index + 1);
         let is_replaced = |kind: &EffectKind| matches!(kind, EffectKind::Write { path: again, content: Content::Text(_), .. } if again == path);
-        if (inside.extension().is_some() && Language::of(inside, "").is_none()) || later.any(|it| is_replaced(&it.kind))
+        if (inside.extension().is_some() && Language::of(inside, "").is_none())
+            || later.any(|it| is_replaced(&it.kind))
         {
             continue;
         }
@@ -40,9 +48,21 @@ fn findings(case: &Case) -> Vec<Finding> {
             }
             Content::CopyOf(_) | Content::Unknown => continue,
         };
-        let found = gateward_code::new_findings(inside, after, || text_before(case, path), checks(case));
-        for rule in [RuleId::TypeEscape, RuleId::DynamicCode, RuleId::Placeholder, RuleId::SwallowedError] {
-            findings.extend(found.iter().filter(|it| it.rule == rule.name()).take(MAX_FINDINGS_IN_FILE).cloned());
+        let found =
+            gateward_code::new_findings(inside, after, || text_before(case, path), checks(case));
+        for rule in [
+            RuleId::TypeEscape,
+            RuleId::DynamicCode,
+            RuleId::Placeholder,
+            RuleId::SwallowedError,
+        ] {
+            findings.extend(
+                found
+                    .iter()
+                    .filter(|it| it.rule == rule.name())
+                    .take(MAX_FINDINGS_IN_FILE)
+                    .cloned(),
+            );
         }
     }
     findings
@@ -51,9 +71,11 @@ fn findings(case: &Case) -> Vec<Finding> {
 /// A file that the call first moves or copies inside the project brings its old code along.
 fn text_before(case: &Case, path: &Path) -> Option<String> {
     let origin = case.effects.iter().find_map(|effect| match &effect.kind {
-        EffectKind::Relocate { from, to, .. } if from.starts_with(&case.project.root) => {
-            Some(from.components().chain(path.strip_prefix(to).ok()?.components()).collect())
-        }
+        EffectKind::Relocate { from, to, .. } if from.starts_with(&case.project.root) => Some(
+            from.components()
+                .chain(path.strip_prefix(to).ok()?.components())
+                .collect(),
+        ),
         _ => None,
     });
     read_text(&origin.unwrap_or_else(|| path.to_owned()))
@@ -64,7 +86,8 @@ fn checks(case: &Case) -> Checks {
     let is_on = |rule| settings.level(rule, host) != Some(Level::Off);
     Checks {
         type_escape: is_on(RuleId::TypeEscape),
-        every_suppression: settings.code.every_suppression || settings.delegation.temperament(host).is_strict(),
+        every_suppression: settings.code.every_suppression
+            || settings.delegation.temperament(host).is_strict(),
         python_any: settings.code.python_any,
         dynamic_code: is_on(RuleId::DynamicCode),
         placeholder: is_on(RuleId::Placeholder),

@@ -12,8 +12,20 @@ use crate::setup::{Piece, Scope, Setup, Site, Trust};
 
 pub static ADAPTER: Adapter = Adapter {
     host: Host::Claude,
-    protocol: Protocol { recognizes, read, tool, reply },
-    setup: Some(Setup { programs: &["claude"], folder, has_project_hooks: true, pieces, trust, sample }),
+    protocol: Protocol {
+        recognizes,
+        read,
+        tool,
+        reply,
+    },
+    setup: Some(Setup {
+        programs: &["claude"],
+        folder,
+        has_project_hooks: true,
+        pieces,
+        trust,
+        sample,
+    }),
 };
 
 pub const EVENTS: &[(&str, Moment)] = &[
@@ -37,14 +49,23 @@ pub const NOTES_ON: &[Moment] = &[
 ];
 
 pub fn recognizes(payload: &Fields, _hint: Option<Host>) -> bool {
-    payload.text(&["hook_event_name", "hookEventName", "tool_name"]).is_some()
+    payload
+        .text(&["hook_event_name", "hookEventName", "tool_name"])
+        .is_some()
 }
 
 fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
-    let mut envelope = Envelope { can_ask: true, notes_on: NOTES_ON, ..Envelope::common(payload, EVENTS) };
+    let mut envelope = Envelope {
+        can_ask: true,
+        notes_on: NOTES_ON,
+        ..Envelope::common(payload, EVENTS)
+    };
     // The end of a background task arrives as a prompt, though the user said nothing.
     if envelope.moment == Moment::Prompt
-        && envelope.prompt.as_ref().is_some_and(|text| text.starts_with("<task-notification>"))
+        && envelope
+            .prompt
+            .as_ref()
+            .is_some_and(|text| text.starts_with("<task-notification>"))
     {
         envelope.moment = Moment::Other;
     }
@@ -74,8 +95,11 @@ pub fn reply(say: Say) -> Reply {
         return say.nested_context(say.moment.name(EVENTS));
     }
     let (decision, reason) = (say.decision, say.quoted());
-    let answer = format!(r#""permissionDecision":"{decision}","permissionDecisionReason":{reason}"#);
-    Reply::json(format!(r#"{{"hookSpecificOutput":{{"hookEventName":"PreToolUse",{answer}}}}}"#))
+    let answer =
+        format!(r#""permissionDecision":"{decision}","permissionDecisionReason":{reason}"#);
+    Reply::json(format!(
+        r#"{{"hookSpecificOutput":{{"hookEventName":"PreToolUse",{answer}}}}}"#
+    ))
 }
 
 fn folder(site: &Site) -> PathBuf {
@@ -84,7 +108,9 @@ fn folder(site: &Site) -> PathBuf {
 
 /// The file with the user's MCP servers and trusted folders.
 fn state_file(site: &Site) -> PathBuf {
-    path_variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| site.home().into()).join(".claude.json")
+    path_variable("CLAUDE_CONFIG_DIR")
+        .unwrap_or_else(|| site.home().into())
+        .join(".claude.json")
 }
 
 /// A group with no matcher, which takes every tool. The command is one string, because Grok reads no `args`.
@@ -93,25 +119,42 @@ pub fn group(command: String) -> Value {
 }
 
 fn pieces(site: &Site) -> Vec<Piece> {
-    let servers = if site.is_project() { site.project.root.join(".mcp.json") } else { state_file(site) };
+    let servers = if site.is_project() {
+        site.project.root.join(".mcp.json")
+    } else {
+        state_file(site)
+    };
     vec![
-        Piece::hooks(folder(site).join("settings.json"), (site, Host::Claude), EVENTS, group),
+        Piece::hooks(
+            folder(site).join("settings.json"),
+            (site, Host::Claude),
+            EVENTS,
+            group,
+        ),
         Piece::server(servers, &["mcpServers"], site.server()),
     ]
 }
 
 fn trust(site: &Site) -> Trust {
     let [user, project] = [Scope::User, Scope::Project].map(|scope| folder(&site.in_scope(scope)));
-    let files = [user.join("settings.json"), project.join("settings.json"), project.join("settings.local.json")];
+    let files = [
+        user.join("settings.json"),
+        project.join("settings.json"),
+        project.join("settings.local.json"),
+    ];
     let ignored = Trust::not_plain_json(site, &folder(site).join("settings.json"));
-    ignored.or_else(|| Trust::all_disabled(site, files)).unwrap_or_else(|| {
-        let projects = &data_in(&state_file(site))["projects"];
-        let mut folders = site.project.root.ancestors();
-        if folders.any(|folder| projects[&*folder.to_string_lossy()]["hasTrustDialogAccepted"] == true) {
-            return Trust::Given;
-        }
-        Trust::Unknown("Hooks run in the folders that you trust when Claude Code asks".into())
-    })
+    ignored
+        .or_else(|| Trust::all_disabled(site, files))
+        .unwrap_or_else(|| {
+            let projects = &data_in(&state_file(site))["projects"];
+            let mut folders = site.project.root.ancestors();
+            if folders.any(|folder| {
+                projects[&*folder.to_string_lossy()]["hasTrustDialogAccepted"] == true
+            }) {
+                return Trust::Given;
+            }
+            Trust::Unknown("Hooks run in the folders that you trust when Claude Code asks".into())
+        })
 }
 
 pub fn sample(cwd: &str, command: &str) -> Value {

@@ -13,18 +13,34 @@ use crate::setup::{Piece, Scope, Setup, Site, Trust};
 
 pub static ADAPTER: Adapter = Adapter {
     host: Host::Codex,
-    protocol: Protocol { recognizes, read, tool, reply: claude::reply },
-    setup: Some(Setup { programs: &["codex"], folder, has_project_hooks: true, pieces, trust, sample: claude::sample }),
+    protocol: Protocol {
+        recognizes,
+        read,
+        tool,
+        reply: claude::reply,
+    },
+    setup: Some(Setup {
+        programs: &["codex"],
+        folder,
+        has_project_hooks: true,
+        pieces,
+        trust,
+        sample: claude::sample,
+    }),
 };
 
 fn recognizes(payload: &Fields, hint: Option<Host>) -> bool {
     // Its session start has no turn, and looks just like Claude Code's.
     let is_tie = || !payload.has("prompt_id") && !payload.has("timestamp");
-    (payload.has("turn_id") || hint == Some(Host::Codex) && is_tie()) && claude::recognizes(payload, hint)
+    (payload.has("turn_id") || hint == Some(Host::Codex) && is_tie())
+        && claude::recognizes(payload, hint)
 }
 
 fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
-    Ok(Envelope { notes_on: claude::NOTES_ON, ..Envelope::common(payload, claude::EVENTS) })
+    Ok(Envelope {
+        notes_on: claude::NOTES_ON,
+        ..Envelope::common(payload, claude::EVENTS)
+    })
 }
 
 fn tool(name: &str) -> Option<Tool> {
@@ -45,11 +61,20 @@ fn folder(site: &Site) -> PathBuf {
 }
 
 fn pieces(site: &Site) -> Vec<Piece> {
-    let events: Vec<_> = claude::EVENTS.iter().copied().filter(|(_, moment)| *moment != Moment::ToolFailed).collect();
+    let events: Vec<_> = claude::EVENTS
+        .iter()
+        .copied()
+        .filter(|(_, moment)| *moment != Moment::ToolFailed)
+        .collect();
     // Codex clears a server's environment, and the server must find the hook's state.
     let server = json!({"command": site.program(), "args": ["mcp"], "env_vars": ["XDG_CONFIG_HOME", "XDG_STATE_HOME"]});
     vec![
-        Piece::hooks(folder(site).join("hooks.json"), (site, Host::Codex), &events, claude::group),
+        Piece::hooks(
+            folder(site).join("hooks.json"),
+            (site, Host::Codex),
+            &events,
+            claude::group,
+        ),
         Piece::server(folder(site).join("config.toml"), &["mcp_servers"], server),
     ]
 }
@@ -65,8 +90,14 @@ fn trust(site: &Site) -> Trust {
     }
     let file = folder(site).join("hooks.json");
     let ours = claude::group(site.command(Host::Codex, Moment::BeforeTool));
-    let groups = data_in(&file)["hooks"]["PreToolUse"].as_array().cloned().unwrap_or_default();
-    let place = groups.iter().position(|group| *group == ours).unwrap_or_default();
+    let groups = data_in(&file)["hooks"]["PreToolUse"]
+        .as_array()
+        .cloned()
+        .unwrap_or_default();
+    let place = groups
+        .iter()
+        .position(|group| *group == ours)
+        .unwrap_or_default();
     let state = &config["hooks"]["state"][format!("{}:pre_tool_use:{place}:0", file.display())];
     if state["trusted_hash"] == approval_hash(&ours) && state["enabled"] != false {
         return Trust::Given;
@@ -80,5 +111,7 @@ fn approval_hash(group: &Value) -> String {
     let mut hook = group["hooks"][0].clone();
     hook["async"] = false.into();
     let digest = Sha256::digest(json!({"event_name": "pre_tool_use", "hooks": [hook]}).to_string());
-    digest.iter().fold("sha256:".into(), |hash, byte| format!("{hash}{byte:02x}"))
+    digest
+        .iter()
+        .fold("sha256:".into(), |hash, byte| format!("{hash}{byte:02x}"))
 }

@@ -12,8 +12,20 @@ use crate::setup::{Piece, Scope, Setup, Site, Trust};
 
 pub static ADAPTER: Adapter = Adapter {
     host: Host::Copilot,
-    protocol: Protocol { recognizes, read, tool, reply },
-    setup: Some(Setup { programs: &["copilot"], folder, has_project_hooks: true, pieces, trust, sample }),
+    protocol: Protocol {
+        recognizes,
+        read,
+        tool,
+        reply,
+    },
+    setup: Some(Setup {
+        programs: &["copilot"],
+        folder,
+        has_project_hooks: true,
+        pieces,
+        trust,
+        sample,
+    }),
 };
 
 const EVENTS: &[(&str, Moment)] = &[
@@ -28,7 +40,8 @@ const EVENTS: &[(&str, Moment)] = &[
 ];
 
 fn recognizes(payload: &Fields, _hint: Option<Host>) -> bool {
-    payload.has("toolArgs") || payload.has("timestamp") && (payload.has("sessionId") || payload.has("hook_event_name"))
+    payload.has("toolArgs")
+        || payload.has("timestamp") && (payload.has("sessionId") || payload.has("hook_event_name"))
 }
 
 fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
@@ -39,14 +52,29 @@ fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
     } else {
         envelope.moment = unnamed_moment(payload);
     }
-    envelope.conversation = payload.string(&["parentAgentId", "parent_agent_id"]).or(envelope.conversation);
-    if matches!(envelope.moment, Moment::SubagentStart | Moment::SubagentStop) {
-        envelope.agent.get_or_insert_with(|| AgentRun { id: None, specialist: payload.string(&["agentName"]) });
+    envelope.conversation = payload
+        .string(&["parentAgentId", "parent_agent_id"])
+        .or(envelope.conversation);
+    if matches!(
+        envelope.moment,
+        Moment::SubagentStart | Moment::SubagentStop
+    ) {
+        envelope.agent.get_or_insert_with(|| AgentRun {
+            id: None,
+            specialist: payload.string(&["agentName"]),
+        });
     }
-    let outcome = payload.object(&["toolResult", "tool_result"]).text(&["resultType", "result_type"]);
+    let outcome = payload
+        .object(&["toolResult", "tool_result"])
+        .text(&["resultType", "result_type"]);
     envelope.failed = outcome.is_some_and(|outcome| outcome != "success");
     envelope.can_ask = true;
-    envelope.notes_on = &[Moment::BeforeTool, Moment::AfterTool, Moment::SessionStart, Moment::SubagentStart];
+    envelope.notes_on = &[
+        Moment::BeforeTool,
+        Moment::AfterTool,
+        Moment::SessionStart,
+        Moment::SubagentStart,
+    ];
     Ok(envelope)
 }
 
@@ -87,29 +115,53 @@ fn reply(say: Say) -> Reply {
     let text = say.quoted();
     Reply::json(match say.decision {
         Decision::Note => format!(r#"{{"additionalContext":{text}}}"#),
-        decision => format!(r#"{{"permissionDecision":"{decision}","permissionDecisionReason":{text}}}"#),
+        decision => {
+            format!(r#"{{"permissionDecision":"{decision}","permissionDecisionReason":{text}}}"#)
+        }
     })
 }
 
 fn folder(site: &Site) -> PathBuf {
-    site.folder("COPILOT_HOME", if site.is_project() { ".github" } else { ".copilot" })
+    site.folder(
+        "COPILOT_HOME",
+        if site.is_project() {
+            ".github"
+        } else {
+            ".copilot"
+        },
+    )
 }
 
 fn pieces(site: &Site) -> Vec<Piece> {
     let item = |command| json!({"type": "command", "bash": command, "timeoutSec": TIMEOUT_SECONDS});
-    let servers = folder(site).join(if site.is_project() { "mcp.json" } else { "mcp-config.json" });
-    let server = json!({"type": "local", "command": site.program(), "args": ["mcp"], "tools": ["*"]});
+    let servers = folder(site).join(if site.is_project() {
+        "mcp.json"
+    } else {
+        "mcp-config.json"
+    });
+    let server =
+        json!({"type": "local", "command": site.program(), "args": ["mcp"], "tools": ["*"]});
     vec![
-        Piece::hooks(folder(site).join("hooks/gateward.json"), (site, Host::Copilot), EVENTS, item).versioned(),
+        Piece::hooks(
+            folder(site).join("hooks/gateward.json"),
+            (site, Host::Copilot),
+            EVENTS,
+            item,
+        )
+        .versioned(),
         Piece::server(servers, &["mcpServers"], server),
     ]
 }
 
 fn trust(site: &Site) -> Trust {
     let [user, project] = [Scope::User, Scope::Project].map(|scope| folder(&site.in_scope(scope)));
-    let files =
-        [user.join("settings.json"), project.join("copilot/settings.json"), folder(site).join("hooks/gateward.json")];
-    Trust::all_disabled(site, files).unwrap_or_else(|| Trust::for_projects(site, "Trust the folder when Copilot asks"))
+    let files = [
+        user.join("settings.json"),
+        project.join("copilot/settings.json"),
+        folder(site).join("hooks/gateward.json"),
+    ];
+    Trust::all_disabled(site, files)
+        .unwrap_or_else(|| Trust::for_projects(site, "Trust the folder when Copilot asks"))
 }
 
 fn sample(cwd: &str, command: &str) -> Value {

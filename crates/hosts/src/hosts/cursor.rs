@@ -7,13 +7,20 @@ use gateward_model::{Action, Decision, Host};
 use serde_json::{Value, json};
 
 use super::Adapter;
-use crate::protocol::{Envelope, Fields, Moment, Protocol, Reply, Say, Tool, fields, mcp, subagent};
+use crate::protocol::{
+    Envelope, Fields, Moment, Protocol, Reply, Say, Tool, fields, mcp, subagent,
+};
 use crate::setup::site::TIMEOUT_SECONDS;
 use crate::setup::{Piece, Setup, Site, Trust};
 
 pub static ADAPTER: Adapter = Adapter {
     host: Host::Cursor,
-    protocol: Protocol { recognizes, read, tool, reply },
+    protocol: Protocol {
+        recognizes,
+        read,
+        tool,
+        reply,
+    },
     setup: Some(Setup {
         programs: &["cursor", "cursor-agent"],
         folder,
@@ -42,16 +49,23 @@ fn recognizes(payload: &Fields, hint: Option<Host>) -> bool {
     let is_camel_case = |name: &str| name.starts_with(char::is_lowercase) && !name.contains('_');
     payload.has("cursor_version")
         || payload.has("workspace_roots")
-        || hint == Some(Host::Cursor) && payload.text(&["hook_event_name"]).is_some_and(|name| is_camel_case(&name))
+        || hint == Some(Host::Cursor)
+            && payload
+                .text(&["hook_event_name"])
+                .is_some_and(|name| is_camel_case(&name))
 }
 
 fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
     let mut envelope = Envelope::common(payload, EVENTS);
     let first_root = || fields::text(fields::items(payload.raw("workspace_roots")?)?.first()?);
     envelope.cwd = envelope.cwd.or_else(|| first_root().map(Into::into));
-    envelope.conversation = payload.string(&["parent_conversation_id", "conversation_id", "session_id"]);
+    envelope.conversation =
+        payload.string(&["parent_conversation_id", "conversation_id", "session_id"]);
     envelope.notes_on = &[Moment::AfterTool, Moment::SessionStart];
-    if matches!(envelope.moment, Moment::SubagentStart | Moment::SubagentStop) {
+    if matches!(
+        envelope.moment,
+        Moment::SubagentStart | Moment::SubagentStop
+    ) {
         let mut run = subagent(payload, &["subagent_id"], &[]).unwrap_or_default();
         run.specialist = payload.string(&["subagent_type"]);
         envelope.agent = Some(run);
@@ -64,15 +78,39 @@ fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
 }
 
 /// The events for one kind of tool, which put its arguments at the top level.
-fn read_specific_event<'a>(payload: &Fields<'a>, envelope: &mut Envelope<'a>) -> Result<(), String> {
-    let required = |key| payload.raw(key).and_then(fields::text).ok_or_else(|| format!("`{key}` is missing"));
+fn read_specific_event<'a>(
+    payload: &Fields<'a>,
+    envelope: &mut Envelope<'a>,
+) -> Result<(), String> {
+    let required = |key| {
+        payload
+            .raw(key)
+            .and_then(fields::text)
+            .ok_or_else(|| format!("`{key}` is missing"))
+    };
     let (tool, action) = match payload.text(&["hook_event_name"]).as_deref() {
-        Some("beforeShellExecution") => ("Shell".into(), Action::Shell { command: required("command")?.into() }),
-        Some("beforeReadFile") => ("Read".into(), Action::Read { paths: vec![(*required("file_path")?).into()] }),
+        Some("beforeShellExecution") => (
+            "Shell".into(),
+            Action::Shell {
+                command: required("command")?.into(),
+            },
+        ),
+        Some("beforeReadFile") => (
+            "Read".into(),
+            Action::Read {
+                paths: vec![(*required("file_path")?).into()],
+            },
+        ),
         // Its `command` starts the server, and is not the agent's.
         Some("beforeMCPExecution") => {
-            let (server, tool) = (payload.text(&["mcp_server_name"]).unwrap_or_default(), required("tool_name")?);
-            (format!("MCP:{tool}"), mcp(&server, &tool, envelope.input.unwrap_or("{}")))
+            let (server, tool) = (
+                payload.text(&["mcp_server_name"]).unwrap_or_default(),
+                required("tool_name")?,
+            );
+            (
+                format!("MCP:{tool}"),
+                mcp(&server, &tool, envelope.input.unwrap_or("{}")),
+            )
         }
         // Hooks imported from Claude Code may keep their own event names.
         name => {
@@ -80,7 +118,8 @@ fn read_specific_event<'a>(payload: &Fields<'a>, envelope: &mut Envelope<'a>) ->
             return Ok(());
         }
     };
-    (envelope.moment, envelope.tool, envelope.meaning) = (Moment::BeforeTool, Some(tool), Some(action.into()));
+    (envelope.moment, envelope.tool, envelope.meaning) =
+        (Moment::BeforeTool, Some(tool), Some(action.into()));
     Ok(())
 }
 
@@ -95,7 +134,10 @@ fn tool(name: &str) -> Option<Tool> {
         "Grep" => Tool::Grep,
         "List" => Tool::Glob,
         // The name leaves the server out.
-        _ if name.starts_with("MCP:") => Tool::Mcp { prefix: "MCP:", separator: ":" },
+        _ if name.starts_with("MCP:") => Tool::Mcp {
+            prefix: "MCP:",
+            separator: ":",
+        },
         _ => return None,
     })
 }
@@ -104,22 +146,43 @@ fn reply(say: Say) -> Reply {
     let text = say.quoted();
     let reply = match say.decision {
         Decision::Note => Reply::json(format!(r#"{{"additional_context":{text}}}"#)),
-        _ => Reply::json(format!(r#"{{"permission":"deny","user_message":{text},"agent_message":{text}}}"#))
-            .blocking(say.text),
+        _ => Reply::json(format!(
+            r#"{{"permission":"deny","user_message":{text},"agent_message":{text}}}"#
+        ))
+        .blocking(say.text),
     };
-    Reply { linger: LINGER, ..reply }
+    Reply {
+        linger: LINGER,
+        ..reply
+    }
 }
 
 fn folder(site: &Site) -> PathBuf {
-    if site.is_project() { &site.project.root } else { site.home() }.join(".cursor")
+    if site.is_project() {
+        &site.project.root
+    } else {
+        site.home()
+    }
+    .join(".cursor")
 }
 
 fn pieces(site: &Site) -> Vec<Piece> {
     // With `failClosed`, the editor takes silence for a failure.
-    let item = |command| json!({"command": command, "timeout": TIMEOUT_SECONDS, "failClosed": false});
+    let item =
+        |command| json!({"command": command, "timeout": TIMEOUT_SECONDS, "failClosed": false});
     vec![
-        Piece::hooks(folder(site).join("hooks.json"), (site, Host::Cursor), EVENTS, item).versioned(),
-        Piece::server(folder(site).join("mcp.json"), &["mcpServers"], site.server()),
+        Piece::hooks(
+            folder(site).join("hooks.json"),
+            (site, Host::Cursor),
+            EVENTS,
+            item,
+        )
+        .versioned(),
+        Piece::server(
+            folder(site).join("mcp.json"),
+            &["mcpServers"],
+            site.server(),
+        ),
     ]
 }
 

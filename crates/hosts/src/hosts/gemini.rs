@@ -12,8 +12,20 @@ use crate::setup::{Piece, Scope, Setup, Site, Trust};
 
 pub static ADAPTER: Adapter = Adapter {
     host: Host::Gemini,
-    protocol: Protocol { recognizes, read, tool, reply },
-    setup: Some(Setup { programs: &["gemini"], folder, has_project_hooks: true, pieces, trust, sample }),
+    protocol: Protocol {
+        recognizes,
+        read,
+        tool,
+        reply,
+    },
+    setup: Some(Setup {
+        programs: &["gemini"],
+        folder,
+        has_project_hooks: true,
+        pieces,
+        trust,
+        sample,
+    }),
 };
 
 const EVENTS: &[(&str, Moment)] = &[
@@ -29,7 +41,8 @@ fn recognizes(payload: &Fields, hint: Option<Host>) -> bool {
         Some("BeforeTool" | "AfterTool" | "BeforeAgent" | "AfterAgent" | "PreCompress") => true,
         // Copilot's has a timestamp too, but no transcript.
         Some("SessionStart") => {
-            hint == Some(Host::Gemini) || hint.is_none() && payload.has("timestamp") && payload.has("transcript_path")
+            hint == Some(Host::Gemini)
+                || hint.is_none() && payload.has("timestamp") && payload.has("transcript_path")
         }
         _ => false,
     }
@@ -40,7 +53,9 @@ fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
     envelope.notes_on = &[Moment::AfterTool, Moment::Prompt, Moment::SessionStart];
     envelope.failed = payload.object(&["tool_response"]).has("error");
     let context = payload.object(&["mcp_context"]);
-    if let (Some(server), Some(tool)) = (context.text(&["server_name"]), context.text(&["tool_name"])) {
+    if let (Some(server), Some(tool)) =
+        (context.text(&["server_name"]), context.text(&["tool_name"]))
+    {
         envelope.meaning = Some(mcp(&server, &tool, envelope.input.unwrap_or("{}")).into());
     }
     Ok(envelope)
@@ -69,13 +84,23 @@ fn reply(say: Say) -> Reply {
 
 fn folder(site: &Site) -> PathBuf {
     let home = || path_variable("GEMINI_CLI_HOME").unwrap_or_else(|| site.home().into());
-    if site.is_project() { site.project.root.clone() } else { home() }.join(".gemini")
+    if site.is_project() {
+        site.project.root.clone()
+    } else {
+        home()
+    }
+    .join(".gemini")
 }
 
 fn pieces(site: &Site) -> Vec<Piece> {
     let milliseconds = TIMEOUT_SECONDS * 1000;
     let group = |command| json!({"hooks": [{"name": "gateward", "type": "command", "command": command, "timeout": milliseconds}]});
-    let hooks = Piece::hooks(folder(site).join("settings.json"), (site, Host::Gemini), EVENTS, group);
+    let hooks = Piece::hooks(
+        folder(site).join("settings.json"),
+        (site, Host::Gemini),
+        EVENTS,
+        group,
+    );
     vec![hooks.with_server(&["mcpServers"], site.server())]
 }
 
@@ -84,16 +109,30 @@ fn trust(site: &Site) -> Trust {
         let file = folder(&site.in_scope(scope)).join("settings.json");
         let config = &data_in(&file)["hooksConfig"];
         if config["enabled"] == false
-            || config["disabled"].as_array().is_some_and(|off| off.contains(&"gateward".into()))
+            || config["disabled"]
+                .as_array()
+                .is_some_and(|off| off.contains(&"gateward".into()))
         {
-            return Trust::Missing(format!("Enable the hook under hooksConfig in {}", site.project.display(&file)));
+            return Trust::Missing(format!(
+                "Enable the hook under hooksConfig in {}",
+                site.project.display(&file)
+            ));
         }
     }
     let trusted = data_in(&folder(&site.in_scope(Scope::User)).join("trustedFolders.json"));
-    match site.project.root.ancestors().find_map(|folder| trusted[&*folder.to_string_lossy()].as_str()) {
-        Some("DO_NOT_TRUST") => Trust::Missing("Start gemini here, type /permissions and trust the folder".into()),
+    match site
+        .project
+        .root
+        .ancestors()
+        .find_map(|folder| trusted[&*folder.to_string_lossy()].as_str())
+    {
+        Some("DO_NOT_TRUST") => {
+            Trust::Missing("Start gemini here, type /permissions and trust the folder".into())
+        }
         Some(_) => Trust::Given,
-        None => Trust::Unknown("Hooks run only in the folders that you trust when Gemini asks".into()),
+        None => {
+            Trust::Unknown("Hooks run only in the folders that you trust when Gemini asks".into())
+        }
     }
 }
 

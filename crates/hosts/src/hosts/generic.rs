@@ -5,8 +5,16 @@ use gateward_model::{Action, Decision, Host};
 use super::{Adapter, claude};
 use crate::protocol::{Envelope, Fields, Moment, Protocol, Reply, Say, subagent};
 
-pub static ADAPTER: Adapter =
-    Adapter { host: Host::Generic, protocol: Protocol { recognizes, read, tool: |_| None, reply }, setup: None };
+pub static ADAPTER: Adapter = Adapter {
+    host: Host::Generic,
+    protocol: Protocol {
+        recognizes,
+        read,
+        tool: |_| None,
+        reply,
+    },
+    setup: None,
+};
 
 const EVENTS: &[(&str, Moment)] = &[
     ("before_tool", Moment::BeforeTool),
@@ -29,7 +37,9 @@ fn recognizes(payload: &Fields, hint: Option<Host>) -> bool {
 /// The fields that this form shares with the plugins' payloads.
 pub fn envelope<'a>(payload: &Fields<'a>) -> Envelope<'a> {
     Envelope {
-        moment: payload.text(&["event"]).map_or(Moment::BeforeTool, |name| Moment::named(Some(name), EVENTS)),
+        moment: payload
+            .text(&["event"])
+            .map_or(Moment::BeforeTool, |name| Moment::named(Some(name), EVENTS)),
         conversation: payload.string(&["conversation"]),
         cwd: payload.string(&["cwd"]),
         agent: subagent(&payload.object(&["subagent"]), &["id"], &["specialist"]),
@@ -41,15 +51,25 @@ pub fn envelope<'a>(payload: &Fields<'a>) -> Envelope<'a> {
 }
 
 fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
-    let action = payload.raw("action").map(serde_json::from_str::<Action>).transpose();
+    let action = payload
+        .raw("action")
+        .map(serde_json::from_str::<Action>)
+        .transpose();
     let action = action.map_err(|error| format!("`action` is not valid ({error})"))?;
     let mut envelope = envelope(payload);
     // Whoever wrote this payload by hand would not notice that a misspelled event lets every call through.
-    if action.is_some() != matches!(envelope.moment, Moment::BeforeTool | Moment::AfterTool | Moment::ToolFailed) {
+    if action.is_some()
+        != matches!(
+            envelope.moment,
+            Moment::BeforeTool | Moment::AfterTool | Moment::ToolFailed
+        )
+    {
         return Err("`action` goes with the events before_tool, after_tool and tool_failed, and with no other".into());
     }
     envelope.call_id = payload.string(&["id"]);
-    envelope.tool = payload.string(&["tool"]).or_else(|| payload.object(&["action"]).string(&["kind"]));
+    envelope.tool = payload
+        .string(&["tool"])
+        .or_else(|| payload.object(&["action"]).string(&["kind"]));
     envelope.meaning = action.map(Into::into);
     envelope.can_ask = payload.flag(&["can_ask"]);
     envelope.notes_on = claude::NOTES_ON;
@@ -61,7 +81,10 @@ pub fn reply(say: Say) -> Reply {
     let reply = say.decision_and_reason(&say.decision.to_string());
     match say.decision {
         Decision::Deny => reply.blocking(say.text),
-        Decision::Ask => Reply { exit_code: 3, ..reply },
+        Decision::Ask => Reply {
+            exit_code: 3,
+            ..reply
+        },
         Decision::Note | Decision::Allow => reply,
     }
 }

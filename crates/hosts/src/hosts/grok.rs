@@ -11,8 +11,20 @@ use crate::setup::{Piece, Setup, Site, Trust};
 
 pub static ADAPTER: Adapter = Adapter {
     host: Host::Grok,
-    protocol: Protocol { recognizes, read, tool, reply },
-    setup: Some(Setup { programs: &["grok"], folder, has_project_hooks: true, pieces, trust, sample }),
+    protocol: Protocol {
+        recognizes,
+        read,
+        tool,
+        reply,
+    },
+    setup: Some(Setup {
+        programs: &["grok"],
+        folder,
+        has_project_hooks: true,
+        pieces,
+        trust,
+        sample,
+    }),
 };
 
 const EVENTS: &[(&str, Moment)] = &[
@@ -40,7 +52,10 @@ fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
     // Older builds drop this context, but take none anywhere else.
     envelope.notes_on = &[Moment::AfterTool];
     if let Some(specialist) = payload.string(&["subagentType"]) {
-        envelope.agent = Some(AgentRun { id: payload.string(&["subagentId"]), specialist: Some(specialist) });
+        envelope.agent = Some(AgentRun {
+            id: payload.string(&["subagentId"]),
+            specialist: Some(specialist),
+        });
     }
     if payload.flag(&["toolInputTruncated"]) || payload.flag(&["tool_input_truncated"]) {
         let why = "Grok cut its copy of the call at 128 KiB, so the rest can't be examined".into();
@@ -53,10 +68,14 @@ fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
 
 /// A call made through `use_tool` keeps that tool's wrapper around its arguments.
 fn unwrap_routed_call(envelope: &mut Envelope) {
-    let may_be_routed = envelope.tool.as_deref().is_some_and(|name| name == "use_tool" || name.contains("__"));
+    let may_be_routed = envelope
+        .tool
+        .as_deref()
+        .is_some_and(|name| name == "use_tool" || name.contains("__"));
     if may_be_routed
         && let Some(Ok(wrapper)) = envelope.input.map(Fields::parse)
-        && let (Some(tool), Some(input)) = (wrapper.string(&["tool_name"]), wrapper.raw("tool_input"))
+        && let (Some(tool), Some(input)) =
+            (wrapper.string(&["tool_name"]), wrapper.raw("tool_input"))
     {
         (envelope.tool, envelope.input) = (Some(tool), Some(input));
     }
@@ -92,8 +111,17 @@ fn folder(site: &Site) -> PathBuf {
 
 fn pieces(site: &Site) -> Vec<Piece> {
     vec![
-        Piece::hooks(folder(site).join("hooks/gateward.json"), (site, Host::Grok), claude::EVENTS, claude::group),
-        Piece::server(folder(site).join("config.toml"), &["mcp_servers"], site.server()),
+        Piece::hooks(
+            folder(site).join("hooks/gateward.json"),
+            (site, Host::Grok),
+            claude::EVENTS,
+            claude::group,
+        ),
+        Piece::server(
+            folder(site).join("config.toml"),
+            &["mcp_servers"],
+            site.server(),
+        ),
     ]
 }
 

@@ -12,8 +12,20 @@ use crate::setup::{Piece, Setup, Site, Trust};
 
 pub static ADAPTER: Adapter = Adapter {
     host: Host::Hermes,
-    protocol: Protocol { recognizes, read, tool, reply },
-    setup: Some(Setup { programs: &["hermes"], folder, has_project_hooks: false, pieces, trust, sample }),
+    protocol: Protocol {
+        recognizes,
+        read,
+        tool,
+        reply,
+    },
+    setup: Some(Setup {
+        programs: &["hermes"],
+        folder,
+        has_project_hooks: false,
+        pieces,
+        trust,
+        sample,
+    }),
 };
 
 const EVENTS: &[(&str, Moment)] = &[
@@ -33,14 +45,22 @@ fn recognizes(payload: &Fields, _hint: Option<Host>) -> bool {
 fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
     let extra = payload.object(&["extra"]);
     // A subagent has a session of its own, and only the id of its task gives it away.
-    let is_subagent = extra.text(&["task_id"]).is_some_and(|task| task.starts_with("sa-"));
-    let running = is_subagent.then(|| AgentRun { id: payload.string(&["session_id"]), specialist: None });
+    let is_subagent = extra
+        .text(&["task_id"])
+        .is_some_and(|task| task.starts_with("sa-"));
+    let running = is_subagent.then(|| AgentRun {
+        id: payload.string(&["session_id"]),
+        specialist: None,
+    });
     Ok(Envelope {
         agent: subagent(&extra, &["child_session_id"], &[]).or(running),
         // `cwd` is that of the Hermes process, while a `cd` lasts for all later calls.
-        inherits_folder: payload.has("tool_name") && payload.object(&["tool_input"]).text(&["workdir"]).is_none(),
+        inherits_folder: payload.has("tool_name")
+            && payload.object(&["tool_input"]).text(&["workdir"]).is_none(),
         call_id: extra.string(&["tool_call_id"]),
-        failed: extra.text(&["status", "child_status"]).is_some_and(|status| status != "ok" && status != "completed"),
+        failed: extra
+            .text(&["status", "child_status"])
+            .is_some_and(|status| status != "ok" && status != "completed"),
         prompt: extra.text(&["user_message"]),
         notes_on: &[Moment::Prompt],
         ..Envelope::common(payload, EVENTS)
@@ -76,19 +96,29 @@ fn folder(site: &Site) -> PathBuf {
 
 fn pieces(site: &Site) -> Vec<Piece> {
     let item = |command| json!({"command": command, "timeout": TIMEOUT_SECONDS});
-    let hooks = Piece::hooks(folder(site).join("config.yaml"), (site, Host::Hermes), EVENTS, item);
+    let hooks = Piece::hooks(
+        folder(site).join("config.yaml"),
+        (site, Host::Hermes),
+        EVENTS,
+        item,
+    );
     vec![hooks.with_server(&["mcp_servers"], site.server())]
 }
 
 fn trust(site: &Site) -> Trust {
     let command = site.command(Host::Hermes, Moment::BeforeTool);
-    let is_ours = |approval: &Value| approval["event"] == "pre_tool_call" && approval["command"] == command;
+    let is_ours =
+        |approval: &Value| approval["event"] == "pre_tool_call" && approval["command"] == command;
     let allowlist = data_in(&folder(site).join("shell-hooks-allowlist.json"));
-    let is_approved = allowlist["approvals"].as_array().is_some_and(|approvals| approvals.iter().any(is_ours));
+    let is_approved = allowlist["approvals"]
+        .as_array()
+        .is_some_and(|approvals| approvals.iter().any(is_ours));
     if is_approved || data_in(&folder(site).join("config.yaml"))["hooks_auto_accept"] == true {
         return Trust::Given;
     }
-    Trust::Missing("Start hermes in a terminal and allow each of Gateward's hooks when it asks".into())
+    Trust::Missing(
+        "Start hermes in a terminal and allow each of Gateward's hooks when it asks".into(),
+    )
 }
 
 fn sample(cwd: &str, command: &str) -> Value {

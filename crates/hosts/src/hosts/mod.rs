@@ -37,9 +37,14 @@ static ADAPTERS: [&Adapter; 10] = [
 ];
 
 pub fn adapter(host: Host) -> &'static Adapter {
-    ADAPTERS.into_iter().find(|adapter| adapter.host == host).unwrap_or(&generic::ADAPTER)
+    ADAPTERS
+        .into_iter()
+        .find(|adapter| adapter.host == host)
+        .unwrap_or(&generic::ADAPTER)
 }
 
 pub fn sender(payload: &Fields, hint: Option<Host>) -> Option<&'static Adapter> {
-    ADAPTERS.into_iter().find(|adapter| (adapter.protocol.recognizes)(payload, hint))
+    ADAPTERS
+        .into_iter()
+        .find(|adapter| (adapter.protocol.recognizes)(payload, hint))
 }

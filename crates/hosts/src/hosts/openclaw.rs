@@ -12,8 +12,20 @@ use crate::setup::{Content, Piece, Setup, Site, Trust, assets};
 
 pub static ADAPTER: Adapter = Adapter {
     host: Host::Openclaw,
-    protocol: Protocol { recognizes, read, tool, reply: generic::reply },
-    setup: Some(Setup { programs: &["openclaw"], folder, has_project_hooks: false, pieces, trust, sample }),
+    protocol: Protocol {
+        recognizes,
+        read,
+        tool,
+        reply: generic::reply,
+    },
+    setup: Some(Setup {
+        programs: &["openclaw"],
+        folder,
+        has_project_hooks: false,
+        pieces,
+        trust,
+        sample,
+    }),
 };
 
 fn recognizes(payload: &Fields, _hint: Option<Host>) -> bool {
@@ -58,7 +70,10 @@ fn folder(site: &Site) -> PathBuf {
 fn pieces(site: &Site) -> Vec<Piece> {
     let plugin = folder(site).join("extensions/gateward");
     let description = "Written by `gateward install`: carries each tool call to the gate";
-    let file = |name, data: Value| Piece { path: plugin.join(name), content: Content::Text(format!("{data:#}\n")) };
+    let file = |name, data: Value| Piece {
+        path: plugin.join(name),
+        content: Content::Text(format!("{data:#}\n")),
+    };
     let package = json!({
         "name": "gateward", "description": description, "type": "module", "openclaw": {"extensions": ["./index.js"]},
     });
@@ -68,25 +83,42 @@ fn pieces(site: &Site) -> Vec<Piece> {
         "configSchema": {"type": "object", "additionalProperties": false},
     });
     vec![
-        assets::plugin(plugin.join("index.js"), (site, Host::Openclaw), include_str!("../../assets/openclaw.js")),
+        assets::plugin(
+            plugin.join("index.js"),
+            (site, Host::Openclaw),
+            include_str!("../../assets/openclaw.js"),
+        ),
         file("package.json", package),
         file("openclaw.plugin.json", manifest),
-        Piece::server(folder(site).join("openclaw.json"), &["mcp", "servers"], site.server()),
+        Piece::server(
+            folder(site).join("openclaw.json"),
+            &["mcp", "servers"],
+            site.server(),
+        ),
     ]
 }
 
 fn trust(site: &Site) -> Trust {
     let plugins = &data_in(&folder(site).join("openclaw.json"))["plugins"];
     let entry = &plugins["entries"]["gateward"];
-    let lists =
-        |key: &str| plugins[key].as_array().filter(|ids| !ids.is_empty()).map(|ids| ids.contains(&"gateward".into()));
+    let lists = |key: &str| {
+        plugins[key]
+            .as_array()
+            .filter(|ids| !ids.is_empty())
+            .map(|ids| ids.contains(&"gateward".into()))
+    };
     let reads_prompts = entry["hooks"]["allowConversationAccess"] == true;
-    let is_enabled = entry["enabled"].as_bool().unwrap_or(reads_prompts) && plugins["enabled"] != false;
+    let is_enabled =
+        entry["enabled"].as_bool().unwrap_or(reads_prompts) && plugins["enabled"] != false;
     let grant = "openclaw config set plugins.entries.gateward.hooks.allowConversationAccess true";
     if !is_enabled || lists("allow") == Some(false) || lists("deny") == Some(true) {
         return Trust::Missing(format!("Run: openclaw plugins enable gateward && {grant}"));
     }
-    if reads_prompts { Trust::Given } else { Trust::Unknown(format!("For notes to reach the agent, run: {grant}")) }
+    if reads_prompts {
+        Trust::Given
+    } else {
+        Trust::Unknown(format!("For notes to reach the agent, run: {grant}"))
+    }
 }
 
 fn sample(cwd: &str, command: &str) -> Value {

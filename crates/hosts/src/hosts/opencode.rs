@@ -12,7 +12,12 @@ use crate::setup::{Piece, Setup, Site, Trust, assets};
 
 pub static ADAPTER: Adapter = Adapter {
     host: Host::Opencode,
-    protocol: Protocol { recognizes, read, tool, reply: generic::reply },
+    protocol: Protocol {
+        recognizes,
+        read,
+        tool,
+        reply: generic::reply,
+    },
     setup: Some(Setup {
         programs: &["opencode"],
         folder,
@@ -30,7 +35,11 @@ fn recognizes(payload: &Fields, _hint: Option<Host>) -> bool {
 fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
     let envelope = generic::envelope(payload);
     Ok(Envelope {
-        moment: if payload.has("output") { Moment::AfterTool } else { envelope.moment },
+        moment: if payload.has("output") {
+            Moment::AfterTool
+        } else {
+            envelope.moment
+        },
         conversation: payload.string(&["conversation", "sessionID"]),
         call_id: payload.string(&["callID"]),
         tool: payload.string(&["tool"]),
@@ -60,16 +69,30 @@ fn folder(site: &Site) -> PathBuf {
     if site.is_project() {
         return site.project.root.join(".opencode");
     }
-    path_variable("XDG_CONFIG_HOME").unwrap_or_else(|| site.home().join(".config")).join("opencode")
+    path_variable("XDG_CONFIG_HOME")
+        .unwrap_or_else(|| site.home().join(".config"))
+        .join("opencode")
 }
 
 fn pieces(site: &Site) -> Vec<Piece> {
     let source = include_str!("../../assets/opencode.js");
     let commented = folder(site).join("opencode.jsonc");
-    let config = if commented.exists() { commented } else { folder(site).join("opencode.json") };
+    let config = if commented.exists() {
+        commented
+    } else {
+        folder(site).join("opencode.json")
+    };
     vec![
-        assets::plugin(folder(site).join("plugins/gateward.js"), (site, Host::Opencode), source),
-        Piece::server(config, &["mcp"], json!({"type": "local", "command": [site.program(), "mcp"]})),
+        assets::plugin(
+            folder(site).join("plugins/gateward.js"),
+            (site, Host::Opencode),
+            source,
+        ),
+        Piece::server(
+            config,
+            &["mcp"],
+            json!({"type": "local", "command": [site.program(), "mcp"]}),
+        ),
     ]
 }
 

@@ -26,11 +26,17 @@ pub enum Moment {
 impl Moment {
     /// Looks a name up in a host's table of events.
     pub fn named(name: Option<Cow<str>>, events: &[(&str, Self)]) -> Self {
-        events.iter().find(|(known, _)| Some(*known) == name.as_deref()).map_or(Self::Other, |(_, moment)| *moment)
+        events
+            .iter()
+            .find(|(known, _)| Some(*known) == name.as_deref())
+            .map_or(Self::Other, |(_, moment)| *moment)
     }
 
     pub fn name(self, events: &[(&'static str, Self)]) -> &'static str {
-        events.iter().find(|(_, moment)| *moment == self).map_or("", |(name, _)| name)
+        events
+            .iter()
+            .find(|(_, moment)| *moment == self)
+            .map_or("", |(name, _)| name)
     }
 }
 
@@ -73,7 +79,11 @@ impl<'a> Envelope<'a> {
             moment,
             conversation: fields.string(&["session_id", "sessionId"]),
             cwd: fields.string(&["cwd"]),
-            agent: subagent(fields, &["agent_id", "agentId"], &["agent_type", "agentType"]),
+            agent: subagent(
+                fields,
+                &["agent_id", "agentId"],
+                &["agent_type", "agentType"],
+            ),
             call_id: fields.string(&["tool_use_id", "toolUseId"]),
             tool,
             input: fields.first_raw(&["tool_input", "toolInput", "toolArgs"]),
@@ -87,22 +97,35 @@ impl<'a> Envelope<'a> {
     pub fn into_event(mut self, host: Host) -> Result<Event, String> {
         let mut cwd = PathBuf::from(self.cwd.take().unwrap_or_else(|| ".".into()));
         let succeeded = !self.failed && self.moment != Moment::ToolFailed;
-        let kind = match self.moment {
-            Moment::BeforeTool => EventKind::BeforeTool(self.call(host, &mut cwd).ok_or("the payload names no tool")?),
-            Moment::AfterTool | Moment::ToolFailed => {
-                self.call(host, &mut cwd).map_or(EventKind::Other, |call| EventKind::AfterTool { call, succeeded })
-            }
-            Moment::SessionStart => EventKind::SessionStart(match self.source.as_deref() {
-                Some("resume" | "load") => SessionStart::Resumed,
-                Some("compact") => SessionStart::Compacted,
-                _ => SessionStart::New,
-            }),
-            Moment::Prompt => EventKind::Prompt(self.prompt.take().unwrap_or_default().into_owned()),
-            Moment::BeforeCompaction => EventKind::BeforeCompaction,
-            Moment::SubagentStart => EventKind::SubagentStart(self.agent.take().unwrap_or_default()),
-            Moment::SubagentStop => EventKind::SubagentStop { run: self.agent.take().unwrap_or_default(), succeeded },
-            Moment::Other => EventKind::Other,
-        };
+        let kind =
+            match self.moment {
+                Moment::BeforeTool => EventKind::BeforeTool(
+                    self.call(host, &mut cwd)
+                        .ok_or("the payload names no tool")?,
+                ),
+                Moment::AfterTool | Moment::ToolFailed => {
+                    self.call(host, &mut cwd).map_or(EventKind::Other, |call| {
+                        EventKind::AfterTool { call, succeeded }
+                    })
+                }
+                Moment::SessionStart => EventKind::SessionStart(match self.source.as_deref() {
+                    Some("resume" | "load") => SessionStart::Resumed,
+                    Some("compact") => SessionStart::Compacted,
+                    _ => SessionStart::New,
+                }),
+                Moment::Prompt => {
+                    EventKind::Prompt(self.prompt.take().unwrap_or_default().into_owned())
+                }
+                Moment::BeforeCompaction => EventKind::BeforeCompaction,
+                Moment::SubagentStart => {
+                    EventKind::SubagentStart(self.agent.take().unwrap_or_default())
+                }
+                Moment::SubagentStop => EventKind::SubagentStop {
+                    run: self.agent.take().unwrap_or_default(),
+                    succeeded,
+                },
+                Moment::Other => EventKind::Other,
+            };
         if cwd.is_relative() {
             cwd = path::absolute(&cwd).unwrap_or_else(|_| "/".into());
         }
@@ -121,19 +144,32 @@ impl<'a> Envelope<'a> {
     fn call(&mut self, host: Host, cwd: &mut PathBuf) -> Option<Call> {
         let tool = self.tool.take()?;
         let input = self.input.unwrap_or("{}");
-        let ToolUse { mut action, folder } = self.meaning.take().unwrap_or_else(|| decode_tool(host, &tool, input));
+        let ToolUse { mut action, folder } = self
+            .meaning
+            .take()
+            .unwrap_or_else(|| decode_tool(host, &tool, input));
         cwd.extend(folder);
-        let id = self.call_id.take().unwrap_or_else(|| derived_id(&action, input));
+        let id = self
+            .call_id
+            .take()
+            .unwrap_or_else(|| derived_id(&action, input));
         if let Some(result) = self.result {
             learn_from_result(&mut action, result);
         }
-        Some(Call { id: Some(id), tool, action })
+        Some(Call {
+            id: Some(id),
+            tool,
+            action,
+        })
     }
 }
 
 /// A type without an id is no subagent: Claude Code sends one for a lead that runs as a named agent.
 pub fn subagent(fields: &Fields, id: &[&str], specialist: &[&str]) -> Option<AgentRun> {
-    Some(AgentRun { id: Some(fields.string(id)?), specialist: fields.string(specialist) })
+    Some(AgentRun {
+        id: Some(fields.string(id)?),
+        specialist: fields.string(specialist),
+    })
 }
 
 /// Hashes the meaning, not the spelling, because Copilot delivers one call in two dialects.
@@ -151,7 +187,9 @@ fn learn_from_result(action: &mut Action, result: &str) {
         return;
     }
     let json = fields::unwrapped(result);
-    let Ok(result) = Fields::parse(&json) else { return };
+    let Ok(result) = Fields::parse(&json) else {
+        return;
+    };
     if let Action::Spawn { tasks } = action
         && let [task] = tasks.as_mut_slice()
     {
@@ -160,6 +198,9 @@ fn learn_from_result(action: &mut Action, result: &str) {
     } else if let Action::Todos { todos, .. } = action
         && let [todo] = todos.as_mut_slice()
     {
-        todo.id = todo.id.take().or_else(|| result.object(&["task"]).string(&["id"]));
+        todo.id = todo
+            .id
+            .take()
+            .or_else(|| result.object(&["task"]).string(&["id"]));
     }
 }

@@ -31,7 +31,9 @@ impl<'a> Fields<'a> {
 
     /// The first of the keys that holds text which isn't empty.
     pub fn text(&self, keys: &[&str]) -> Option<Cow<'a, str>> {
-        keys.iter().filter_map(|key| text(self.raw(key)?)).find(|text| !text.is_empty())
+        keys.iter()
+            .filter_map(|key| text(self.raw(key)?))
+            .find(|text| !text.is_empty())
     }
 
     pub fn string(&self, keys: &[&str]) -> Option<String> {
@@ -49,7 +51,9 @@ impl<'a> Fields<'a> {
 
     /// The object under a key, or an empty one.
     pub fn object(&self, keys: &[&str]) -> Self {
-        self.first_raw(keys).and_then(|json| Self::parse(json).ok()).unwrap_or_default()
+        self.first_raw(keys)
+            .and_then(|json| Self::parse(json).ok())
+            .unwrap_or_default()
     }
 }
 
@@ -58,7 +62,11 @@ pub fn text(json: &str) -> Option<Cow<'_, str>> {
     let parser = || serde_json::Deserializer::from_str(json);
     json.starts_with('"').then_some(())?;
     // JavaScript hosts send half of a surrogate pair where they cut a text, which only bytes can hold.
-    parser().deserialize_str(TextVisitor).or_else(|_| parser().deserialize_bytes(TextVisitor)).ok().map(|text| text.0)
+    parser()
+        .deserialize_str(TextVisitor)
+        .or_else(|_| parser().deserialize_bytes(TextVisitor))
+        .ok()
+        .map(|text| text.0)
 }
 
 /// What a JSON string holds, or any other value as it is. Hosts and models wrap JSON and patches in strings.
@@ -68,7 +76,13 @@ pub fn unwrapped(json: &str) -> Cow<'_, str> {
 
 /// The items of a JSON array, each as JSON text.
 pub fn items(json: &str) -> Option<Vec<&str>> {
-    Some(serde_json::from_str::<Vec<&RawValue>>(json).ok()?.into_iter().map(RawValue::get).collect())
+    Some(
+        serde_json::from_str::<Vec<&RawValue>>(json)
+            .ok()?
+            .into_iter()
+            .map(RawValue::get)
+            .collect(),
+    )
 }
 
 #[derive(Debug)]

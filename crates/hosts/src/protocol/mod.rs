@@ -56,26 +56,43 @@ pub struct ToolUse {
 
 impl From<Action> for ToolUse {
     fn from(action: Action) -> Self {
-        Self { action, folder: None }
+        Self {
+            action,
+            folder: None,
+        }
     }
 }
 
 /// Reads one payload. `hint` only breaks ties.
 pub fn decode(payload: &[u8], hint: Option<Host>) -> Result<Decoded, Malformed> {
     let unidentified = |why: String| Malformed { host: hint, why };
-    let json = str::from_utf8(payload).map_err(|error| unidentified(format!("the payload is not UTF-8 ({error})")))?;
+    let json = str::from_utf8(payload)
+        .map_err(|error| unidentified(format!("the payload is not UTF-8 ({error})")))?;
     let json = json.trim_start_matches('\u{feff}');
     if json.trim_ascii_start().is_empty() {
         return Err(unidentified("the payload is empty".into()));
     }
-    let fields = Fields::parse(json).map_err(|error| unidentified(format!("the payload is malformed ({error})")))?;
-    let sender = hosts::sender(&fields, hint).ok_or_else(|| unidentified("the payload names no event".into()))?;
+    let fields = Fields::parse(json)
+        .map_err(|error| unidentified(format!("the payload is malformed ({error})")))?;
+    let sender = hosts::sender(&fields, hint)
+        .ok_or_else(|| unidentified("the payload names no event".into()))?;
 
-    let malformed = |why| Malformed { host: Some(sender.host), why };
+    let malformed = |why| Malformed {
+        host: Some(sender.host),
+        why,
+    };
     let envelope = (sender.protocol.read)(&fields).map_err(malformed)?;
-    let (moment, encoder) = (envelope.moment, envelope.encoder.unwrap_or(sender.protocol.reply));
+    let (moment, encoder) = (
+        envelope.moment,
+        envelope.encoder.unwrap_or(sender.protocol.reply),
+    );
     let inherits_folder = envelope.inherits_folder;
-    Ok(Decoded { event: envelope.into_event(sender.host).map_err(malformed)?, inherits_folder, moment, encoder })
+    Ok(Decoded {
+        event: envelope.into_event(sender.host).map_err(malformed)?,
+        inherits_folder,
+        moment,
+        encoder,
+    })
 }
 
 /// Reads one tool's input, given as JSON text, as a payload or a transcript of that host holds it.
@@ -95,14 +112,29 @@ impl Decoded {
             _ => return Reply::default(),
         };
         // Codex runs the tool when a deny has no reason.
-        let text = if verdict.message.is_empty() { "Gateward stopped this call." } else { &verdict.message };
-        (self.encoder)(Say { decision, moment: self.moment, text })
+        let text = if verdict.message.is_empty() {
+            "Gateward stopped this call."
+        } else {
+            &verdict.message
+        };
+        (self.encoder)(Say {
+            decision,
+            moment: self.moment,
+            text,
+        })
     }
 }
 
 /// A deny for when there is no event to answer, in the form that is surest to block.
 pub fn refusal(host: Option<Host>, why: &str) -> Reply {
-    let say = Say { decision: Decision::Deny, moment: Moment::BeforeTool, text: why };
+    let say = Say {
+        decision: Decision::Deny,
+        moment: Moment::BeforeTool,
+        text: why,
+    };
     // Hosts run each other's hooks, so the JSON may be in the wrong dialect. Nearly all obey the exit code.
-    host.map_or_else(Reply::default, |host| (hosts::adapter(host).protocol.reply)(say)).blocking(why)
+    host.map_or_else(Reply::default, |host| {
+        (hosts::adapter(host).protocol.reply)(say)
+    })
+    .blocking(why)
 }

@@ -33,21 +33,33 @@ impl Say<'_> {
     /// Context in Claude Code's shape, which names the event that it answers.
     pub fn nested_context(&self, event: &str) -> Reply {
         let context = self.quoted();
-        Reply::json(format!(r#"{{"hookSpecificOutput":{{"hookEventName":"{event}","additionalContext":{context}}}}}"#))
+        Reply::json(format!(
+            r#"{{"hookSpecificOutput":{{"hookEventName":"{event}","additionalContext":{context}}}}}"#
+        ))
     }
 
     pub fn decision_and_reason(&self, decision: &str) -> Reply {
-        Reply::json(format!(r#"{{"decision":"{decision}","reason":{}}}"#, self.quoted()))
+        Reply::json(format!(
+            r#"{{"decision":"{decision}","reason":{}}}"#,
+            self.quoted()
+        ))
     }
 }
 
 impl Reply {
     pub(crate) fn json(stdout: String) -> Self {
-        Self { stdout, ..Self::default() }
+        Self {
+            stdout,
+            ..Self::default()
+        }
     }
 
     /// Adds exit code 2, which blocks only together with a reason on standard error.
     pub(crate) fn blocking(self, why: &str) -> Self {
-        Self { stderr: why.into(), exit_code: 2, ..self }
+        Self {
+            stderr: why.into(),
+            exit_code: 2,
+            ..self
+        }
     }
 }

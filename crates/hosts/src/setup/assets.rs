@@ -16,13 +16,21 @@ const COMMAND_DECLARATION: &str = "const COMMAND = ";
 
 pub fn launcher(site: &Site) -> Piece {
     let reply = |host: &Host| {
-        let json = refusal(Some(*host), "@").stdout.replace('@', r#"'"$reason"'"#);
+        let json = refusal(Some(*host), "@")
+            .stdout
+            .replace('@', r#"'"$reason"'"#);
         format!("{host}) echo '{json}' ;;")
     };
     let text = include_str!("../../assets/launcher.sh")
-        .replace("@REPLIES@) ;;", &Host::ALL.iter().map(reply).collect::<Vec<_>>().join("\n"))
+        .replace(
+            "@REPLIES@) ;;",
+            &Host::ALL.iter().map(reply).collect::<Vec<_>>().join("\n"),
+        )
         .replace("@REASON@", &quote(MISSING_BINARY));
-    Piece { path: site.project.root.join(LAUNCHER), content: Content::Text(text) }
+    Piece {
+        path: site.project.root.join(LAUNCHER),
+        content: Content::Text(text),
+    }
 }
 
 /// One file that holds the host's half of a plugin and the half that all plugins share.
@@ -32,11 +40,23 @@ pub fn plugin(path: PathBuf, (site, host): (&Site, Host), source: &str) -> Piece
         // OpenCode takes every export for a plugin.
         .replace("export async function", "async function")
         .replace(r#"["gateward", "hook"]"#, &command.to_string());
-    Piece { path, content: Content::Text(source.replacen("import { carry } from \"./carry.js\";\n", &shared, 1)) }
+    Piece {
+        path,
+        content: Content::Text(source.replacen(
+            "import { carry } from \"./carry.js\";\n",
+            &shared,
+            1,
+        )),
+    }
 }
 
 /// The program that an installed plugin runs.
 pub fn program_in(plugin: &str) -> Option<String> {
-    let declared = plugin.lines().find_map(|line| line.strip_prefix(COMMAND_DECLARATION)?.strip_suffix(';'))?;
-    serde_json::from_str::<Vec<String>>(declared).ok()?.into_iter().next()
+    let declared = plugin
+        .lines()
+        .find_map(|line| line.strip_prefix(COMMAND_DECLARATION)?.strip_suffix(';'))?;
+    serde_json::from_str::<Vec<String>>(declared)
+        .ok()?
+        .into_iter()
+        .next()
 }

@@ -10,13 +10,15 @@ const MAX_FILE_BYTES: u64 = 64 << 20;
 /// `None` if there is no such file.
 pub fn read(file: &Path) -> io::Result<Option<String>> {
     match fs::metadata(file) {
-        Err(error) if error.kind() == ErrorKind::NotFound && file.is_symlink() => {
-            Err(io::Error::other("it is a link to a file that does not exist"))
-        }
+        Err(error) if error.kind() == ErrorKind::NotFound && file.is_symlink() => Err(
+            io::Error::other("it is a link to a file that does not exist"),
+        ),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Err(error) => Err(error),
         Ok(about) if !about.is_file() => Err(io::Error::other("it is not a regular file")),
-        Ok(about) if about.len() > MAX_FILE_BYTES => Err(io::Error::other("it is over the limit of 64 MiB")),
+        Ok(about) if about.len() > MAX_FILE_BYTES => {
+            Err(io::Error::other("it is over the limit of 64 MiB"))
+        }
         Ok(_) => fs::read_to_string(file).map(Some),
     }
 }
@@ -28,10 +30,15 @@ pub fn write(file: &Path, text: &str) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     let old = fs::metadata(&target).ok();
     let mode = old.as_ref().map_or(0o666, |old| old.mode() & 0o777);
-    let mut draft = tempfile::Builder::new().permissions(Permissions::from_mode(mode)).tempfile_in(folder)?;
+    let mut draft = tempfile::Builder::new()
+        .permissions(Permissions::from_mode(mode))
+        .tempfile_in(folder)?;
     if let Some(old) = old {
         if old.permissions().readonly() {
-            return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
+            return Err(io::Error::new(
+                ErrorKind::PermissionDenied,
+                "it is read-only",
+            ));
         }
         // Only root can give a file away, and only root needs to.
         fchown(draft.as_file(), Some(old.uid()), Some(old.gid())).ok();
@@ -45,14 +52,23 @@ pub fn write(file: &Path, text: &str) -> io::Result<()> {
 
 /// Whether the file is, or would be made, below `folder` once links are followed.
 pub fn is_within(file: &Path, folder: &Path) -> bool {
-    file.ancestors().find_map(|path| path.canonicalize().ok()).is_some_and(|real| real.starts_with(folder))
+    file.ancestors()
+        .find_map(|path| path.canonicalize().ok())
+        .is_some_and(|real| real.starts_with(folder))
 }
 
 pub fn missing_folders(file: &Path) -> usize {
-    file.ancestors().skip(1).take_while(|folder| !folder.exists()).count()
+    file.ancestors()
+        .skip(1)
+        .take_while(|folder| !folder.exists())
+        .count()
 }
 
 /// Removes up to `count` of the folders above the file, as far as they are empty.
 pub fn remove_empty_folders(file: &Path, count: usize) {
-    file.ancestors().skip(1).take(count).try_for_each(fs::remove_dir).ok();
+    file.ancestors()
+        .skip(1)
+        .take(count)
+        .try_for_each(fs::remove_dir)
+        .ok();
 }

@@ -13,7 +13,9 @@ use serde::Serialize;
 
 use super::piece::binary_in;
 use super::site::data_in;
-use super::{Content, Plan, Scope, Setup, Site, Trust, assets, disk, is_present, setup_of, supported_hosts};
+use super::{
+    Content, Plan, Scope, Setup, Site, Trust, assets, disk, is_present, setup_of, supported_hosts,
+};
 use crate::protocol::Moment;
 
 /// Shown to the hook as text, and never run.
@@ -49,17 +51,30 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(problem: impl ToString, fix: impl ToString) -> Self {
-        Self { problem: problem.to_string(), fix: fix.to_string() }
+        Self {
+            problem: problem.to_string(),
+            fix: fix.to_string(),
+        }
     }
 }
 
 /// Examines the hosts that must be guarded, or with none given, all that show a trace on this machine.
 pub fn examine(site: &Site, required: &[Host], settings: &Settings) -> Vec<Health> {
-    let hosts = if required.is_empty() { supported_hosts(site) } else { required.into() };
-    let mut examined: Vec<_> = hosts.into_iter().map(|host| examine_host(site, host, settings)).collect();
+    let hosts = if required.is_empty() {
+        supported_hosts(site)
+    } else {
+        required.into()
+    };
+    let mut examined: Vec<_> = hosts
+        .into_iter()
+        .map(|host| examine_host(site, host, settings))
+        .collect();
     for Health { host, problems, .. } in examined.iter_mut().filter(|health| !health.installed) {
         if required.contains(host) {
-            problems.push(Problem::new(format!("{host} is not guarded"), format!("gateward install {host}")));
+            problems.push(Problem::new(
+                format!("{host} is not guarded"),
+                format!("gateward install {host}"),
+            ));
         }
     }
     examined.retain(|health| health.found || health.installed || !health.problems.is_empty());
@@ -71,37 +86,75 @@ fn examine_host(site: &Site, host: Host, settings: &Settings) -> Health {
     let (mut hooks, mut problems) = (Vec::new(), Vec::new());
     for scope in [Scope::User, Scope::Project] {
         if scope == Scope::User || !site.is_in_home() {
-            hooks.extend(examine_hook(&site.in_scope(scope), host, settings, &mut problems));
+            hooks.extend(examine_hook(
+                &site.in_scope(scope),
+                host,
+                settings,
+                &mut problems,
+            ));
         }
     }
-    let last_fired = Log::of(&site.project.places).last_from(host).map(|entry| entry.time);
-    Health { host, found: is_present(site, host), installed: !hooks.is_empty(), hooks, last_fired, problems }
+    let last_fired = Log::of(&site.project.places)
+        .last_from(host)
+        .map(|entry| entry.time);
+    Health {
+        host,
+        found: is_present(site, host),
+        installed: !hooks.is_empty(),
+        hooks,
+        last_fired,
+        problems,
+    }
 }
 
-fn examine_hook(site: &Site, host: Host, settings: &Settings, problems: &mut Vec<Problem>) -> Option<Hook> {
+fn examine_hook(
+    site: &Site,
+    host: Host,
+    settings: &Settings,
+    problems: &mut Vec<Problem>,
+) -> Option<Hook> {
     let setup = setup_of(site, host)?;
-    let reinstall = format!("gateward install {host}{}", if site.is_project() { " --project" } else { "" });
+    let reinstall = format!(
+        "gateward install {host}{}",
+        if site.is_project() { " --project" } else { "" }
+    );
     let binary = installed_binary(site, host);
     // Another copy of the binary is as good as this one.
-    let site = &Site { binary: binary.clone().unwrap_or_else(|| site.binary.clone()), ..site.clone() };
+    let site = &Site {
+        binary: binary.clone().unwrap_or_else(|| site.binary.clone()),
+        ..site.clone()
+    };
     let plan = Plan::install(site, host, settings);
     // An unparsable file is ours to report if the hook is, or may be, in it.
     if let Err(error) = &plan
         && (!site.is_project() || !Plan::uninstall(site, host).is_ok_and(|plan| plan.0.is_empty()))
     {
-        problems.push(Problem::new(error, format!("Mend the file, then run: {reinstall}")));
+        problems.push(Problem::new(
+            error,
+            format!("Mend the file, then run: {reinstall}"),
+        ));
     }
     binary?;
 
     let stale = plan.as_ref().map_or(&[][..], |plan| &plan.0);
     problems.extend(stale.iter().map(|file| {
         let (parts, file) = (file.parts.join(" or "), site.project.display(&file.path));
-        Problem::new(format!("The {parts} in {file} is missing, incomplete or out of date"), &reinstall)
+        Problem::new(
+            format!("The {parts} in {file} is missing, incomplete or out of date"),
+            &reinstall,
+        )
     }));
     // A project's launcher comes with the clone, so it runs only if it is the one that Gateward writes.
     let may_run = !site.is_project() || plan.is_ok() && stale.is_empty();
-    let remedy = if site.is_project() { "Put the gateward binary on the PATH" } else { &reinstall };
-    let answers = may_run && probe(site, host, setup).map_err(|why| problems.push(Problem::new(why, remedy))).is_ok();
+    let remedy = if site.is_project() {
+        "Put the gateward binary on the PATH"
+    } else {
+        &reinstall
+    };
+    let answers = may_run
+        && probe(site, host, setup)
+            .map_err(|why| problems.push(Problem::new(why, remedy)))
+            .is_ok();
     let trust = (setup.trust)(site);
     // A project may have hooks for agents that only teammates use.
     if let Trust::Missing(step) = &trust
@@ -109,7 +162,12 @@ fn examine_hook(site: &Site, host: Host, settings: &Settings, problems: &mut Vec
     {
         problems.push(Problem::new(format!("{host} skips the hook"), step));
     }
-    Some(Hook { scope: site.scope, file: (setup.pieces)(site).into_iter().next()?.path, trust, answers })
+    Some(Hook {
+        scope: site.scope,
+        file: (setup.pieces)(site).into_iter().next()?.path,
+        trust,
+        answers,
+    })
 }
 
 /// The program that the host's hook runs, if Gateward has a hook there.
@@ -119,7 +177,11 @@ pub fn installed_binary(site: &Site, host: Host) -> Option<String> {
         Content::Text(_) => assets::program_in(&disk::read(&piece.path).ok()??),
         Content::Entries(_) => {
             let data = data_in(&piece.path);
-            let mut items = data["hooks"].as_object()?.values().filter_map(|list| list.as_array()).flatten();
+            let mut items = data["hooks"]
+                .as_object()?
+                .values()
+                .filter_map(|list| list.as_array())
+                .flatten();
             items.find_map(|item| binary_in(site, item))
         }
     }
@@ -133,8 +195,15 @@ fn probe(site: &Site, host: Host, setup: &Setup) -> Result<(), String> {
         let output = run_hook(site, host, scratch.path(), &payload).map_err(failed)?;
         if !is_reply(&output, host, &payload, decision) {
             let said = [&output.stderr, &output.stdout].map(|bytes| String::from_utf8_lossy(bytes));
-            let said = said.iter().flat_map(|text| text.lines()).next().unwrap_or("no output");
-            return Err(format!("The hook did not {decision} `{command}` ({}): {said}", output.status));
+            let said = said
+                .iter()
+                .flat_map(|text| text.lines())
+                .next()
+                .unwrap_or("no output");
+            return Err(format!(
+                "The hook did not {decision} `{command}` ({}): {said}",
+                output.status
+            ));
         }
     }
     Ok(())
@@ -155,9 +224,16 @@ fn run_hook(site: &Site, host: Host, scratch: &Path, payload: &str) -> io::Resul
 /// Whether the output is the host's form of the decision, whatever the reason.
 fn is_reply(output: &Output, host: Host, payload: &str, decision: Decision) -> bool {
     const OPENING: &str = "Gateward stopped `";
-    let Ok(decoded) = crate::decode(payload.as_bytes(), Some(host)) else { return false };
-    let expected = decoded.reply(&Verdict { decision, message: OPENING.into(), ..Verdict::default() });
+    let Ok(decoded) = crate::decode(payload.as_bytes(), Some(host)) else {
+        return false;
+    };
+    let expected = decoded.reply(&Verdict {
+        decision,
+        message: OPENING.into(),
+        ..Verdict::default()
+    });
     let before_reason = |text: &str| text.split_inclusive(OPENING).next().map(str::to_owned);
     output.status.code() == Some(expected.exit_code.into())
-        && before_reason(&String::from_utf8_lossy(&output.stdout)) == before_reason(&expected.stdout)
+        && before_reason(&String::from_utf8_lossy(&output.stdout))
+            == before_reason(&expected.stdout)
 }

@@ -17,7 +17,9 @@ pub enum SetupError {
     File { file: String, why: String },
     #[error("{0} reads no hooks from a project; leave out --project")]
     NoProjectHooks(Host),
-    #[error("there is nothing to install for it; have the agent run `gateward hook generic` before each tool call")]
+    #[error(
+        "there is nothing to install for it; have the agent run `gateward hook generic` before each tool call"
+    )]
     Generic,
     #[error("the home folder is no project; go to one, or leave out --project")]
     HomeAsProject,
@@ -57,11 +59,19 @@ impl Plan {
             pieces.insert(0, assets::launcher(site));
         }
         Self::of(site, pieces, |piece, text, receipt| {
-            let Some(after) = piece.put_in(site, text)?.filter(|after| Some(after.as_str()) != text) else {
+            let Some(after) = piece
+                .put_in(site, text)?
+                .filter(|after| Some(after.as_str()) != text)
+            else {
                 return Ok((text.map(Into::into), None));
             };
-            let new_folders = receipt.map_or_else(|| disk::missing_folders(&piece.path), |old| old.new_folders);
-            let receipt = Receipt::new(original(site, piece, text, receipt)?.as_deref(), &after, new_folders);
+            let new_folders =
+                receipt.map_or_else(|| disk::missing_folders(&piece.path), |old| old.new_folders);
+            let receipt = Receipt::new(
+                original(site, piece, text, receipt)?.as_deref(),
+                &after,
+                new_folders,
+            );
             Ok((Some(after), Some(receipt)))
         })
     }
@@ -69,29 +79,47 @@ impl Plan {
     pub fn uninstall(site: &Site, host: Host) -> Result<Self, SetupError> {
         let mut pieces = (supported(site, host)?.pieces)(site);
         let is_hooked = |other: &Host| health::installed_binary(site, *other).is_some();
-        if site.is_project() && supported_hosts(site).into_iter().filter(is_hooked).eq([host]) {
+        if site.is_project()
+            && supported_hosts(site)
+                .into_iter()
+                .filter(is_hooked)
+                .eq([host])
+        {
             pieces.push(assets::launcher(site));
         }
         // A file that never held Gateward needn't even be valid.
         let is_foreign = |text: &String| !text.contains("gateward") && !text.contains(&site.binary);
-        pieces.retain(|piece| !disk::read(&piece.path).is_ok_and(|text| text.as_ref().is_none_or(is_foreign)));
-        Self::of(site, pieces, |piece, text, receipt| Ok((original(site, piece, text, receipt)?, None)))
+        pieces.retain(|piece| {
+            !disk::read(&piece.path).is_ok_and(|text| text.as_ref().is_none_or(is_foreign))
+        });
+        Self::of(site, pieces, |piece, text, receipt| {
+            Ok((original(site, piece, text, receipt)?, None))
+        })
     }
 
     /// `next` gives a file's new text and receipt from its present ones.
     fn of(
         site: &Site,
         pieces: Vec<Piece>,
-        next: impl Fn(&Piece, Option<&str>, Option<&Receipt>) -> Result<(Option<String>, Option<Receipt>), String>,
+        next: impl Fn(
+            &Piece,
+            Option<&str>,
+            Option<&Receipt>,
+        ) -> Result<(Option<String>, Option<Receipt>), String>,
     ) -> Result<Self, SetupError> {
         let receipts = site.project.user_shelf().document::<Receipts>().read();
         let mut changes = Vec::new();
         for piece in pieces {
             // A link comes with the clone, and could point at any file of the user's.
             if site.is_project() && !disk::is_within(&piece.path, &site.project.root) {
-                return Err(refused(site, &piece.path, "a link leads it out of the project"));
+                return Err(refused(
+                    site,
+                    &piece.path,
+                    "a link leads it out of the project",
+                ));
             }
-            let before = disk::read(&piece.path).map_err(|error| refused(site, &piece.path, error))?;
+            let before =
+                disk::read(&piece.path).map_err(|error| refused(site, &piece.path, error))?;
             let (after, receipt) = next(&piece, before.as_deref(), receipts.get(&piece.path))
                 .map_err(|why| refused(site, &piece.path, why))?;
             let change = match (&before, &after) {
@@ -100,10 +128,24 @@ impl Plan {
                 (_, None) => Change::Removed,
                 _ => Change::Changed,
             };
-            let is_server_concerned = piece.holds_server() && (receipt.is_some() || !piece.holds_hook());
-            let parts = [(piece.holds_hook(), "hook"), (is_server_concerned, "MCP server")];
-            let parts = parts.into_iter().filter_map(|(is_held, part)| is_held.then_some(part)).collect();
-            changes.push(FileChange { path: piece.path, change, parts, before, after, receipt });
+            let is_server_concerned =
+                piece.holds_server() && (receipt.is_some() || !piece.holds_hook());
+            let parts = [
+                (piece.holds_hook(), "hook"),
+                (is_server_concerned, "MCP server"),
+            ];
+            let parts = parts
+                .into_iter()
+                .filter_map(|(is_held, part)| is_held.then_some(part))
+                .collect();
+            changes.push(FileChange {
+                path: piece.path,
+                change,
+                parts,
+                before,
+                after,
+                receipt,
+            });
         }
         Ok(Self(changes))
     }
@@ -138,8 +180,15 @@ impl Plan {
 impl FileChange {
     /// The changed lines, with secrets masked.
     pub fn diff(&self) -> String {
-        let [before, after] = [&self.before, &self.after].map(|text| text.as_deref().unwrap_or_default());
-        mask::mask(&TextDiff::from_lines(before, after).unified_diff().context_radius(1).to_string()).into_owned()
+        let [before, after] =
+            [&self.before, &self.after].map(|text| text.as_deref().unwrap_or_default());
+        mask::mask(
+            &TextDiff::from_lines(before, after)
+                .unified_diff()
+                .context_radius(1)
+                .to_string(),
+        )
+        .into_owned()
     }
 }
 
@@ -161,11 +210,15 @@ fn original(
     text: Option<&str>,
     receipt: Option<&Receipt>,
 ) -> Result<Option<String>, String> {
-    if let Some(original) = receipt.zip(text).and_then(|(receipt, text)| receipt.original(text)) {
+    if let Some(original) = receipt
+        .zip(text)
+        .and_then(|(receipt, text)| receipt.original(text))
+    {
         return Ok(original);
     }
     let rest = piece.take_out(site, text)?;
-    let must_stay = piece.path.is_symlink() || text.is_some() && receipt.is_some_and(Receipt::had_file);
+    let must_stay =
+        piece.path.is_symlink() || text.is_some() && receipt.is_some_and(Receipt::had_file);
     Ok(rest.or_else(|| must_stay.then(|| super::Format::of(&piece.path).empty().into())))
 }
 
@@ -174,5 +227,8 @@ fn replace(file: &Path, text: Option<&str>) -> std::io::Result<()> {
 }
 
 fn refused(site: &Site, file: &Path, why: impl ToString) -> SetupError {
-    SetupError::File { file: site.project.display(file), why: why.to_string() }
+    SetupError::File {
+        file: site.project.display(file),
+        why: why.to_string(),
+    }
 }

@@ -61,21 +61,38 @@ impl Trust {
 
     /// For a host that runs the user's hooks at once, and a project's only in a trusted folder.
     pub(crate) fn for_projects(site: &Site, step: &str) -> Self {
-        if site.is_project() { Self::Unknown(step.into()) } else { Self::NotNeeded }
+        if site.is_project() {
+            Self::Unknown(step.into())
+        } else {
+            Self::NotNeeded
+        }
     }
 
     /// Set if the host, which reads only plain JSON, ignores the file that holds the hook.
     pub(crate) fn not_plain_json(site: &Site, file: &Path) -> Option<Self> {
-        let text = fs::read_to_string(file).ok().filter(|text| !text.trim().is_empty())?;
-        let error = serde_json::from_str::<IgnoredAny>(text.trim_start_matches('\u{feff}')).err()?;
+        let text = fs::read_to_string(file)
+            .ok()
+            .filter(|text| !text.trim().is_empty())?;
+        let error =
+            serde_json::from_str::<IgnoredAny>(text.trim_start_matches('\u{feff}')).err()?;
         let (file, line) = (site.project.display(file), error.line());
-        Some(Self::Missing(format!("Remove comments and trailing commas from {file}, starting on line {line}")))
+        Some(Self::Missing(format!(
+            "Remove comments and trailing commas from {file}, starting on line {line}"
+        )))
     }
 
     /// Set if one of the files turns all hooks off.
-    pub(crate) fn all_disabled(site: &Site, files: impl IntoIterator<Item = PathBuf>) -> Option<Self> {
-        let file = files.into_iter().find(|file| site::data_in(file)["disableAllHooks"] == true)?;
-        Some(Self::Missing(format!("Remove disableAllHooks from {}", site.project.display(&file))))
+    pub(crate) fn all_disabled(
+        site: &Site,
+        files: impl IntoIterator<Item = PathBuf>,
+    ) -> Option<Self> {
+        let file = files
+            .into_iter()
+            .find(|file| site::data_in(file)["disableAllHooks"] == true)?;
+        Some(Self::Missing(format!(
+            "Remove disableAllHooks from {}",
+            site.project.display(&file)
+        )))
     }
 }
 
@@ -86,25 +103,38 @@ impl Setup {
         if settings.delegation.temperament(host).is_full_ceremony() {
             return pieces.collect();
         }
-        pieces.map(Piece::without_server).filter(Piece::holds_hook).collect()
+        pieces
+            .map(Piece::without_server)
+            .filter(Piece::holds_hook)
+            .collect()
     }
 }
 
 /// How the host is set up, if it takes hooks in the site's scope.
 fn setup_of(site: &Site, host: Host) -> Option<&'static Setup> {
-    hosts::adapter(host).setup.as_ref().filter(|setup| setup.has_project_hooks || !site.is_project())
+    hosts::adapter(host)
+        .setup
+        .as_ref()
+        .filter(|setup| setup.has_project_hooks || !site.is_project())
 }
 
 /// The hosts that take hooks in the site's scope.
 pub fn supported_hosts(site: &Site) -> Vec<Host> {
-    Host::ALL.iter().copied().filter(|host| setup_of(site, *host).is_some()).collect()
+    Host::ALL
+        .iter()
+        .copied()
+        .filter(|host| setup_of(site, *host).is_some())
+        .collect()
 }
 
 /// Whether the host's program or the user's folder for it is on this machine.
 pub fn is_present(site: &Site, host: Host) -> bool {
     hosts::adapter(host).setup.as_ref().is_some_and(|setup| {
         (setup.folder)(&site.in_scope(Scope::User)).is_dir()
-            || setup.programs.iter().any(|program| site::on_path(program).is_some())
+            || setup
+                .programs
+                .iter()
+                .any(|program| site::on_path(program).is_some())
     })
 }
 

@@ -40,12 +40,27 @@ impl Piece {
         events: &[(&'static str, Moment)],
         item: impl Fn(String) -> Value,
     ) -> Self {
-        let hooks = events.iter().map(|(event, moment)| (*event, item(site.command(host, *moment)))).collect();
-        Self { path, content: Content::Entries(Entries { hooks, ..Entries::default() }) }
+        let hooks = events
+            .iter()
+            .map(|(event, moment)| (*event, item(site.command(host, *moment))))
+            .collect();
+        Self {
+            path,
+            content: Content::Entries(Entries {
+                hooks,
+                ..Entries::default()
+            }),
+        }
     }
 
     pub fn server(path: PathBuf, keys: &'static [&'static str], server: Value) -> Self {
-        Self { path, content: Content::Entries(Entries { server: Some((keys, Some(server))), ..Entries::default() }) }
+        Self {
+            path,
+            content: Content::Entries(Entries {
+                server: Some((keys, Some(server))),
+                ..Entries::default()
+            }),
+        }
     }
 
     /// Adds the MCP server to a file of hooks.
@@ -57,7 +72,11 @@ impl Piece {
     }
 
     pub fn without_server(mut self) -> Self {
-        if let Content::Entries(Entries { server: Some((_, server)), .. }) = &mut self.content {
+        if let Content::Entries(Entries {
+            server: Some((_, server)),
+            ..
+        }) = &mut self.content
+        {
             *server = None;
         }
         self
@@ -75,13 +94,21 @@ impl Piece {
     }
 
     pub fn holds_server(&self) -> bool {
-        matches!(&self.content, Content::Entries(Entries { server: Some((_, Some(_))), .. }))
+        matches!(
+            &self.content,
+            Content::Entries(Entries {
+                server: Some((_, Some(_))),
+                ..
+            })
+        )
     }
 
     /// The file with this piece in it. `None` is a file that doesn't exist.
     pub fn put_in(&self, site: &Site, text: Option<&str>) -> Result<Option<String>, String> {
         match &self.content {
-            Content::Text(_) if text.is_some_and(|text| !is_our_file(text)) => Err("Gateward did not write it".into()),
+            Content::Text(_) if text.is_some_and(|text| !is_our_file(text)) => {
+                Err("Gateward did not write it".into())
+            }
             Content::Text(ours) => Ok(Some(ours.clone())),
             Content::Entries(entries) => self.change_data(text, |data| entries.put_in(site, data)),
         }
@@ -96,7 +123,10 @@ impl Piece {
             entries.take_out(site, data);
             Ok(())
         })?;
-        let is_blank = |rest: &str| rest.chars().all(|letter| letter.is_whitespace() || "{}".contains(letter));
+        let is_blank = |rest: &str| {
+            rest.chars()
+                .all(|letter| letter.is_whitespace() || "{}".contains(letter))
+        };
         Ok(rest.filter(|rest| Some(rest.as_str()) == text || !is_blank(rest)))
     }
 
@@ -123,11 +153,15 @@ impl Entries {
             map_at(data, &[])?.entry("version").or_insert(1.into());
         }
         for (event, item) in &self.hooks {
-            let list = map_at(data, &["hooks"])?.entry(*event).or_insert(Value::Null);
+            let list = map_at(data, &["hooks"])?
+                .entry(*event)
+                .or_insert(Value::Null);
             if list.is_null() {
                 *list = Value::Array(Vec::new());
             }
-            let list = list.as_array_mut().ok_or_else(|| format!("`hooks.{event}` is not a list"))?;
+            let list = list
+                .as_array_mut()
+                .ok_or_else(|| format!("`hooks.{event}` is not a list"))?;
             // Codex ties its approval to an item's place in the list, so ours keeps its place.
             let place = list.iter().position(|old| is_all_ours(site, old));
             remove_ours(site, list);
@@ -148,8 +182,10 @@ impl Entries {
         if !self.hooks.is_empty()
             && let Some(events) = data.get_mut("hooks").and_then(Value::as_object_mut)
         {
-            events
-                .retain(|_, list| list.as_array_mut().is_none_or(|list| !remove_ours(site, list) || !list.is_empty()));
+            events.retain(|_, list| {
+                list.as_array_mut()
+                    .is_none_or(|list| !remove_ours(site, list) || !list.is_empty())
+            });
             if events.is_empty() && *data != before {
                 remove_with_empty_parents(data, &["hooks"]);
             }
@@ -157,7 +193,10 @@ impl Entries {
         if let Some((keys, _)) = self.server {
             remove_with_empty_parents(data, &[keys, &[SERVER_NAME]].concat());
         }
-        if self.is_versioned && *data != before && data.as_object().is_some_and(|rest| rest.len() == 1) {
+        if self.is_versioned
+            && *data != before
+            && data.as_object().is_some_and(|rest| rest.len() == 1)
+        {
             remove_with_empty_parents(data, &["version"]);
         }
     }
@@ -173,14 +212,20 @@ pub fn binary_in(site: &Site, item: &Value) -> Option<String> {
 
 fn is_all_ours(site: &Site, item: &Value) -> bool {
     let is_ours = |hook| binary_in(site, hook).is_some();
-    is_ours(item) && item["hooks"].as_array().is_none_or(|group| group.iter().all(is_ours))
+    is_ours(item)
+        && item["hooks"]
+            .as_array()
+            .is_none_or(|group| group.iter().all(is_ours))
 }
 
 /// Also looks inside groups that the user shares with Gateward. Says whether the list changed.
 fn remove_ours(site: &Site, list: &mut Vec<Value>) -> bool {
     let had_ours = list.iter().any(|item| binary_in(site, item).is_some());
     list.retain(|item| !is_all_ours(site, item));
-    for group in list.iter_mut().filter_map(|item| item.get_mut("hooks")?.as_array_mut()) {
+    for group in list
+        .iter_mut()
+        .filter_map(|item| item.get_mut("hooks")?.as_array_mut())
+    {
         remove_ours(site, group);
     }
     had_ours
@@ -201,7 +246,11 @@ fn map_at<'a>(data: &'a mut Value, keys: &[&str]) -> Result<&'a mut Map<String, 
 }
 
 fn remove_with_empty_parents(data: &mut Value, keys: &[&str]) -> bool {
-    let (Some(map), [key, rest @ ..]) = (data.as_object_mut(), keys) else { return false };
-    let empties = |child: &mut Value| remove_with_empty_parents(child, rest) && *child == Value::from(Map::new());
+    let (Some(map), [key, rest @ ..]) = (data.as_object_mut(), keys) else {
+        return false;
+    };
+    let empties = |child: &mut Value| {
+        remove_with_empty_parents(child, rest) && *child == Value::from(Map::new())
+    };
     (rest.is_empty() || map.get_mut(*key).is_some_and(empties)) && map.remove(*key).is_some()
 }

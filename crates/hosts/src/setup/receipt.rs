@@ -42,11 +42,20 @@ impl Receipts {
 impl Receipt {
     pub fn new(original: Option<&str>, installed: &str, new_folders: usize) -> Self {
         let replaced = original.map(str::as_bytes).map(|original| {
-            let operations = similar::capture_diff_slices(Algorithm::Myers, installed.as_bytes(), original);
-            let changes = operations.iter().filter(|operation| operation.tag() != DiffTag::Equal);
-            changes.map(|change| (change.old_range(), original[change.new_range()].to_vec())).collect()
+            let operations =
+                similar::capture_diff_slices(Algorithm::Myers, installed.as_bytes(), original);
+            let changes = operations
+                .iter()
+                .filter(|operation| operation.tag() != DiffTag::Equal);
+            changes
+                .map(|change| (change.old_range(), original[change.new_range()].to_vec()))
+                .collect()
         });
-        Self { installed_hash: short_hash(installed.as_bytes()), replaced, new_folders }
+        Self {
+            installed_hash: short_hash(installed.as_bytes()),
+            replaced,
+            new_folders,
+        }
     }
 
     pub fn had_file(&self) -> bool {
@@ -58,7 +67,9 @@ impl Receipt {
         if short_hash(text.as_bytes()) != self.installed_hash {
             return None;
         }
-        let Some(replaced) = &self.replaced else { return Some(None) };
+        let Some(replaced) = &self.replaced else {
+            return Some(None);
+        };
         let (mut original, mut done) = (Vec::new(), 0);
         for (range, bytes) in replaced {
             original.extend([text.as_bytes().get(done..range.start)?, bytes].concat());

@@ -39,14 +39,23 @@ impl Site {
     pub fn new(project: Project, scope: Scope) -> std::io::Result<Self> {
         let running = env::current_exe()?.canonicalize()?;
         // A package manager's link outlives the versioned file behind it.
-        let link = on_path("gateward").filter(|link| link.canonicalize().is_ok_and(|file| file == running));
+        let link = on_path("gateward")
+            .filter(|link| link.canonicalize().is_ok_and(|file| file == running));
         let binary = link.unwrap_or(running).into_os_string().into_string();
-        let binary = binary.map_err(|path| std::io::Error::other(format!("the path {path:?} is not UTF-8")))?;
-        Ok(Self { project, scope, binary })
+        let binary = binary
+            .map_err(|path| std::io::Error::other(format!("the path {path:?} is not UTF-8")))?;
+        Ok(Self {
+            project,
+            scope,
+            binary,
+        })
     }
 
     pub(crate) fn in_scope(&self, scope: Scope) -> Self {
-        Self { scope, ..self.clone() }
+        Self {
+            scope,
+            ..self.clone()
+        }
     }
 
     pub(crate) fn is_project(&self) -> bool {
@@ -59,7 +68,9 @@ impl Site {
 
     /// Whether the project's root is home, where a project's files would be the user's own.
     pub(crate) fn is_in_home(&self) -> bool {
-        self.home().canonicalize().is_ok_and(|home| home == self.project.root)
+        self.home()
+            .canonicalize()
+            .is_ok_and(|home| home == self.project.root)
     }
 
     /// A host's folder: `name` in the project, or in home unless the variable moves it.
@@ -76,8 +87,16 @@ impl Site {
             return format!("{} hook {host}", quote(&self.binary));
         }
         let found = "$(git rev-parse --show-toplevel 2>/dev/null || pwd)";
-        let root = if host == Host::Claude { format!("${{CLAUDE_PROJECT_DIR:-{found}}}") } else { found.into() };
-        let quiet = if moment == Moment::BeforeTool { "" } else { " quiet" };
+        let root = if host == Host::Claude {
+            format!("${{CLAUDE_PROJECT_DIR:-{found}}}")
+        } else {
+            found.into()
+        };
+        let quiet = if moment == Moment::BeforeTool {
+            ""
+        } else {
+            " quiet"
+        };
         format!(
             r#"command -v gateward >/dev/null && exec gateward hook {host}; exec sh "{root}/{LAUNCHER}" {host}{quiet}"#
         )
@@ -87,12 +106,20 @@ impl Site {
     pub(crate) fn arguments(&self, host: Host) -> Vec<String> {
         match self.scope {
             Scope::User => vec![self.binary.clone(), "hook".into(), host.to_string()],
-            Scope::Project => vec!["sh".into(), "-c".into(), self.command(host, Moment::BeforeTool)],
+            Scope::Project => vec![
+                "sh".into(),
+                "-c".into(),
+                self.command(host, Moment::BeforeTool),
+            ],
         }
     }
 
     pub(crate) fn program(&self) -> &str {
-        if self.is_project() { "gateward" } else { &self.binary }
+        if self.is_project() {
+            "gateward"
+        } else {
+            &self.binary
+        }
     }
 
     /// The MCP server, as most hosts describe one.
@@ -106,7 +133,9 @@ impl Site {
             return Some("gateward".into());
         }
         let words = shlex::split(command)?;
-        let ([program, verb] | [program, verb, _]) = words.as_slice() else { return None };
+        let ([program, verb] | [program, verb, _]) = words.as_slice() else {
+            return None;
+        };
         let is_ours = *program == self.binary || Path::new(program).file_name()? == "gateward";
         (is_ours && verb == "hook").then(|| program.clone())
     }
@@ -118,15 +147,22 @@ pub fn quote(word: &str) -> String {
 }
 
 pub fn path_variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute())
+    env::var_os(name)
+        .map(PathBuf::from)
+        .filter(|path| path.is_absolute())
 }
 
 pub fn on_path(program: &str) -> Option<PathBuf> {
     let folders = env::var_os("PATH")?;
-    env::split_paths(&folders).map(|folder| folder.join(program)).find(|file| file.is_absolute() && file.is_file())
+    env::split_paths(&folders)
+        .map(|folder| folder.join(program))
+        .find(|file| file.is_absolute() && file.is_file())
 }
 
 /// The data in one of a host's files, or null.
 pub fn data_in(file: &Path) -> Value {
-    fs::read_to_string(file).ok().and_then(|text| Format::of(file).parse(&text).ok()).unwrap_or_default()
+    fs::read_to_string(file)
+        .ok()
+        .and_then(|text| Format::of(file).parse(&text).ok())
+        .unwrap_or_default()
 }

@@ -9,5 +9,6 @@ use gateward_hosts::{Decoded, decode};
 use serde_json::Value;
 
 fn decoded(payload: &Value) -> Decoded {
-    decode(payload.to_string().as_bytes(), None).unwrap_or_else(|error| panic!("{payload}: {error:?}"))
+    decode(payload.to_string().as_bytes(), None)
+        .unwrap_or_else(|error| panic!("{payload}: {error:?}"))
 }

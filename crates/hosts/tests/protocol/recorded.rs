@@ -17,20 +17,35 @@ const RECORDINGS: [(Host, &str); 6] = [
 
 pub fn payloads() -> impl Iterator<Item = (Host, &'static str, &'static str)> {
     RECORDINGS.into_iter().flat_map(|(host, lines)| {
-        lines.lines().map(move |line| line.split_once(' ').map(|(name, payload)| (host, name, payload)).unwrap())
+        lines.lines().map(move |line| {
+            line.split_once(' ')
+                .map(|(name, payload)| (host, name, payload))
+                .unwrap()
+        })
     })
 }
 
 fn events() -> impl Iterator<Item = (Host, &'static str, Event)> {
-    payloads().map(|(host, name, payload)| (host, name, decode(payload.as_bytes(), Some(host)).unwrap().event))
+    payloads().map(|(host, name, payload)| {
+        (
+            host,
+            name,
+            decode(payload.as_bytes(), Some(host)).unwrap().event,
+        )
+    })
 }
 
 #[test]
 fn the_payload_decides_the_host() {
     assert_eq!(payloads().count(), 139);
-    for (host, name, payload) in payloads().filter(|(_, name, _)| !name.starts_with("SessionStart")) {
+    for (host, name, payload) in payloads().filter(|(_, name, _)| !name.starts_with("SessionStart"))
+    {
         for hint in Host::ALL.iter().copied().map(Some).chain([None]) {
-            assert_eq!(decode(payload.as_bytes(), hint).unwrap().event.host, host, "{name} with the hint {hint:?}");
+            assert_eq!(
+                decode(payload.as_bytes(), hint).unwrap().event.host,
+                host,
+                "{name} with the hint {hint:?}"
+            );
         }
     }
 }
@@ -38,27 +53,52 @@ fn the_payload_decides_the_host() {
 #[test]
 fn each_event_is_what_its_name_says() {
     for (host, name, event) in events() {
-        let event_name = name.split('-').next().unwrap().to_lowercase().replace(['_', '.'], "");
+        let event_name = name
+            .split('-')
+            .next()
+            .unwrap()
+            .to_lowercase()
+            .replace(['_', '.'], "");
         let is_right = match &*event_name {
-            "pretooluse" | "beforetool" | "pretoolcall" | "toolexecutebefore" => event.pending_call().is_some(),
+            "pretooluse" | "beforetool" | "pretoolcall" | "toolexecutebefore" => {
+                event.pending_call().is_some()
+            }
             "posttooluse" | "aftertool" | "posttoolcall" | "toolexecuteafter" => {
-                matches!(event.kind, EventKind::AfterTool { succeeded: true, .. })
+                matches!(
+                    event.kind,
+                    EventKind::AfterTool {
+                        succeeded: true,
+                        ..
+                    }
+                )
             }
             "sessionstart" | "onsessionstart" => matches!(event.kind, EventKind::SessionStart(_)),
             "userpromptsubmit" | "userpromptsubmitted" | "beforeagent" | "prellmcall" => {
                 event.kind == EventKind::Prompt("MAINTASK".into())
             }
-            "subagentstart" => matches!(&event.kind, EventKind::SubagentStart(run) if run.id.is_some()),
+            "subagentstart" => {
+                matches!(&event.kind, EventKind::SubagentStart(run) if run.id.is_some())
+            }
             "subagentstop" => {
                 matches!(&event.kind, EventKind::SubagentStop { run, succeeded: true } if run.id.is_some())
             }
             _ => event.kind == EventKind::Other,
         };
-        assert!(is_right && event.host == host && !event.conversation.is_empty(), "{host} {name}: {event:?}");
+        assert!(
+            is_right && event.host == host && !event.conversation.is_empty(),
+            "{host} {name}: {event:?}"
+        );
         // OpenCode's recordings are its plugin's arguments, which lack the folder and the parent session.
-        assert!(host == Host::Opencode || event.cwd == Path::new("/home/dev/project"), "{host} {name}");
+        assert!(
+            host == Host::Opencode || event.cwd == Path::new("/home/dev/project"),
+            "{host} {name}"
+        );
         if event.pending_call().is_some() && !matches!(host, Host::Opencode | Host::Gemini) {
-            assert_eq!(event.subagent.is_some(), name.contains("-subagent"), "{host} {name}");
+            assert_eq!(
+                event.subagent.is_some(),
+                name.contains("-subagent"),
+                "{host} {name}"
+            );
         }
     }
 }
@@ -66,7 +106,9 @@ fn each_event_is_what_its_name_says() {
 #[test]
 fn each_call_keeps_its_arguments() {
     for (host, name, event) in events() {
-        let Some(call) = event.pending_call() else { continue };
+        let Some(call) = event.pending_call() else {
+            continue;
+        };
         let is_right = match &call.action {
             Action::Shell { command } => command.starts_with("touch marker-"),
             Action::Write { path, content } => path.ends_with("new.txt") && content == "hi\n",
@@ -77,7 +119,8 @@ fn each_call_keeps_its_arguments() {
             Action::Patch { text } => text.starts_with("*** Begin Patch\n"),
             Action::Read { paths } => *paths == [Path::new("/home/dev/project/notes.txt")],
             Action::Search(search) => {
-                search.pattern.as_deref() == Some("world") || search.glob.as_deref() == Some("*.txt")
+                search.pattern.as_deref() == Some("world")
+                    || search.glob.as_deref() == Some("*.txt")
             }
             Action::Spawn { tasks } => matches!(&tasks[..], [task] if task.prompt == "SUBTASK"),
             Action::Other => name.contains("wait_agent"),
@@ -95,8 +138,15 @@ fn a_call_has_one_id_before_and_after_and_in_both_of_copilots_dialects() {
             ids.entry((host, call.id.unwrap())).or_default().push(name);
         }
     }
-    for ((host, _), names) in ids.into_iter().filter(|((host, _), _)| *host != Host::Codex) {
-        assert_eq!(names.len(), if host == Host::Copilot { 4 } else { 2 }, "{host}: {names:?}");
+    for ((host, _), names) in ids
+        .into_iter()
+        .filter(|((host, _), _)| *host != Host::Codex)
+    {
+        assert_eq!(
+            names.len(),
+            if host == Host::Copilot { 4 } else { 2 },
+            "{host}: {names:?}"
+        );
     }
 }
 
@@ -106,7 +156,14 @@ fn a_finished_spawn_names_the_subagent_that_starts() {
         let (mut spawned, mut started) = (Vec::new(), Vec::new());
         for (_, _, event) in events().filter(|(sender, ..)| *sender == host) {
             match event.kind {
-                EventKind::AfterTool { call: gateward_model::Call { action: Action::Spawn { tasks }, .. }, .. } => {
+                EventKind::AfterTool {
+                    call:
+                        gateward_model::Call {
+                            action: Action::Spawn { tasks },
+                            ..
+                        },
+                    ..
+                } => {
                     spawned.extend(tasks.into_iter().filter_map(|task| task.run));
                 }
                 EventKind::SubagentStart(run) => started.extend(run.id),

@@ -96,9 +96,16 @@ openclaw apply_patch {"input": "*** Begin Patch"}
 fn each_tool_becomes_its_action() {
     let lines: Vec<_> = CASES.trim().lines().collect();
     for case in lines.chunks(2) {
-        let [host, tool, input] = case[0].splitn(3, ' ').collect::<Vec<_>>()[..] else { panic!("{case:?}") };
+        let [host, tool, input] = case[0].splitn(3, ' ').collect::<Vec<_>>()[..] else {
+            panic!("{case:?}")
+        };
         let expected: Action = serde_json::from_str(case[1]).unwrap();
-        assert_eq!(decode_tool(host.parse().unwrap(), tool, input).action, expected, "{}", case[0]);
+        assert_eq!(
+            decode_tool(host.parse().unwrap(), tool, input).action,
+            expected,
+            "{}",
+            case[0]
+        );
     }
 }
 
@@ -111,21 +118,45 @@ fn a_known_tool_with_bad_arguments_is_unreadable() {
         ("Bash", r#""rm -rf src""#, "not a JSON object"),
         ("Bash", "[]", "not a JSON object"),
         ("Write", r#"{"file_path": "a"}"#, "`content` is missing"),
-        ("Write", r#"{"file_path": "a", "path": "b", "content": ""}"#, "`file_path` and `path` disagree"),
-        ("Edit", r#"{"file_path": "a", "old_string": "b"}"#, "`new_string` is missing"),
-        ("MultiEdit", r#"{"file_path": "a", "edits": [1]}"#, "`edits` is not a list"),
+        (
+            "Write",
+            r#"{"file_path": "a", "path": "b", "content": ""}"#,
+            "`file_path` and `path` disagree",
+        ),
+        (
+            "Edit",
+            r#"{"file_path": "a", "old_string": "b"}"#,
+            "`new_string` is missing",
+        ),
+        (
+            "MultiEdit",
+            r#"{"file_path": "a", "edits": [1]}"#,
+            "`edits` is not a list",
+        ),
         ("Read", "{}", "`file_path` is missing"),
     ];
     for (tool, input, cause) in cases {
         let action = decode_tool(Host::Claude, tool, input).action;
-        assert!(matches!(&action, Action::Unreadable { why } if why.contains(cause)), "{tool} {input}: {action:?}");
+        assert!(
+            matches!(&action, Action::Unreadable { why } if why.contains(cause)),
+            "{tool} {input}: {action:?}"
+        );
     }
 }
 
 #[test]
 fn mcp_arguments_of_any_depth_get_an_answer() {
     let deep = format!(r#"{{"a": {}{}}}"#, "[".repeat(100_000), "]".repeat(100_000));
-    assert!(matches!(decode_tool(Host::Claude, "mcp__a__b", &deep).action, Action::Unreadable { .. }));
+    assert!(matches!(
+        decode_tool(Host::Claude, "mcp__a__b", &deep).action,
+        Action::Unreadable { .. }
+    ));
     let flat = decode_tool(Host::Claude, "mcp__a__b", "{}").action;
-    assert!(matches!(flat, Action::Mcp { arguments: Value::Object(_), .. }));
+    assert!(matches!(
+        flat,
+        Action::Mcp {
+            arguments: Value::Object(_),
+            ..
+        }
+    ));
 }

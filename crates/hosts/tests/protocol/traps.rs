@@ -9,19 +9,28 @@ use serde_json::{Value, json};
 use crate::{decoded, recorded};
 
 fn action(payload: &Value) -> Action {
-    decoded(payload).event.pending_call().unwrap().action.clone()
+    decoded(payload)
+        .event
+        .pending_call()
+        .unwrap()
+        .action
+        .clone()
 }
 
 fn shell(command: &str) -> Action {
-    Action::Shell { command: command.into() }
+    Action::Shell {
+        command: command.into(),
+    }
 }
 
 #[test]
 fn marks_layout_and_trailing_bytes_change_nothing() {
     for (host, name, payload) in recorded::payloads() {
-        let pretty = format!("{:#}", serde_json::from_str::<Value>(payload).unwrap()).replace('\n', "\r\n");
+        let pretty =
+            format!("{:#}", serde_json::from_str::<Value>(payload).unwrap()).replace('\n', "\r\n");
         let events = [payload.into(), format!("\u{feff}\u{feff}{pretty}\r\n\0")];
-        let [plain, marked] = events.map(|text: String| decode(text.as_bytes(), Some(host)).unwrap().event);
+        let [plain, marked] =
+            events.map(|text: String| decode(text.as_bytes(), Some(host)).unwrap().event);
         assert_eq!(plain, marked, "{name}");
     }
 }
@@ -32,7 +41,10 @@ fn a_cut_or_garbled_payload_never_panics_and_a_cut_one_is_refused() {
     for (host, name, payload) in recorded::payloads() {
         for _ in 0..20 {
             let (mut bytes, at) = (payload.as_bytes().to_vec(), random.usize(..payload.len()));
-            assert!(decode(&bytes[..at], Some(host)).is_err(), "{name} cut at {at}");
+            assert!(
+                decode(&bytes[..at], Some(host)).is_err(),
+                "{name} cut at {at}"
+            );
             bytes[at] = random.u8(..);
             decode(&bytes, None).ok();
         }
@@ -41,10 +53,23 @@ fn a_cut_or_garbled_payload_never_panics_and_a_cut_one_is_refused() {
 
 #[test]
 fn json_that_is_no_event_is_refused() {
-    for payload in
-        ["", " \n", "{}", "[]", "null", "7", r#"{"hook_event_name": 7}"#, r#"{"hook_event_name": "PreToolUse"}"#]
-    {
-        assert_eq!(decode(payload.as_bytes(), Some(Host::Claude)).unwrap_err().host, Some(Host::Claude), "{payload}");
+    for payload in [
+        "",
+        " \n",
+        "{}",
+        "[]",
+        "null",
+        "7",
+        r#"{"hook_event_name": 7}"#,
+        r#"{"hook_event_name": "PreToolUse"}"#,
+    ] {
+        assert_eq!(
+            decode(payload.as_bytes(), Some(Host::Claude))
+                .unwrap_err()
+                .host,
+            Some(Host::Claude),
+            "{payload}"
+        );
     }
 }
 
@@ -53,7 +78,13 @@ fn half_a_surrogate_pair_and_a_repeated_key_read_as_in_javascript() {
     let payload = br#"{"hook_event_name": "PreToolUse", "tool_name": "Bash",
                        "tool_input": {"command": "ls", "comm\u0061nd": "rm a # \ud83d"}}"#;
     let event = decode(payload, None).unwrap().event;
-    assert!(event.pending_call().unwrap().summary().starts_with("rm a # \u{fffd}"));
+    assert!(
+        event
+            .pending_call()
+            .unwrap()
+            .summary()
+            .starts_with("rm a # \u{fffd}")
+    );
 }
 
 #[test]
@@ -78,11 +109,22 @@ fn failed_tools_and_resumed_sessions_are_told_apart() {
         json!({"toolName": "glob", "toolArgs": {}, "error": "no"}),
     ];
     for payload in failures {
-        assert!(matches!(decoded(&payload).event.kind, EventKind::AfterTool { succeeded: false, .. }), "{payload}");
+        assert!(
+            matches!(
+                decoded(&payload).event.kind,
+                EventKind::AfterTool {
+                    succeeded: false,
+                    ..
+                }
+            ),
+            "{payload}"
+        );
     }
-    for (source, start) in
-        [("clear", SessionStart::New), ("resume", SessionStart::Resumed), ("compact", SessionStart::Compacted)]
-    {
+    for (source, start) in [
+        ("clear", SessionStart::New),
+        ("resume", SessionStart::Resumed),
+        ("compact", SessionStart::Compacted),
+    ] {
         let payload = json!({"hook_event_name": "SessionStart", "source": source});
         assert_eq!(decoded(&payload).event.kind, EventKind::SessionStart(start));
     }
@@ -98,13 +140,20 @@ fn a_call_runs_in_its_own_folder() {
         json!({"host": "opencode", "cwd": "/elsewhere", "tool": "bash", "args": {"command": "ls", "workdir": "/p/src"}}),
     ];
     for payload in payloads {
-        assert_eq!(decoded(&payload).event.cwd, Path::new("/p/src"), "{payload}");
+        assert_eq!(
+            decoded(&payload).event.cwd,
+            Path::new("/p/src"),
+            "{payload}"
+        );
     }
 }
 
 #[test]
 fn hermes_runs_a_call_where_the_last_one_ended_unless_it_names_a_folder() {
-    for (input, inherits) in [(json!({"command": "ls"}), true), (json!({"command": "ls", "workdir": "/p"}), false)] {
+    for (input, inherits) in [
+        (json!({"command": "ls"}), true),
+        (json!({"command": "ls", "workdir": "/p"}), false),
+    ] {
         let payload = json!({"hook_event_name": "pre_tool_call", "tool_name": "terminal", "tool_input": input});
         assert_eq!(decoded(&payload).inherits_folder, inherits);
     }
@@ -116,12 +165,33 @@ fn grok_sends_twins_cuts_long_input_and_wraps_routed_calls() {
         json!({"hookEventName": "pre_tool_use", "hook_event_name": "PreToolUse", "workspaceRoot": "/p",
                "toolName": tool, "tool_name": tool, "toolInput": input, "tool_input": input, "toolInputTruncated": is_cut})
     };
-    assert_eq!(action(&call("run_terminal_command", json!({"command": "ls"}), false)), shell("ls"));
+    assert_eq!(
+        action(&call(
+            "run_terminal_command",
+            json!({"command": "ls"}),
+            false
+        )),
+        shell("ls")
+    );
     for tool in ["write", "some_new_tool"] {
-        assert!(matches!(action(&call(tool, json!("{\"content\": \"a [truncated]"), true)), Action::Unreadable { .. }));
+        assert!(matches!(
+            action(&call(tool, json!("{\"content\": \"a [truncated]"), true)),
+            Action::Unreadable { .. }
+        ));
     }
-    let routed = action(&call("db__query", json!({"tool_name": "db__query", "tool_input": {"sql": "x"}}), false));
-    assert_eq!(routed, Action::Mcp { server: "db".into(), tool: "query".into(), arguments: json!({"sql": "x"}) });
+    let routed = action(&call(
+        "db__query",
+        json!({"tool_name": "db__query", "tool_input": {"sql": "x"}}),
+        false,
+    ));
+    assert_eq!(
+        routed,
+        Action::Mcp {
+            server: "db".into(),
+            tool: "query".into(),
+            arguments: json!({"sql": "x"})
+        }
+    );
 }
 
 #[test]
@@ -130,22 +200,35 @@ fn cursors_specific_events_are_calls_but_a_servers_command_is_not() {
     assert_eq!(action(&run), shell("ls"));
     let mcp = json!({"hook_event_name": "beforeMCPExecution", "cursor_version": "2", "command": "rm a",
                      "tool_name": "look", "tool_input": "{\"card\": 1}"});
-    assert_eq!(action(&mcp), Action::Mcp { server: String::new(), tool: "look".into(), arguments: json!({"card": 1}) });
+    assert_eq!(
+        action(&mcp),
+        Action::Mcp {
+            server: String::new(),
+            tool: "look".into(),
+            arguments: json!({"card": 1})
+        }
+    );
 }
 
 #[test]
 fn openclaws_code_mode_is_not_shell() {
-    let payload = json!({"toolName": "exec", "toolKind": "code_mode_exec", "params": {"code": "rm(a)"}});
+    let payload =
+        json!({"toolName": "exec", "toolKind": "code_mode_exec", "params": {"code": "rm(a)"}});
     assert!(matches!(action(&payload), Action::Script { .. }));
 }
 
 #[test]
 fn a_misspelled_generic_event_or_action_is_refused() {
     let shell = json!({"kind": "shell", "command": "ls"});
-    for (event, action) in
-        [("before_tol", shell), ("before_tool", json!({"kind": "shel"})), ("before_tool", Value::Null)]
-    {
+    for (event, action) in [
+        ("before_tol", shell),
+        ("before_tool", json!({"kind": "shel"})),
+        ("before_tool", Value::Null),
+    ] {
         let payload = json!({"host": "generic", "event": event, "action": action});
-        assert!(decode(payload.to_string().as_bytes(), None).is_err(), "{payload}");
+        assert!(
+            decode(payload.to_string().as_bytes(), None).is_err(),
+            "{payload}"
+        );
     }
 }

@@ -21,7 +21,11 @@ echo $npm_config_cache_folder_for_everything sk-learn-is-a-library-for-python; g
 #[test]
 fn finds_exactly_the_marked_secrets() {
     for line in LINES.lines() {
-        let expected: String = line.split(['«', '»']).step_by(2).collect::<Vec<_>>().join(MASK);
+        let expected: String = line
+            .split(['«', '»'])
+            .step_by(2)
+            .collect::<Vec<_>>()
+            .join(MASK);
         assert_eq!(mask(&line.replace(['«', '»'], "")), expected);
     }
 }
@@ -29,24 +33,37 @@ fn finds_exactly_the_marked_secrets() {
 #[test]
 fn a_shape_outranks_a_name() {
     let text = format!("TOKEN=ghp_{0} echo ghp_{0}.", "aB3".repeat(12));
-    let found: Vec<_> = find(&text).into_iter().map(|secret| (secret.span.len(), secret.kind)).collect();
+    let found: Vec<_> = find(&text)
+        .into_iter()
+        .map(|secret| (secret.span.len(), secret.kind))
+        .collect();
     assert_eq!(found, [(40, SecretKind::Token("GitHub token")); 2]);
 }
 
 #[test]
 fn masks_a_private_key_even_when_it_is_cut_short() {
     let begin = concat!("-----BEGIN RSA ", "PRIVATE KEY-----");
-    assert_eq!(mask(&format!("{begin}\nMIIB\n-----END x")), format!("{begin}***\n\n-----END x"));
+    assert_eq!(
+        mask(&format!("{begin}\nMIIB\n-----END x")),
+        format!("{begin}***\n\n-----END x")
+    );
     assert_eq!(mask(&format!("{begin}\nMIIB")), format!("{begin}***\n"));
 }
 
 #[test]
 fn any_text_gives_ordered_spans() {
-    let pieces: Vec<&str> = LINES.split_inclusive([' ', '=', '"', '\'', ':', '\\', '«', '/']).collect();
+    let pieces: Vec<&str> = LINES
+        .split_inclusive([' ', '=', '"', '\'', ':', '\\', '«', '/'])
+        .collect();
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..5000 {
-        let text: String = (0..random.usize(..12)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-        assert!(find(&text).is_sorted_by(|first, next| first.span.end <= next.span.start), "{text}");
+        let text: String = (0..random.usize(..12))
+            .map(|_| pieces[random.usize(..pieces.len())])
+            .collect();
+        assert!(
+            find(&text).is_sorted_by(|first, next| first.span.end <= next.span.start),
+            "{text}"
+        );
         mask(&text);
     }
 }

@@ -64,7 +64,8 @@ impl Snapshot {
 
     pub fn of(path: &Path) -> Option<Self> {
         let about = fs::symlink_metadata(path).ok()?;
-        let content = (about.is_file() && about.len() <= MAX_TEXT_BYTES).then(|| fs::read(path).ok());
+        let content =
+            (about.is_file() && about.len() <= MAX_TEXT_BYTES).then(|| fs::read(path).ok());
         Some(Self {
             digest: content.flatten().as_deref().map(digest),
             born: about.created().ok().map(since_1970),
@@ -78,7 +79,9 @@ impl Snapshot {
 /// If the algorithm ever changes, files merely count as the user's.
 pub fn digest(content: &[u8]) -> u64 {
     let mut hasher = DefaultHasher::new();
-    content.split(|&byte| byte == b'\r').for_each(|part| hasher.write(part));
+    content
+        .split(|&byte| byte == b'\r')
+        .for_each(|part| hasher.write(part));
     hasher.finish()
 }
 
@@ -87,9 +90,12 @@ pub fn now() -> i64 {
 }
 
 fn since_1970(time: SystemTime) -> i64 {
-    time.duration_since(UNIX_EPOCH).map_or(0, |passed| passed.as_nanos() as i64)
+    time.duration_since(UNIX_EPOCH)
+        .map_or(0, |passed| passed.as_nanos() as i64)
 }
 
 pub(super) fn nanoseconds(seconds: i64, fraction: i64) -> i64 {
-    seconds.saturating_mul(1_000_000_000).saturating_add(fraction)
+    seconds
+        .saturating_mul(1_000_000_000)
+        .saturating_add(fraction)
 }

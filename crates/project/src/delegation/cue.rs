@@ -42,7 +42,8 @@ impl Cue {
     }
 
     pub fn add_command(&mut self, program: &str, arguments: &[String]) {
-        self.commands.push([&[program.to_owned()], arguments].concat());
+        self.commands
+            .push([&[program.to_owned()], arguments].concat());
     }
 
     pub fn add_text(&mut self, text: &str) {
@@ -52,7 +53,9 @@ impl Cue {
 
     /// The first of the lesson's triggers that fires.
     pub fn trigger<'a>(&self, lesson: &'a Lesson) -> Option<&'a str> {
-        each(&lesson.triggers).find(|&(kind, pattern)| self.fires(kind, pattern)).map(|(_, pattern)| pattern)
+        each(&lesson.triggers)
+            .find(|&(kind, pattern)| self.fires(kind, pattern))
+            .map(|(_, pattern)| pattern)
     }
 
     pub(super) fn fires(&self, kind: Kind, pattern: &str) -> bool {
@@ -60,11 +63,21 @@ impl Cue {
             Kind::Path => {
                 // The paths are relative, so any root will do.
                 let places = Places::under("/dev/null".into());
-                let project = Project { root: "/".into(), in_repository: false, places, read_only: true };
-                self.paths.iter().any(|path| PathPattern(pattern.into()).covers(&project, path))
+                let project = Project {
+                    root: "/".into(),
+                    in_repository: false,
+                    places,
+                    read_only: true,
+                };
+                self.paths
+                    .iter()
+                    .any(|path| PathPattern(pattern.into()).covers(&project, path))
             }
             Kind::Command => self.commands.iter().any(|command| {
-                let (mut wanted, mut given) = (pattern.split_whitespace(), command.iter().map(String::as_str));
+                let (mut wanted, mut given) = (
+                    pattern.split_whitespace(),
+                    command.iter().map(String::as_str),
+                );
                 wanted.next().map(base_name) == given.next()
                     && wanted.all(|word| given.any(|argument| argument == word))
             }),
@@ -74,15 +87,30 @@ impl Cue {
 
     /// All the text that each kind of trigger is matched against.
     pub(super) fn texts(&self) -> impl Iterator<Item = (Kind, &[u8])> {
-        let paths = self.paths.iter().map(|path| (Kind::Path, path.as_os_str().as_encoded_bytes()));
-        let commands = self.commands.iter().flatten().map(|word| (Kind::Command, word.as_bytes()));
-        paths.chain(commands).chain([(Kind::Words, self.words.as_bytes())])
+        let paths = self
+            .paths
+            .iter()
+            .map(|path| (Kind::Path, path.as_os_str().as_encoded_bytes()));
+        let commands = self
+            .commands
+            .iter()
+            .flatten()
+            .map(|word| (Kind::Command, word.as_bytes()));
+        paths
+            .chain(commands)
+            .chain([(Kind::Words, self.words.as_bytes())])
     }
 }
 
 pub(super) fn each(triggers: &Triggers) -> impl Iterator<Item = (Kind, &str)> {
-    let lists = [(Kind::Path, &triggers.paths), (Kind::Command, &triggers.commands), (Kind::Words, &triggers.words)];
-    lists.into_iter().flat_map(|(kind, patterns)| patterns.iter().map(move |pattern| (kind, pattern.as_str())))
+    let lists = [
+        (Kind::Path, &triggers.paths),
+        (Kind::Command, &triggers.commands),
+        (Kind::Words, &triggers.words),
+    ];
+    lists
+        .into_iter()
+        .flat_map(|(kind, patterns)| patterns.iter().map(move |pattern| (kind, pattern.as_str())))
 }
 
 pub(super) fn base_name(program: &str) -> &str {
@@ -95,5 +123,6 @@ pub(super) fn spaced(text: &str) -> String {
 }
 
 fn pieces(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty())
+    text.split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| !word.is_empty())
 }

@@ -23,13 +23,20 @@ pub fn digest<T: Stored + Default + Clone, E>(
     shelf: &Shelf,
     make: impl FnOnce() -> Result<T, E>,
 ) -> Result<T, E> {
-    let Some(stamp) = stamp(file) else { return Ok(T::default()) };
+    let Some(stamp) = stamp(file) else {
+        return Ok(T::default());
+    };
     let document = shelf.document::<Digest<T>>();
     let known = document.read();
     if known.stamp == stamp {
         return Ok(known.value);
     }
     let value = make()?;
-    let _ = document.update(|known| *known = Digest { stamp, value: value.clone() });
+    let _ = document.update(|known| {
+        *known = Digest {
+            stamp,
+            value: value.clone(),
+        }
+    });
     Ok(value)
 }

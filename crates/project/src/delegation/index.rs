@@ -54,11 +54,16 @@ impl TriggerIndex {
 
     /// The file name of each lesson that the cue fires.
     pub fn fired(&self, cue: &Cue) -> Vec<&str> {
-        let (Parts { table, lines, .. }, sieve) = (self.parts().unwrap_or_default(), Sieve::of(cue));
+        let (Parts { table, lines, .. }, sieve) =
+            (self.parts().unwrap_or_default(), Sieve::of(cue));
         let fire = |row: &[u8; ROW_BYTES]| {
-            let (_, start) = row.split_first_chunk().filter(|(mark, _)| sieve.passes(mark))?;
+            let (_, start) = row
+                .split_first_chunk()
+                .filter(|(mark, _)| sieve.passes(mark))?;
             let rest = lines.get(u32::from_le_bytes(start.try_into().ok()?) as usize..)?;
-            let mut fields = str::from_utf8(&rest[..memchr::memchr(b'\n', rest)?]).ok()?.split('\t');
+            let mut fields = str::from_utf8(&rest[..memchr::memchr(b'\n', rest)?])
+                .ok()?
+                .split('\t');
             let kind = *Kind::ALL.get(fields.next()?.parse::<usize>().ok()?)?;
             cue.fires(kind, fields.next()?).then(|| fields.next())?
         };
@@ -69,10 +74,24 @@ impl TriggerIndex {
 
     fn parts(&self) -> Option<Parts<'_>> {
         let (header, rest) = self.0.split_at(memchr::memchr(b'\n', &self.0)? + 1);
-        let mut numbers = str::from_utf8(header).ok()?.split_whitespace().map(|number| number.parse::<u64>().ok());
-        let (folder_stamp, files_stamp, files) = (numbers.next()??, numbers.next()??, numbers.next()?? as usize);
-        let (table, lines) = rest.split_at_checked((numbers.next()?? as usize).checked_mul(ROW_BYTES)?)?;
-        Some(Parts { folder_stamp, files_stamp, files, table: table.as_chunks().0, lines })
+        let mut numbers = str::from_utf8(header)
+            .ok()?
+            .split_whitespace()
+            .map(|number| number.parse::<u64>().ok());
+        let (folder_stamp, files_stamp, files) = (
+            numbers.next()??,
+            numbers.next()??,
+            numbers.next()?? as usize,
+        );
+        let (table, lines) =
+            rest.split_at_checked((numbers.next()?? as usize).checked_mul(ROW_BYTES)?)?;
+        Some(Parts {
+            folder_stamp,
+            files_stamp,
+            files,
+            table: table.as_chunks().0,
+            lines,
+        })
     }
 
     fn validated(project: &Project, max_age: Duration) -> Option<Self> {
@@ -80,14 +99,29 @@ impl TriggerIndex {
         let folder_stamp = stamp(&folder)?;
         let stored = File::open(path(project)).ok();
         let index = stored.as_ref().and_then(|file| Self::map(file).ok());
-        let known = index.as_ref().and_then(Self::parts).filter(|parts| parts.folder_stamp == folder_stamp);
+        let known = index
+            .as_ref()
+            .and_then(Self::parts)
+            .filter(|parts| parts.folder_stamp == folder_stamp);
         let has_many = known.as_ref().is_some_and(|parts| parts.files > FEW);
-        let age = || stored.as_ref()?.metadata().ok()?.modified().ok()?.elapsed().ok();
+        let age = || {
+            stored
+                .as_ref()?
+                .metadata()
+                .ok()?
+                .modified()
+                .ok()?
+                .elapsed()
+                .ok()
+        };
         if has_many && age().is_some_and(|age| age < max_age) {
             return index;
         }
         let names = lessons::file_names(project);
-        let files_stamp = names.iter().filter_map(|name| stamp(&folder.join(name))).fold(0, u64::wrapping_add);
+        let files_stamp = names
+            .iter()
+            .filter_map(|name| stamp(&folder.join(name)))
+            .fold(0, u64::wrapping_add);
         if known.is_none_or(|parts| parts.files_stamp != files_stamp) {
             return Some(Self::build(project, [folder_stamp, files_stamp], &names));
         }
@@ -97,7 +131,10 @@ impl TriggerIndex {
         index
     }
 
-    #[allow(unsafe_code, reason = "reading the whole file would cost a fifth of the hook's time")]
+    #[allow(
+        unsafe_code,
+        reason = "reading the whole file would cost a fifth of the hook's time"
+    )]
     fn map(file: &File) -> io::Result<Self> {
         // SAFETY: the file is private to the user, and is only ever replaced by a rename, never written in place.
         Ok(Self(Box::new(unsafe { Mmap::map(file) }?)))
@@ -107,14 +144,20 @@ impl TriggerIndex {
     fn build(project: &Project, [folder_stamp, files_stamp]: [u64; 2], names: &[String]) -> Self {
         let (mut table, mut lines) = (Vec::new(), String::new());
         for name in names {
-            let Ok(lesson) = lessons::load_one(project, name) else { continue };
+            let Ok(lesson) = lessons::load_one(project, name) else {
+                continue;
+            };
             for (kind, pattern) in cue::each(&lesson.triggers) {
                 table.extend(Sieve::mark(kind, pattern));
                 table.extend((lines.len() as u32).to_le_bytes());
                 lines += &format!("{}\t{pattern}\t{name}\n", kind as u8);
             }
         }
-        let header = format!("{folder_stamp} {files_stamp} {} {}\n", names.len(), table.len() / ROW_BYTES);
+        let header = format!(
+            "{folder_stamp} {files_stamp} {} {}\n",
+            names.len(),
+            table.len() / ROW_BYTES
+        );
         let bytes = [header.as_bytes(), &table, lines.as_bytes()].concat();
         if !project.read_only {
             let _ = save(project, &bytes);

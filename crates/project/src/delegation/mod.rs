@@ -35,33 +35,59 @@ pub struct TeamFileError {
 }
 
 /// Reads and parses a file, given from the project's root.
-fn read<T>(project: &Project, file: &str, parse: impl FnOnce(&str) -> Result<T, String>) -> Result<T, TeamFileError> {
+fn read<T>(
+    project: &Project,
+    file: &str,
+    parse: impl FnOnce(&str) -> Result<T, String>,
+) -> Result<T, TeamFileError> {
     let path = project.root.join(file);
     let text = match fs::metadata(&path) {
         Ok(about) if about.is_file() && about.len() <= MAX_FILE_BYTES => fs::read_to_string(path),
-        Ok(_) => Err(io::Error::other(format!("it must be a regular file of at most {} MiB", MAX_FILE_BYTES >> 20))),
+        Ok(_) => Err(io::Error::other(format!(
+            "it must be a regular file of at most {} MiB",
+            MAX_FILE_BYTES >> 20
+        ))),
         Err(error) => Err(error),
     };
     let text = text.map_err(|error| error.to_string());
-    let parsed =
-        text.and_then(|text| parse(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")));
-    parsed.map_err(|why| TeamFileError { file: file.into(), why })
+    let parsed = text.and_then(|text| {
+        parse(
+            &text
+                .trim_start_matches('\u{feff}')
+                .replace("\r\n", "\n")
+                .replace('\r', "\n"),
+        )
+    });
+    parsed.map_err(|why| TeamFileError {
+        file: file.into(),
+        why,
+    })
 }
 
 /// Adds a file, given from the project's root. None is ever replaced.
 fn create(project: &Project, file: &str, text: &str) -> io::Result<()> {
     let path = project.root.join(file);
-    let made = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create_new(&path));
-    made.and_then(|mut new| new.write_all(text.as_bytes())).map_err(|error| match error.kind() {
-        io::ErrorKind::AlreadyExists => {
-            io::Error::new(error.kind(), format!("{file} exists already; edit or remove it"))
-        }
-        kind => io::Error::new(kind, format!("{file}: {error}")),
-    })
+    let made = path
+        .parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| File::create_new(&path));
+    made.and_then(|mut new| new.write_all(text.as_bytes()))
+        .map_err(|error| match error.kind() {
+            io::ErrorKind::AlreadyExists => io::Error::new(
+                error.kind(),
+                format!("{file} exists already; edit or remove it"),
+            ),
+            kind => io::Error::new(kind, format!("{file}: {error}")),
+        })
 }
 
 /// Changes whenever the file does, or the list of a folder's files.
 fn stamp(path: &Path) -> Option<u64> {
     let about = fs::metadata(path).ok()?;
-    Some(hash_of((about.ino(), about.size(), about.ctime(), about.ctime_nsec())))
+    Some(hash_of((
+        about.ino(),
+        about.size(),
+        about.ctime(),
+        about.ctime_nsec(),
+    )))
 }

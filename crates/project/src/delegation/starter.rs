@@ -10,15 +10,17 @@ use super::xray::{self, Import, Setting};
 use crate::Project;
 use crate::settings::PROJECT_FILE;
 
-const HEADER: &str =
-    "# Gateward's settings for this project. Every key is optional. `gateward rules` lists the rules.\n";
+const HEADER: &str = "# Gateward's settings for this project. Every key is optional. `gateward rules` lists the rules.\n";
 
 /// The tables in their order, each with a comment and with examples for the keys that aren't set.
 const TABLES: &[(&str, &str, &[&str])] = &[
     (
         "rules",
         "A rule's level is off, note, ask or deny.",
-        &[r#"codex-69 = "note""#, r#"destructive-shell = { except_paths = ["scratch/"] }"#],
+        &[
+            r#"codex-69 = "note""#,
+            r#"destructive-shell = { except_paths = ["scratch/"] }"#,
+        ],
     ),
     (
         "delegation",
@@ -31,7 +33,11 @@ const TABLES: &[(&str, &str, &[&str])] = &[
         "A local vote goes without Dynamo, the external judge. An address counts after `gateward trust`.",
         &[r#"dynamo_url = "https://dynamo.example.com""#],
     ),
-    ("vote.inference_governance", "Whether `gateward inference:run` goes through the reviewers and Dynamo.", &[]),
+    (
+        "vote.inference_governance",
+        "Whether `gateward inference:run` goes through the reviewers and Dynamo.",
+        &[],
+    ),
 ];
 
 #[derive(Debug, Serialize)]
@@ -43,7 +49,12 @@ pub struct Started {
 
 /// Writes the file, unless there is one. Without an address for Dynamo, the vote is local.
 pub fn write(project: &Project, dynamo_url: Option<&str>) -> io::Result<Started> {
-    let found = project.root.join(xray::FILE).exists().then(|| xray::import(project)).transpose();
+    let found = project
+        .root
+        .join(xray::FILE)
+        .exists()
+        .then(|| xray::import(project))
+        .transpose();
     let (imported, settings) = found.map_err(io::Error::other)?.unzip();
     let mut settings: Vec<Setting> = settings.unwrap_or_default();
     if let Some(url) = dynamo_url {
@@ -54,7 +65,10 @@ pub fn write(project: &Project, dynamo_url: Option<&str>) -> io::Result<Started>
         settings.push(("vote", "local".into(), true.into()));
     }
     create(project, PROJECT_FILE, &render(&settings))?;
-    Ok(Started { file: PROJECT_FILE, imported })
+    Ok(Started {
+        file: PROJECT_FILE,
+        imported,
+    })
 }
 
 fn render(settings: &[Setting]) -> String {
@@ -66,9 +80,19 @@ fn render(settings: &[Setting]) -> String {
             continue;
         }
         text += &format!("\n[{name}]\n# {comment}\n");
-        text.extend(values.iter().map(|(key, value)| format!("{key} = {value}\n")));
-        let is_unset = |example: &&&str| !values.contains_key(example.split(' ').next().unwrap_or_default());
-        text.extend(examples.iter().filter(is_unset).map(|example| format!("# {example}\n")));
+        text.extend(
+            values
+                .iter()
+                .map(|(key, value)| format!("{key} = {value}\n")),
+        );
+        let is_unset =
+            |example: &&&str| !values.contains_key(example.split(' ').next().unwrap_or_default());
+        text.extend(
+            examples
+                .iter()
+                .filter(is_unset)
+                .map(|example| format!("# {example}\n")),
+        );
     }
     text
 }

@@ -23,12 +23,14 @@ const BUILD_FOLDERS: &str = "dist build out target bin obj lib lib64 es esm cjs 
     .elixir_ls ebin .bundle .terraform .terragrunt-cache .deps .libs builddir .vs .clangd artifacts .artifacts \
     typechain typechain-types .benchmarks .wireit .rpt2_cache .fusebox .contentlayer .react-router .tanstack .nitro \
     .open-next .vitepress-cache .quasar .webpack intermediate binaries deriveddatacache .godot";
-const OUTPUT_FOLDERS: &str = "dist build out target obj gen generated coverage tmp temp cache log logs";
+const OUTPUT_FOLDERS: &str =
+    "dist build out target obj gen generated coverage tmp temp cache log logs";
 const BUILD_FOLDER_STARTS: &str =
     "build- build_ dist- dist_ out- target- cmake-build- bazel- .venv venv- venv_ coverage-";
 const BUILD_FOLDER_ENDS: &str = "-build _build -dist _dist -cache _cache .cache .dsym .xcarchive";
 
-const TOOL_FILES: &str = ".DS_Store Thumbs.db .eslintcache .stylelintcache .phpunit.result.cache .coverage .dmypy.json";
+const TOOL_FILES: &str =
+    ".DS_Store Thumbs.db .eslintcache .stylelintcache .phpunit.result.cache .coverage .dmypy.json";
 const TOOL_FILE_ENDS: &str = ".pyc .pyo .tsbuildinfo";
 const BUILD_FILES: &str = "coverage.xml coverage.json coverage.out lcov.info junit.xml nohup.out a.out core tags \
     cmakecache.txt cmake_install.cmake compile_commands.json config.status next-env.d.ts package-lock.json \
@@ -40,13 +42,15 @@ const BUILD_FILE_ENDS: &str = ".log .tmp .temp .cache .pid .swp .swo ~ .orig .re
     .aux .toc .lof .lot .fls .fdb_latexmk .synctex.gz .bbl .blg .nav .snm .mo .elc .tfplan";
 
 /// All that a Python environment holds, unless it was made on top of someone's own files.
-const ENVIRONMENT_PARTS: &str = "pyvenv.cfg bin lib lib64 include share etc man .gitignore .lock CACHEDIR.TAG";
+const ENVIRONMENT_PARTS: &str =
+    "pyvenv.cfg bin lib lib64 include share etc man .gitignore .lock CACHEDIR.TAG";
 /// Outside git, a build folder is known by the build file next to it.
 const MANIFESTS: &str = "package.json Cargo.toml pyproject.toml setup.py CMakeLists.txt Makefile meson.build pom.xml \
     build.gradle build.gradle.kts build.sbt go.mod mix.exs pubspec.yaml";
 const MANIFEST_FOLDERS: &str = "dist build target out _build coverage";
 
-const TEMP_FOLDERS: &str = "/tmp /var/tmp /dev/shm /private/tmp /private/var/tmp /private/var/folders /var/folders";
+const TEMP_FOLDERS: &str =
+    "/tmp /var/tmp /dev/shm /private/tmp /private/var/tmp /private/var/folders /var/folders";
 const SYSTEM_CACHES: &str = "/var/cache /var/lib/apt/lists /Library/Caches";
 const HOME_CACHES: &str = ".cache .npm .pnpm-store .local/share/pnpm/store .yarn/cache .yarn/berry/cache \
     .bun/install/cache .node-gyp .cargo/registry .cargo/git .rustup/downloads .rustup/tmp go/pkg .m2/repository \
@@ -58,7 +62,9 @@ fn any(list: &str, test: impl FnMut(&str) -> bool) -> bool {
 }
 
 fn name_of(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    path.file_name()
+        .and_then(|name| name.to_str())
+        .unwrap_or_default()
 }
 
 pub(super) fn is_tool_folder(path: &Path) -> bool {
@@ -96,7 +102,8 @@ pub(super) fn is_output_folder(path: &Path) -> bool {
 /// Whether the name makes the file build output or litter, if git ignores it.
 pub(super) fn is_build_file(path: &Path) -> bool {
     let name = name_of(path).to_ascii_lowercase();
-    let is_compiled_script = name.ends_with(".js") && any("ts tsx", |source| path.with_extension(source).exists());
+    let is_compiled_script =
+        name.ends_with(".js") && any("ts tsx", |source| path.with_extension(source).exists());
     any(BUILD_FILES, |known| known == name)
         || any(BUILD_FILE_ENDS, |end| name.ends_with(end))
         || any(".log. .so. .coverage.", |part| name.contains(part))
@@ -105,7 +112,9 @@ pub(super) fn is_build_file(path: &Path) -> bool {
 
 pub(super) fn is_beside_its_manifest(folder: &Path) -> bool {
     any(MANIFEST_FOLDERS, |known| known == name_of(folder))
-        && any(MANIFESTS, |manifest| folder.with_file_name(manifest).exists())
+        && any(MANIFESTS, |manifest| {
+            folder.with_file_name(manifest).exists()
+        })
 }
 
 /// The places on this machine whose content nobody means to keep.
@@ -119,8 +128,16 @@ impl Grounds {
     pub fn of(places: &Places) -> Self {
         let real = |path: PathBuf| path.canonicalize().unwrap_or(path);
         let home = real(places.home.clone());
-        let named = ["TMPDIR", "XDG_CACHE_HOME"].into_iter().filter_map(env::var_os).map(|path| real(path.into()));
-        Self { named: named.filter(|path| path.is_absolute() && !home.starts_with(path)).collect(), home }
+        let named = ["TMPDIR", "XDG_CACHE_HOME"]
+            .into_iter()
+            .filter_map(env::var_os)
+            .map(|path| real(path.into()));
+        Self {
+            named: named
+                .filter(|path| path.is_absolute() && !home.starts_with(path))
+                .collect(),
+            home,
+        }
     }
 
     pub fn home(&self) -> &Path {
@@ -129,20 +146,32 @@ impl Grounds {
 
     /// Whether `path` is in one of the well-known caches, whose clones a tool made.
     pub(super) fn is_cache(&self, path: &Path) -> bool {
-        path.strip_prefix(&self.home).is_ok_and(|inside| any(HOME_CACHES, |cache| inside.starts_with(cache)))
+        path.strip_prefix(&self.home)
+            .is_ok_and(|inside| any(HOME_CACHES, |cache| inside.starts_with(cache)))
     }
 
     /// The temp or cache folder that `path` lies in. A home folder is none, wherever it is.
     pub fn scratch_around(&self, path: &Path) -> Option<PathBuf> {
         let among = |list: &str, base: &Path| {
             let inside = path.strip_prefix(base).ok()?;
-            let mut roots = list.split_ascii_whitespace().map(|root| root.trim_start_matches('/'));
-            roots.find(|root| inside.starts_with(root)).map(|root| base.join(root))
+            let mut roots = list
+                .split_ascii_whitespace()
+                .map(|root| root.trim_start_matches('/'));
+            roots
+                .find(|root| inside.starts_with(root))
+                .map(|root| base.join(root))
         };
-        let named = self.named.iter().find(|root| path.starts_with(root)).cloned();
-        named.or_else(|| among(HOME_CACHES, &self.home)).or_else(|| {
-            let root = among(TEMP_FOLDERS, Path::new("/")).or_else(|| among(SYSTEM_CACHES, Path::new("/")))?;
-            (!(path.starts_with(&self.home) && self.home.starts_with(&root))).then_some(root)
-        })
+        let named = self
+            .named
+            .iter()
+            .find(|root| path.starts_with(root))
+            .cloned();
+        named
+            .or_else(|| among(HOME_CACHES, &self.home))
+            .or_else(|| {
+                let root = among(TEMP_FOLDERS, Path::new("/"))
+                    .or_else(|| among(SYSTEM_CACHES, Path::new("/")))?;
+                (!(path.starts_with(&self.home) && self.home.starts_with(&root))).then_some(root)
+            })
     }
 }

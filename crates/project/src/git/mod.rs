@@ -30,5 +30,9 @@ pub use upstream::{Behind, MovedBase};
 pub type Name = Vec<u8>;
 
 fn joined(folder: &[u8], name: &[u8]) -> Name {
-    if folder.is_empty() { name.to_vec() } else { [folder, b"/", name].concat() }
+    if folder.is_empty() {
+        name.to_vec()
+    } else {
+        [folder, b"/", name].concat()
+    }
 }

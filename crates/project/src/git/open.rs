@@ -6,7 +6,8 @@ use gix::sec::{Permission, Trust};
 
 /// The nearest folder at or above `path` that holds a `.git`.
 pub fn work_tree_of(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|folder| folder.join(".git").symlink_metadata().is_ok())
+    path.ancestors()
+        .find(|folder| folder.join(".git").symlink_metadata().is_ok())
 }
 
 /// Opens the repository whose work tree or git folder is `top`, with the user's and the repository's settings.
@@ -15,17 +16,36 @@ pub fn work_tree_of(path: &Path) -> Option<&Path> {
 /// [`Repository`](super::Repository) to compare files.
 pub fn open(top: &Path) -> gix::Result<gix::Repository> {
     let permissions = Permissions {
-        env: Environment { home: Permission::Allow, xdg_config_home: Permission::Allow, ..Environment::isolated() },
-        config: Config { git: true, user: true, includes: true, ..Config::isolated() },
+        env: Environment {
+            home: Permission::Allow,
+            xdg_config_home: Permission::Allow,
+            ..Environment::isolated()
+        },
+        config: Config {
+            git: true,
+            user: true,
+            includes: true,
+            ..Config::isolated()
+        },
         attributes: Attributes::isolated(),
     };
     // Trust only decides which programs may run, and none ever does.
-    Options::isolated().permissions(permissions).with_enforced_trust(Trust::Full).lossy_config(true).open(top)
+    Options::isolated()
+        .permissions(permissions)
+        .with_enforced_trust(Trust::Full)
+        .lossy_config(true)
+        .open(top)
 }
 
 /// The branch that is checked out, unless detached, and its commit in hex, unless it has none yet.
 pub fn head_of(work_tree: &Path) -> (Option<String>, Option<String>) {
-    let Ok(repository) = open(work_tree) else { return (None, None) };
-    let branch = repository.head_name().ok().flatten().map(|name| name.shorten().to_string());
+    let Ok(repository) = open(work_tree) else {
+        return (None, None);
+    };
+    let branch = repository
+        .head_name()
+        .ok()
+        .flatten()
+        .map(|name| name.shorten().to_string());
     (branch, repository.head_id().ok().map(|id| id.to_string()))
 }

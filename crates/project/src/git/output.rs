@@ -15,7 +15,12 @@ const MAX_LISTED: usize = 50_000;
 pub fn output(folder: &Path, arguments: &[String]) -> Option<String> {
     let (command, rest) = arguments.split_first()?;
     let print = match command.as_str() {
-        "-C" => return output(&folder.join(rest.first()?).canonicalize().ok()?, rest.get(1..)?),
+        "-C" => {
+            return output(
+                &folder.join(rest.first()?).canonicalize().ok()?,
+                rest.get(1..)?,
+            );
+        }
         "--no-pager" | "-P" => return output(folder, rest),
         "rev-parse" => rev_parse,
         "symbolic-ref" => symbolic_ref,
@@ -45,27 +50,42 @@ impl<'a> Request<'a> {
         while let Some(word) = words.next() {
             match word.strip_prefix('-') {
                 Some("-") => operands.extend(words.by_ref().cloned()),
-                Some("-format") => options.extend(words.next().map(|format| format!("--format={format}"))),
+                Some("-format") => {
+                    options.extend(words.next().map(|format| format!("--format={format}")))
+                }
                 Some(long) if long.starts_with('-') => options.push(word.clone()),
                 Some(letters) => options.extend(letters.chars().map(|letter| format!("-{letter}"))),
                 None => operands.push(word.clone()),
             }
         }
-        Self { repository, folder, options, operands }
+        Self {
+            repository,
+            folder,
+            options,
+            operands,
+        }
     }
 
     /// Fails when an option is not among `known`. One that takes a value is spelled with its `=`.
     fn only(&self, known: &str) -> Option<()> {
-        let is_known = |option: &String| known.split(' ').any(|name| option.split_inclusive('=').next() == Some(name));
+        let is_known = |option: &String| {
+            known
+                .split(' ')
+                .any(|name| option.split_inclusive('=').next() == Some(name))
+        };
         self.options.iter().all(is_known).then_some(())
     }
 
     fn has(&self, spellings: &str) -> bool {
-        spellings.split(' ').any(|name| self.options.iter().any(|option| option == name))
+        spellings
+            .split(' ')
+            .any(|name| self.options.iter().any(|option| option == name))
     }
 
     fn value(&self, name: &str) -> Option<&str> {
-        self.options.iter().find_map(|option| option.strip_prefix(name))
+        self.options
+            .iter()
+            .find_map(|option| option.strip_prefix(name))
     }
 
     fn here(&self) -> &[u8] {
@@ -76,19 +96,36 @@ impl<'a> Request<'a> {
     fn lines(&self, lines: impl IntoIterator<Item = Name>) -> Option<String> {
         let end = if self.has("-z") { '\0' } else { '\n' };
         let is_plain = |line: &String| {
-            end == '\0' || line.bytes().all(|byte| matches!(byte, b' '..=b'~') && !b"\"\\".contains(&byte))
+            end == '\0'
+                || line
+                    .bytes()
+                    .all(|byte| matches!(byte, b' '..=b'~') && !b"\"\\".contains(&byte))
         };
         lines
             .into_iter()
-            .map(|line| String::from_utf8(line).ok().filter(is_plain).map(|line| format!("{line}{end}")))
+            .map(|line| {
+                String::from_utf8(line)
+                    .ok()
+                    .filter(is_plain)
+                    .map(|line| format!("{line}{end}"))
+            })
             .collect()
     }
 
     fn changed(&self, paths: &[String]) -> Vec<(Name, FileState)> {
-        let (repository, pathspec) = (&self.repository, Pathspec::new(&self.repository, self.folder, paths));
-        let names: BTreeSet<_> = repository.touched(b"").into_iter().chain(repository.staged(b"")).collect();
+        let (repository, pathspec) = (
+            &self.repository,
+            Pathspec::new(&self.repository, self.folder, paths),
+        );
+        let names: BTreeSet<_> = repository
+            .touched(b"")
+            .into_iter()
+            .chain(repository.staged(b""))
+            .collect();
         let selected = names.into_iter().filter(|name| pathspec.matches(name));
-        selected.map(|name| (name.clone(), repository.state(&name))).collect()
+        selected
+            .map(|name| (name.clone(), repository.state(&name)))
+            .collect()
     }
 
     /// The files under `scope` that are not in the index and whose being ignored equals `ignored`, if that is given.
@@ -102,7 +139,8 @@ impl<'a> Request<'a> {
                 if entry.file_name() == ".git" || repository.entry(&name).is_some() {
                     continue;
                 }
-                let is_wanted = ignored.is_none_or(|ignored| repository.ignores(&name, is_folder) == ignored);
+                let is_wanted =
+                    ignored.is_none_or(|ignored| repository.ignores(&name, is_folder) == ignored);
                 if is_folder && !entry.path().join(".git").exists() {
                     pending.extend((is_wanted || ignored == Some(true)).then_some(name));
                 } else if is_wanted {
@@ -116,38 +154,64 @@ impl<'a> Request<'a> {
 
     /// `name`, or the highest folder above it in which nothing is tracked.
     fn collapsed(&self, name: Name) -> Name {
-        let end = name.find_iter("/").find(|end| !self.repository.tracks_files_in(&name[..*end]));
+        let end = name
+            .find_iter("/")
+            .find(|end| !self.repository.tracks_files_in(&name[..*end]));
         end.map_or_else(|| name.clone(), |end| name[..=end].to_vec())
     }
 
     fn short_branch(&self) -> Option<String> {
-        Some(self.repository.branch()?.strip_prefix("refs/heads/")?.to_owned())
+        Some(
+            self.repository
+                .branch()?
+                .strip_prefix("refs/heads/")?
+                .to_owned(),
+        )
     }
 }
 
 fn rev_parse(request: &Request) -> Option<String> {
     let repository = &request.repository;
-    let words: Vec<_> = request.options.iter().chain(&request.operands).map(String::as_str).collect();
+    let words: Vec<_> = request
+        .options
+        .iter()
+        .chain(&request.operands)
+        .map(String::as_str)
+        .collect();
     let line = match words[..] {
         ["--show-toplevel"] => repository.top.to_str()?.to_owned(),
         ["--git-dir" | "--absolute-git-dir"] => repository.git.git_dir().to_str()?.to_owned(),
         ["--git-common-dir"] => repository.common_folder().to_str()?.to_owned(),
         ["--abbrev-ref", "HEAD"] => request.short_branch().unwrap_or("HEAD".into()),
-        [revision] | ["--verify", revision] if !revision.starts_with('-') => repository.resolve(revision)?.to_string(),
+        [revision] | ["--verify", revision] if !revision.starts_with('-') => {
+            repository.resolve(revision)?.to_string()
+        }
         _ => return None,
     };
     Some(line + "\n")
 }
 
 fn symbolic_ref(request: &Request) -> Option<String> {
-    request.only("--short -q --quiet").filter(|()| request.operands == ["HEAD"])?;
-    Some(if request.has("--short") { request.short_branch()? } else { request.repository.branch()? } + "\n")
+    request
+        .only("--short -q --quiet")
+        .filter(|()| request.operands == ["HEAD"])?;
+    Some(
+        if request.has("--short") {
+            request.short_branch()?
+        } else {
+            request.repository.branch()?
+        } + "\n",
+    )
 }
 
 fn ls_files(request: &Request) -> Option<String> {
-    request.only("-o --others -m --modified -d --deleted -c --cached -i --ignored --exclude-standard -z")?;
+    request.only(
+        "-o --others -m --modified -d --deleted -c --cached -i --ignored --exclude-standard -z",
+    )?;
     let (repository, here) = (&request.repository, request.here());
-    let ignored = request.has("--exclude-standard").then(|| request.has("-i --ignored"));
+    let ignored = request
+        .has("--exclude-standard")
+        .then(|| request.has("-i --ignored"));
     let mut names = Vec::new();
     if request.has("-c --cached") || !request.has("-o --others -m --modified -d --deleted") {
         names.extend(repository.tracked(here).map(<[u8]>::to_vec));
@@ -155,16 +219,36 @@ fn ls_files(request: &Request) -> Option<String> {
     if request.has("-m --modified -d --deleted") {
         let modified = request.has("-m --modified");
         let is_listed = |state: &FileState| {
-            state.index.is_some() && (state.work == Work::Absent || (modified && state.work == Work::Other))
+            state.index.is_some()
+                && (state.work == Work::Absent || (modified && state.work == Work::Other))
         };
-        names.extend(request.changed(&[]).into_iter().filter(|(_, state)| is_listed(state)).map(|(name, _)| name));
+        names.extend(
+            request
+                .changed(&[])
+                .into_iter()
+                .filter(|(_, state)| is_listed(state))
+                .map(|(name, _)| name),
+        );
     }
     names.retain(|name| ignored != Some(true) || repository.ignores(name, false));
-    let others = if request.has("-o --others") { request.others(here, ignored)? } else { BTreeSet::new() };
-    let (pathspec, prefix) = (Pathspec::new(repository, request.folder, &request.operands), joined(here, b""));
-    let reaches_out = request.operands.iter().any(|spec| spec.starts_with([':', '/']) || spec.contains(".."));
+    let others = if request.has("-o --others") {
+        request.others(here, ignored)?
+    } else {
+        BTreeSet::new()
+    };
+    let (pathspec, prefix) = (
+        Pathspec::new(repository, request.folder, &request.operands),
+        joined(here, b""),
+    );
+    let reaches_out = request
+        .operands
+        .iter()
+        .any(|spec| spec.starts_with([':', '/']) || spec.contains(".."));
     (here.is_empty() || !reaches_out).then_some(())?;
-    let selected = others.into_iter().chain(names).filter(|name| pathspec.matches(name));
+    let selected = others
+        .into_iter()
+        .chain(names)
+        .filter(|name| pathspec.matches(name));
     request.lines(selected.filter_map(|name| Some(name.strip_prefix(prefix.as_slice())?.to_vec())))
 }
 
@@ -174,7 +258,9 @@ fn diff(request: &Request) -> Option<String> {
         .filter(|()| request.has("--name-only"))?;
     let (to_head, paths) = match request.operands.split_first() {
         Some((first, paths)) if first == "HEAD" => (true, paths),
-        Some((first, _)) if first.contains("..") || request.repository.resolve(first).is_some() => return None,
+        Some((first, _)) if first.contains("..") || request.repository.resolve(first).is_some() => {
+            return None;
+        }
         _ => (false, request.operands.as_slice()),
     };
     let letter = |state: &FileState| match letters(state) {
@@ -183,13 +269,21 @@ fn diff(request: &Request) -> Option<String> {
         [staged, unstaged] if to_head && staged != b' ' && unstaged != b'D' => staged,
         [_, unstaged] => unstaged,
     };
-    let filter = request.value("--diff-filter=").unwrap_or_default().as_bytes();
+    let filter = request
+        .value("--diff-filter=")
+        .unwrap_or_default()
+        .as_bytes();
     let is_listed = |letter: u8| {
         let is_chosen = filter.contains(&letter) || !filter.iter().any(u8::is_ascii_uppercase);
         letter != b' ' && is_chosen && !filter.contains(&letter.to_ascii_lowercase())
     };
-    request
-        .lines(request.changed(paths).into_iter().filter(|(_, state)| is_listed(letter(state))).map(|(name, _)| name))
+    request.lines(
+        request
+            .changed(paths)
+            .into_iter()
+            .filter(|(_, state)| is_listed(letter(state)))
+            .map(|(name, _)| name),
+    )
 }
 
 /// The two columns of `git status --porcelain`.
@@ -211,65 +305,126 @@ fn letters(state: &FileState) -> [u8; 2] {
 }
 
 fn status(request: &Request) -> Option<String> {
-    request.only("--porcelain -s --short -z").filter(|()| request.operands.is_empty())?;
-    (request.has("--porcelain") || (request.has("-s --short") && request.here().is_empty())).then_some(())?;
-    let changed = request.changed(&[]).into_iter().map(|(name, state)| (letters(&state), name));
-    let untracked: BTreeSet<_> =
-        request.others(b"", Some(false))?.into_iter().map(|name| request.collapsed(name)).collect();
+    request
+        .only("--porcelain -s --short -z")
+        .filter(|()| request.operands.is_empty())?;
+    (request.has("--porcelain") || (request.has("-s --short") && request.here().is_empty()))
+        .then_some(())?;
+    let changed = request
+        .changed(&[])
+        .into_iter()
+        .map(|(name, state)| (letters(&state), name));
+    let untracked: BTreeSet<_> = request
+        .others(b"", Some(false))?
+        .into_iter()
+        .map(|name| request.collapsed(name))
+        .collect();
     let rows: Vec<_> = changed
         .filter(|(letters, _)| letters != b"  ")
         .chain(untracked.into_iter().map(|name| (*b"??", name)))
         .collect();
     (request.has("-z") || !rows.iter().any(|(_, name)| name.contains(&b' '))).then_some(())?;
-    request.lines(rows.into_iter().map(|(letters, name)| [&letters[..], b" ", &name].concat()))
+    request.lines(
+        rows.into_iter()
+            .map(|(letters, name)| [&letters[..], b" ", &name].concat()),
+    )
 }
 
 /// The short names of the refs under `prefix` that match one of the patterns, if there are any.
-fn listed_refs(request: &Request, prefix: &str, patterns: &[String]) -> Vec<(String, gix::ObjectId)> {
+fn listed_refs(
+    request: &Request,
+    prefix: &str,
+    patterns: &[String],
+) -> Vec<(String, gix::ObjectId)> {
     let matches = |name: &str| {
         let matches = |pattern: &String| {
-            gix::glob::wildmatch(pattern.as_str().into(), name.into(), gix::glob::wildmatch::Mode::empty())
+            gix::glob::wildmatch(
+                pattern.as_str().into(),
+                name.into(),
+                gix::glob::wildmatch::Mode::empty(),
+            )
         };
         patterns.is_empty() || patterns.iter().any(matches)
     };
     let all = request.repository.references().into_iter();
-    all.filter_map(|(name, id)| Some((name.strip_prefix(prefix).filter(|name| matches(name))?.to_owned(), id)))
-        .collect()
+    all.filter_map(|(name, id)| {
+        Some((
+            name.strip_prefix(prefix)
+                .filter(|name| matches(name))?
+                .to_owned(),
+            id,
+        ))
+    })
+    .collect()
 }
 
 fn branch(request: &Request) -> Option<String> {
-    request.only("--show-current --merged --no-merged --merged= --no-merged= --list -l --format= --no-color")?;
+    request.only(
+        "--show-current --merged --no-merged --merged= --no-merged= --list -l --format= --no-color",
+    )?;
     let (repository, current) = (&request.repository, request.short_branch());
     if request.has("--show-current") {
         return Some(current.map(|name| name + "\n").unwrap_or_default());
     }
     let (commit, patterns) = match request.operands.split_first() {
-        Some((commit, patterns)) if request.has("--merged --no-merged") => (commit.as_str(), patterns),
+        Some((commit, patterns)) if request.has("--merged --no-merged") => {
+            (commit.as_str(), patterns)
+        }
         Some(_) if !request.has("--list -l") => return None,
-        _ => (request.value("--merged=").or(request.value("--no-merged=")).unwrap_or("HEAD"), &request.operands[..]),
+        _ => (
+            request
+                .value("--merged=")
+                .or(request.value("--no-merged="))
+                .unwrap_or("HEAD"),
+            &request.operands[..],
+        ),
     };
-    let merged = request.value("--merged").map(|_| true).or(request.value("--no-merged").map(|_| false));
+    let merged = request
+        .value("--merged")
+        .map(|_| true)
+        .or(request.value("--no-merged").map(|_| false));
     let commit = repository.resolve(commit)?;
     let mut branches = listed_refs(request, "refs/heads/", patterns);
-    branches.retain(|(_, id)| merged.is_none_or(|merged| repository.is_ancestor(*id, commit) == merged));
+    branches.retain(|(_, id)| {
+        merged.is_none_or(|merged| repository.is_ancestor(*id, commit) == merged)
+    });
     let line = |(name, _): (String, _)| match request.value("--format=") {
         Some("%(refname:short)") => Some(format!("{name}\n")),
         Some(_) => None,
-        None => Some(format!("{} {name}\n", if current.as_ref() == Some(&name) { '*' } else { ' ' })),
+        None => Some(format!(
+            "{} {name}\n",
+            if current.as_ref() == Some(&name) {
+                '*'
+            } else {
+                ' '
+            }
+        )),
     };
     branches.into_iter().map(line).collect()
 }
 
 fn tag(request: &Request) -> Option<String> {
-    request.only("--list -l").filter(|()| request.operands.is_empty() || request.has("--list -l"))?;
-    Some(listed_refs(request, "refs/tags/", &request.operands).into_iter().map(|(name, _)| name + "\n").collect())
+    request
+        .only("--list -l")
+        .filter(|()| request.operands.is_empty() || request.has("--list -l"))?;
+    Some(
+        listed_refs(request, "refs/tags/", &request.operands)
+            .into_iter()
+            .map(|(name, _)| name + "\n")
+            .collect(),
+    )
 }
 
 fn show(request: &Request) -> Option<String> {
-    let ([spec], Some(())) = (request.operands.as_slice(), request.only("")) else { return None };
+    let ([spec], Some(())) = (request.operands.as_slice(), request.only("")) else {
+        return None;
+    };
     let (revision, name) = spec.split_once(':')?;
     let repository = &request.repository;
-    let name = name.strip_prefix("./").map_or_else(|| name.into(), |name| joined(request.here(), name.as_bytes()));
+    let name = name.strip_prefix("./").map_or_else(
+        || name.into(),
+        |name| joined(request.here(), name.as_bytes()),
+    );
     let id = match revision {
         "" => repository.entry(&name)?.id,
         _ => repository.file_in(repository.tree_of(repository.resolve(revision)?), &name)?,
@@ -279,17 +434,32 @@ fn show(request: &Request) -> Option<String> {
 }
 
 fn config(request: &Request) -> Option<String> {
-    let ([key], Some(())) = (request.operands.as_slice(), request.only("--get")) else { return None };
-    Some(request.repository.setting(key).map(|value| value + "\n").unwrap_or_default())
+    let ([key], Some(())) = (request.operands.as_slice(), request.only("--get")) else {
+        return None;
+    };
+    Some(
+        request
+            .repository
+            .setting(key)
+            .map(|value| value + "\n")
+            .unwrap_or_default(),
+    )
 }
 
 fn check_ignore(request: &Request) -> Option<String> {
     let repository = request.only("").map(|()| &request.repository)?;
     let is_ignored = |operand: &&String| {
         let path = request.folder.join(operand);
-        repository
-            .name_of(&path)
-            .is_some_and(|name| repository.entry(name).is_none() && repository.ignores(name, path.is_dir()))
+        repository.name_of(&path).is_some_and(|name| {
+            repository.entry(name).is_none() && repository.ignores(name, path.is_dir())
+        })
     };
-    Some(request.operands.iter().filter(is_ignored).map(|operand| format!("{operand}\n")).collect())
+    Some(
+        request
+            .operands
+            .iter()
+            .filter(is_ignored)
+            .map(|operand| format!("{operand}\n"))
+            .collect(),
+    )
 }

@@ -29,7 +29,14 @@ impl Repository {
     pub fn at(top: &Path) -> Option<Self> {
         let git = super::open(top).ok()?;
         let (listings, index, head_tree, ignores) = Default::default();
-        Some(Self { top: top.to_owned(), git, listings, index, head_tree, ignores })
+        Some(Self {
+            top: top.to_owned(),
+            git,
+            listings,
+            index,
+            head_tree,
+            ignores,
+        })
     }
 
     /// The repository that git would find from `folder`.
@@ -48,11 +55,18 @@ impl Repository {
     }
 
     pub fn path_of(&self, name: &[u8]) -> PathBuf {
-        if name.is_empty() { self.top.clone() } else { self.top.join(OsStr::from_bytes(name)) }
+        if name.is_empty() {
+            self.top.clone()
+        } else {
+            self.top.join(OsStr::from_bytes(name))
+        }
     }
 
     pub fn setting(&self, key: &str) -> Option<String> {
-        self.git.config_snapshot().string(key).map(|value| value.to_string())
+        self.git
+            .config_snapshot()
+            .string(key)
+            .map(|value| value.to_string())
     }
 
     pub fn flag(&self, key: &str) -> Option<bool> {
@@ -61,18 +75,31 @@ impl Repository {
 
     /// Whether a merge, rebase, cherry-pick, revert or `am` is under way.
     pub fn is_midway(&self) -> bool {
-        self.git.state().is_some_and(|state| state != gix::state::InProgress::Bisect)
+        self.git
+            .state()
+            .is_some_and(|state| state != gix::state::InProgress::Bisect)
     }
 
     pub fn linked_work_trees(&self) -> Vec<PathBuf> {
-        self.git.worktrees().into_iter().flatten().filter_map(|linked| linked.base().ok()).collect()
+        self.git
+            .worktrees()
+            .into_iter()
+            .flatten()
+            .filter_map(|linked| linked.base().ok())
+            .collect()
     }
 
     /// The submodules that are checked out.
     pub fn submodules(&self) -> Vec<Name> {
-        let links = self.index().entries().iter().filter(|entry| entry.mode.is_submodule());
+        let links = self
+            .index()
+            .entries()
+            .iter()
+            .filter(|entry| entry.mode.is_submodule());
         let names = links.map(|entry| entry.path(self.index()).to_vec());
-        names.filter(|name| self.path_of(name).join(".git").exists()).collect()
+        names
+            .filter(|name| self.path_of(name).join(".git").exists())
+            .collect()
     }
 
     pub fn head_tree(&self) -> Option<ObjectId> {
@@ -82,30 +109,49 @@ impl Repository {
     pub(super) fn index(&self) -> &gix::index::File {
         self.index.get_or_init(|| {
             let (path, hash) = (self.git.index_path(), self.git.object_hash());
-            let options = gix::index::decode::Options { thread_limit: Some(1), ..Default::default() };
+            let options = gix::index::decode::Options {
+                thread_limit: Some(1),
+                ..Default::default()
+            };
             // Like git, skip the checksum, which would take longer than all the rest.
-            gix::index::File::at(&path, hash, true, options)
-                .unwrap_or_else(|_| gix::index::File::from_state(gix::index::State::new(hash), path))
+            gix::index::File::at(&path, hash, true, options).unwrap_or_else(|_| {
+                gix::index::File::from_state(gix::index::State::new(hash), path)
+            })
         })
     }
 
     /// The index's entry for a file. A conflict has several, and this is the first.
     pub(super) fn entry(&self, name: &[u8]) -> Option<&Entry> {
         let index = self.index();
-        let at = index.entries().partition_point(|entry| entry.path(index).as_bytes() < name);
-        index.entries().get(at).filter(|entry| entry.path(index) == name)
+        let at = index
+            .entries()
+            .partition_point(|entry| entry.path(index).as_bytes() < name);
+        index
+            .entries()
+            .get(at)
+            .filter(|entry| entry.path(index) == name)
     }
 
     pub(super) fn entries_under(&self, folder: &[u8]) -> &[Entry] {
         let (index, prefix) = (self.index(), joined(folder, b""));
-        let rest = &index.entries()[index.entries().partition_point(|entry| *entry.path(index) < *prefix)..];
+        let rest = &index.entries()[index
+            .entries()
+            .partition_point(|entry| *entry.path(index) < *prefix)..];
         &rest[..rest.partition_point(|entry| entry.path(index).starts_with(&prefix))]
     }
 
     /// A test for the names of the tracked files directly in `folder`.
     pub(super) fn tracked_in(&self, folder: &[u8]) -> impl Fn(&[u8]) -> bool + use<'_> {
-        let (index, entries, start) = (self.index(), self.entries_under(folder), joined(folder, b"").len());
-        move |name| entries.binary_search_by(|entry| entry.path(index)[start..].as_bytes().cmp(name)).is_ok()
+        let (index, entries, start) = (
+            self.index(),
+            self.entries_under(folder),
+            joined(folder, b"").len(),
+        );
+        move |name| {
+            entries
+                .binary_search_by(|entry| entry.path(index)[start..].as_bytes().cmp(name))
+                .is_ok()
+        }
     }
 
     pub fn tracks_files_in(&self, folder: &[u8]) -> bool {
@@ -114,7 +160,10 @@ impl Repository {
 
     /// The tracked files at or under `scope`.
     pub fn tracked(&self, scope: &[u8]) -> impl Iterator<Item = &[u8]> {
-        let entries = self.entry(scope).into_iter().chain(self.entries_under(scope));
+        let entries = self
+            .entry(scope)
+            .into_iter()
+            .chain(self.entries_under(scope));
         entries.map(|entry| entry.path(self.index()).as_bytes())
     }
 
@@ -122,13 +171,18 @@ impl Repository {
     pub fn ignores(&self, name: &[u8], is_folder: bool) -> bool {
         let stack = self.ignores.get_or_init(|| {
             let no_index = gix::index::State::new(self.git.object_hash());
-            let stack = self.git.excludes(&no_index, None, Source::WorktreeThenIdMappingIfNotSkipped);
+            let stack =
+                self.git
+                    .excludes(&no_index, None, Source::WorktreeThenIdMappingIfNotSkipped);
             Some(RefCell::new(stack.ok()?.detach()))
         });
         let mode = Some(if is_folder { Mode::DIR } else { Mode::FILE });
         !name.is_empty()
             && stack.as_ref().is_some_and(|stack| {
-                stack.borrow_mut().at_entry(name.as_bstr(), mode, &self.git.objects).is_ok_and(|at| at.is_excluded())
+                stack
+                    .borrow_mut()
+                    .at_entry(name.as_bstr(), mode, &self.git.objects)
+                    .is_ok_and(|at| at.is_excluded())
             })
     }
 

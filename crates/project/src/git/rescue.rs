@@ -50,11 +50,20 @@ impl Repository {
     /// The ref `name`, now at `tip`, with the `commits` that would go with it.
     pub fn rescue_ref(&self, name: &str, tip: ObjectId, commits: &[ObjectId]) -> Rescue {
         let going: HashSet<_> = commits.iter().collect();
-        let reached = commits.iter().flat_map(|commit| self.parents(*commit)).chain([tip]);
+        let reached = commits
+            .iter()
+            .flat_map(|commit| self.parents(*commit))
+            .chain([tip]);
         let boundary = reached.filter(|commit| !going.contains(commit)).collect();
         // An annotated tag is an object of its own.
-        let tag = name.starts_with("refs/tags/").then(|| Some(self.git.find_reference(name).ok()?.try_id()?.detach()));
-        self.rescue(tag.flatten().unwrap_or(tip), boundary, HeldAs::Ref(name.into()))
+        let tag = name
+            .starts_with("refs/tags/")
+            .then(|| Some(self.git.find_reference(name).ok()?.try_id()?.detach()));
+        self.rescue(
+            tag.flatten().unwrap_or(tip),
+            boundary,
+            HeldAs::Ref(name.into()),
+        )
     }
 
     pub fn rescue_stash(&self, stash: &StashEntry) -> Rescue {
@@ -64,20 +73,31 @@ impl Repository {
 
     pub fn rescue_staged(&self, name: &[u8]) -> Option<Rescue> {
         let entry = self.entry(name).filter(|entry| entry.stage_raw() == 0)?;
-        let held_as = HeldAs::Staged { name: std::ffi::OsStr::from_bytes(name).into(), mode: entry.mode.bits() };
+        let held_as = HeldAs::Staged {
+            name: std::ffi::OsStr::from_bytes(name).into(),
+            mode: entry.mode.bits(),
+        };
         Some(self.rescue(entry.id, Vec::new(), held_as))
     }
 
     fn rescue(&self, id: ObjectId, boundary: Vec<ObjectId>, held_as: HeldAs) -> Rescue {
         let boundary = boundary.iter().map(ToString::to_string).collect();
-        Rescue { work_tree: self.top.clone(), id: id.to_string(), boundary, held_as }
+        Rescue {
+            work_tree: self.top.clone(),
+            id: id.to_string(),
+            boundary,
+            held_as,
+        }
     }
 }
 
 impl Display for Rescue {
     fn fmt(&self, to: &mut fmt::Formatter) -> fmt::Result {
         match &self.held_as {
-            HeldAs::Ref(name) => match (name.strip_prefix("refs/heads/"), name.strip_prefix("refs/tags/")) {
+            HeldAs::Ref(name) => match (
+                name.strip_prefix("refs/heads/"),
+                name.strip_prefix("refs/tags/"),
+            ) {
                 (Some(branch), _) => write!(to, "branch {branch}"),
                 (_, Some(tag)) => write!(to, "tag {tag}"),
                 _ => write!(to, "{}", name.trim_start_matches("refs/remotes/")),
@@ -92,13 +112,23 @@ impl Rescue {
     /// Every object that would go with it, so that it can come back after git has pruned them.
     pub fn objects(&self, max_bytes: u64) -> io::Result<Vec<u8>> {
         let (repository, id) = self.open()?;
-        let mut seen: HashSet<_> = self.boundary.iter().filter_map(|hex| hex.parse::<ObjectId>().ok()).collect();
+        let mut seen: HashSet<_> = self
+            .boundary
+            .iter()
+            .filter_map(|hex| hex.parse::<ObjectId>().ok())
+            .collect();
         let mut bytes = FORMAT.to_vec();
         // Each object comes with the tree that stood in its place before, whose entries need no copy.
         let mut pending = vec![(id, None)];
         while let Some((id, before)) = pending.pop() {
             // A shallow or partial clone lacks objects that its remote has.
-            let Some(header) = seen.insert(id).then(|| repository.git.find_header(id).ok()).flatten() else { continue };
+            let Some(header) = seen
+                .insert(id)
+                .then(|| repository.git.find_header(id).ok())
+                .flatten()
+            else {
+                continue;
+            };
             if bytes.len() as u64 + header.size() > max_bytes {
                 return Err(ErrorKind::FileTooLarge.into());
             }
@@ -107,16 +137,26 @@ impl Rescue {
             bytes.extend_from_slice(&object.data);
             match object.kind {
                 Kind::Blob => {}
-                Kind::Tag => pending.extend(object.to_tag_ref_iter().target_id().ok().map(|target| (target, None))),
+                Kind::Tag => pending.extend(
+                    object
+                        .to_tag_ref_iter()
+                        .target_id()
+                        .ok()
+                        .map(|target| (target, None)),
+                ),
                 Kind::Commit => {
                     let parents = repository.parents(id);
-                    let before = parents.first().and_then(|parent| repository.tree_of(*parent));
+                    let before = parents
+                        .first()
+                        .and_then(|parent| repository.tree_of(*parent));
                     pending.extend(repository.tree_of(id).map(|tree| (tree, before)));
                     pending.extend(parents.into_iter().map(|parent| (parent, None)));
                 }
                 Kind::Tree => {
                     let (old, new) = (repository.listing(before), repository.listing(Some(id)));
-                    let changed = new.iter().filter(|(name, entry)| old.get(*name) != Some(entry));
+                    let changed = new
+                        .iter()
+                        .filter(|(name, entry)| old.get(*name) != Some(entry));
                     let stored = changed.filter(|(_, (kind, _))| *kind != EntryKind::Commit);
                     pending.extend(stored.map(|(name, (_, id))| (*id, as_tree(old.get(name)))));
                 }
@@ -127,21 +167,33 @@ impl Rescue {
 
     /// Whether the repository no longer has it.
     pub fn is_lost(&self) -> bool {
-        let Ok((repository, id)) = self.open() else { return true };
+        let Ok((repository, id)) = self.open() else {
+            return true;
+        };
         match &self.held_as {
             HeldAs::Ref(name) => {
-                !self.names(name).take(2).any(|name| reaches(&repository, &name, id)) && !reaches(&repository, name, id)
+                !self
+                    .names(name)
+                    .take(2)
+                    .any(|name| reaches(&repository, &name, id))
+                    && !reaches(&repository, name, id)
             }
             HeldAs::Stash(_) => repository.stashes().iter().all(|stash| stash.id != id),
-            HeldAs::Staged { name, .. } => repository.entry(bytes_of(name)).is_none_or(|entry| entry.id != id),
+            HeldAs::Staged { name, .. } => repository
+                .entry(bytes_of(name))
+                .is_none_or(|entry| entry.id != id),
         }
     }
 
     /// The staged version that restoring this one would replace. Nothing else is ever replaced.
     pub fn displaced(&self) -> Option<Self> {
-        let HeldAs::Staged { name, .. } = &self.held_as else { return None };
+        let HeldAs::Staged { name, .. } = &self.held_as else {
+            return None;
+        };
         let (repository, name) = (self.open().ok()?.0, bytes_of(name));
-        let staged = repository.rescue_staged(name).filter(|staged| staged.id != self.id);
+        let staged = repository
+            .rescue_staged(name)
+            .filter(|staged| staged.id != self.id);
         staged.filter(|_| !repository.staged(name).is_empty())
     }
 
@@ -151,20 +203,30 @@ impl Rescue {
         write_objects(&repository, objects)?;
         match &self.held_as {
             HeldAs::Ref(name) => {
-                let free = self.names(name).find(|name| repository.reference(name).is_none()).unwrap_or_default();
+                let free = self
+                    .names(name)
+                    .find(|name| repository.reference(name).is_none())
+                    .unwrap_or_default();
                 set_ref(&repository, &free, id, "gateward: undo")?;
-                let renamed = Self { held_as: HeldAs::Ref(free), ..self.clone() };
+                let renamed = Self {
+                    held_as: HeldAs::Ref(free),
+                    ..self.clone()
+                };
                 if renamed != *self {
                     return Ok(format!("Restored {self} as {renamed}."));
                 }
             }
             HeldAs::Stash(message) => {
                 // An expired reflog leaves the ref itself, and setting a ref to where it is adds no entry.
-                if let Some(left) = repository
-                    .git
-                    .find_reference("refs/stash")
-                    .ok()
-                    .filter(|left| left.try_id().is_some_and(|at| at == id) && repository.stashes().is_empty())
+                if let Some(left) =
+                    repository
+                        .git
+                        .find_reference("refs/stash")
+                        .ok()
+                        .filter(|left| {
+                            left.try_id().is_some_and(|at| at == id)
+                                && repository.stashes().is_empty()
+                        })
                 {
                     left.delete().map_err(io::Error::other)?;
                 }
@@ -187,12 +249,24 @@ impl Rescue {
             let spare = spare.clone();
             move |number| format!("{spare}-{number}")
         });
-        is_local.then_some(stem).into_iter().chain([spare]).chain(numbered)
+        is_local
+            .then_some(stem)
+            .into_iter()
+            .chain([spare])
+            .chain(numbered)
     }
 
     fn open(&self) -> io::Result<(Repository, ObjectId)> {
-        let gone = || io::Error::other(format!("{} is no longer a git repository", self.work_tree.display()));
-        Ok((Repository::at(&self.work_tree).ok_or_else(gone)?, self.id.parse().map_err(io::Error::other)?))
+        let gone = || {
+            io::Error::other(format!(
+                "{} is no longer a git repository",
+                self.work_tree.display()
+            ))
+        };
+        Ok((
+            Repository::at(&self.work_tree).ok_or_else(gone)?,
+            self.id.parse().map_err(io::Error::other)?,
+        ))
     }
 }
 
@@ -207,42 +281,84 @@ fn reaches(repository: &Repository, name: &str, id: ObjectId) -> bool {
 }
 
 fn write_objects(repository: &Repository, objects: &[u8]) -> io::Result<()> {
-    let damaged = || io::Error::new(ErrorKind::InvalidData, "the copy of git's objects is damaged");
+    let damaged = || {
+        io::Error::new(
+            ErrorKind::InvalidData,
+            "the copy of git's objects is damaged",
+        )
+    };
     let mut rest = objects.strip_prefix(FORMAT).ok_or_else(damaged)?;
     while !rest.is_empty() {
         let (kind, size, start) = gix::objs::decode::loose_header(rest).map_err(|_| damaged())?;
-        let (content, after) = rest[start..].split_at_checked(size as usize).ok_or_else(damaged)?;
-        repository.git.write_buf(kind, content).map_err(io::Error::other)?;
+        let (content, after) = rest[start..]
+            .split_at_checked(size as usize)
+            .ok_or_else(damaged)?;
+        repository
+            .git
+            .write_buf(kind, content)
+            .map_err(io::Error::other)?;
         rest = after;
     }
     Ok(())
 }
 
 fn set_ref(repository: &Repository, name: &str, id: ObjectId, message: &str) -> io::Result<()> {
-    let log = LogChange { force_create_reflog: true, message: message.into(), ..Default::default() };
-    let edit = RefEdit::update_with_log(name.try_into().map_err(io::Error::other)?, id, PreviousValue::Any, log);
+    let log = LogChange {
+        force_create_reflog: true,
+        message: message.into(),
+        ..Default::default()
+    };
+    let edit = RefEdit::update_with_log(
+        name.try_into().map_err(io::Error::other)?,
+        id,
+        PreviousValue::Any,
+        log,
+    );
     let time = format!("{} +0000", jiff::Timestamp::now().as_second());
-    let signature =
-        gix::actor::SignatureRef { name: "gateward".into(), email: "gateward@localhost".into(), time: &time };
-    repository.git.edit_references_as([edit], Some(signature)).map(drop).map_err(io::Error::other)
+    let signature = gix::actor::SignatureRef {
+        name: "gateward".into(),
+        email: "gateward@localhost".into(),
+        time: &time,
+    };
+    repository
+        .git
+        .edit_references_as([edit], Some(signature))
+        .map(drop)
+        .map_err(io::Error::other)
 }
 
 fn stage(repository: &Repository, name: &[u8], id: ObjectId, mode: u32) -> io::Result<()> {
     let git = &repository.git;
-    let index = gix::index::File::at_or_default(git.index_path(), git.object_hash(), false, Default::default());
+    let index = gix::index::File::at_or_default(
+        git.index_path(),
+        git.object_hash(),
+        false,
+        Default::default(),
+    );
     let mut index = index.map_err(io::Error::other)?;
-    let is_inside = |inner: &[u8], outer: &[u8]| inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with(b"/"));
+    let is_inside = |inner: &[u8], outer: &[u8]| {
+        inner
+            .strip_prefix(outer)
+            .is_some_and(|rest| rest.starts_with(b"/"))
+    };
     if index
         .entries()
         .iter()
         .map(|entry| entry.path(&index))
         .any(|other| is_inside(other, name) || is_inside(name, other))
     {
-        return Err(io::Error::other(format!("the index has a file or folder in the way of {}", name.as_bstr())));
+        return Err(io::Error::other(format!(
+            "the index has a file or folder in the way of {}",
+            name.as_bstr()
+        )));
     }
     // A later index would vouch for files that changed in the same instant as the old one, so those must be re-read.
     let written = index.timestamp().unix_seconds();
-    for entry in index.entries_mut().iter_mut().filter(|entry| i64::from(entry.stat.mtime.secs) >= written) {
+    for entry in index
+        .entries_mut()
+        .iter_mut()
+        .filter(|entry| i64::from(entry.stat.mtime.secs) >= written)
+    {
         entry.stat.size = 0;
     }
     index.remove_entries(|_, other, _| other == name);
@@ -255,5 +371,7 @@ fn stage(repository: &Repository, name: &[u8], id: ObjectId, mode: u32) -> io::R
     );
     index.sort_entries();
     index.remove_tree();
-    index.write(Default::default(), Default::default()).map_err(io::Error::other)
+    index
+        .write(Default::default(), Default::default())
+        .map_err(io::Error::other)
 }

@@ -60,15 +60,31 @@ impl Repository {
         let conflicted = entry.is_some_and(|entry| entry.stage_raw() != 0);
         let marked = |flag| entry.is_some_and(|entry| entry.flags.contains(flag));
         let about = rustix::fs::lstat(self.path_of(name)).ok();
-        let work = match (about.filter(|about| !FileType::from_raw_mode(about.st_mode).is_dir()), entry) {
+        let work = match (
+            about.filter(|about| !FileType::from_raw_mode(about.st_mode).is_dir()),
+            entry,
+        ) {
             (None, _) => Work::Absent,
-            (Some(about), Some(entry)) if !conflicted && self.is_as_indexed(entry, &about) => Work::AsIndex,
+            (Some(about), Some(entry)) if !conflicted && self.is_as_indexed(entry, &about) => {
+                Work::AsIndex
+            }
             (Some(_), _) => Work::Other,
         };
-        let (head, index) = (self.file_in(self.head_tree(), name), entry.map(|entry| entry.id));
+        let (head, index) = (
+            self.file_in(self.head_tree(), name),
+            entry.map(|entry| entry.id),
+        );
         let (assumed, skipped) = (marked(Flags::ASSUME_VALID), marked(Flags::SKIP_WORKTREE));
         let ignored = (head.is_none() || index.is_none()) && self.ignores(name, false);
-        FileState { head, index, work, ignored, conflicted, assumed, skipped }
+        FileState {
+            head,
+            index,
+            work,
+            ignored,
+            conflicted,
+            assumed,
+            skipped,
+        }
     }
 
     /// The tracked files at or under `scope` that may differ from the index on disk, by their times and sizes.
@@ -80,7 +96,9 @@ impl Repository {
     pub fn touched_beside(&self, scope: &[u8], meanwhile: impl FnOnce()) -> BTreeSet<Name> {
         let (index, top): (&State, _) = (self.index(), self.top.as_path());
         let touched = |entries| touched_among(entries, index, top);
-        let entries = self.entry(scope).map_or_else(|| self.entries_under(scope), std::slice::from_ref);
+        let entries = self
+            .entry(scope)
+            .map_or_else(|| self.entries_under(scope), std::slice::from_ref);
         if entries.len() < 2 * ENTRIES_PER_THREAD {
             meanwhile();
             return touched(entries).into_iter().collect();
@@ -88,10 +106,14 @@ impl Repository {
         let cores = crate::cores().min(16);
         thread::scope(|threads| {
             let shares = entries.chunks(entries.len().div_ceil(cores).max(ENTRIES_PER_THREAD));
-            let started: Vec<_> = shares.map(|share| threads.spawn(move || touched(share))).collect();
+            let started: Vec<_> = shares
+                .map(|share| threads.spawn(move || touched(share)))
+                .collect();
             meanwhile();
             let joined = started.into_iter().map(|share| share.join());
-            joined.flat_map(|names| names.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+            joined
+                .flat_map(|names| names.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
         })
     }
 
@@ -102,28 +124,38 @@ impl Repository {
         if self.differs(self.entry(scope), as_file(in_head.as_ref())) {
             staged.insert(scope.to_vec());
         }
-        let mut parts = scope.split(|&byte| byte == b'/').filter(|part| !part.is_empty());
-        let cached = self.index().tree().and_then(|root| parts.try_fold(root, cached_child));
+        let mut parts = scope
+            .split(|&byte| byte == b'/')
+            .filter(|part| !part.is_empty());
+        let cached = self
+            .index()
+            .tree()
+            .and_then(|root| parts.try_fold(root, cached_child));
         let mut pending = vec![(scope.to_vec(), as_tree(in_head.as_ref()), cached)];
         while let Some((folder, tree, cached)) = pending.pop() {
             // The index remembers the tree of each folder in which nothing has been staged since the last commit.
-            if cached.is_some_and(|cached| cached.num_entries.is_some() && Some(cached.id) == tree) {
+            if cached.is_some_and(|cached| cached.num_entries.is_some() && Some(cached.id) == tree)
+            {
                 continue;
             }
             let (listing, mut entries) = (self.listing(tree), self.entries_under(&folder));
-            if entries
-                .first()
-                .is_some_and(|entry| entry.mode.is_sparse() && *entry.path(self.index()) == joined(&folder, b""))
-            {
+            if entries.first().is_some_and(|entry| {
+                entry.mode.is_sparse() && *entry.path(self.index()) == joined(&folder, b"")
+            }) {
                 continue;
             }
             let mut children: BTreeSet<&[u8]> = listing.keys().map(Vec::as_slice).collect();
             while let Some(first) = entries.first() {
                 let rest = &first.path(self.index())[joined(&folder, b"").len()..];
-                let (child, is_folder) =
-                    rest.split_once_str("/").map_or((rest.as_bytes(), false), |(child, _)| (child, true));
+                let (child, is_folder) = rest
+                    .split_once_str("/")
+                    .map_or((rest.as_bytes(), false), |(child, _)| (child, true));
                 children.insert(child);
-                let taken = if is_folder { self.entries_under(&joined(&folder, child)).len() } else { 1 };
+                let taken = if is_folder {
+                    self.entries_under(&joined(&folder, child)).len()
+                } else {
+                    1
+                };
                 entries = entries.get(taken.max(1)..).unwrap_or_default();
             }
             for child in children.into_iter().filter(|child| !child.is_empty()) {
@@ -132,7 +164,11 @@ impl Repository {
                     staged.insert(name.clone());
                 }
                 if as_tree(in_head).is_some() || self.tracks_files_in(&name) {
-                    pending.push((name, as_tree(in_head), cached.and_then(|cached| cached_child(cached, child))));
+                    pending.push((
+                        name,
+                        as_tree(in_head),
+                        cached.and_then(|cached| cached_child(cached, child)),
+                    ));
                 }
             }
         }
@@ -147,33 +183,46 @@ impl Repository {
     fn is_as_indexed(&self, entry: &Entry, about: &Stat) -> bool {
         // Git stores a size of zero for an entry that it must compare by content.
         let same_size = entry.stat.size == 0 || entry.stat.size == about.st_size as u32;
-        is_untouched(entry, about, self.index()) || (same_size && self.is_on_disk(entry.path(self.index()), entry.id))
+        is_untouched(entry, about, self.index())
+            || (same_size && self.is_on_disk(entry.path(self.index()), entry.id))
     }
 
     /// Whether the file is the blob `id`, apart from line endings and LFS.
     pub fn is_on_disk(&self, name: &[u8], id: ObjectId) -> bool {
-        let Some(content) = content_of(&self.path_of(name)) else { return false };
+        let Some(content) = content_of(&self.path_of(name)) else {
+            return false;
+        };
         self.id_of(&content) == Some(id)
-            || (content.contains_str("\r\n") && self.id_of(&content.replace("\r\n", "\n")) == Some(id))
+            || (content.contains_str("\r\n")
+                && self.id_of(&content.replace("\r\n", "\n")) == Some(id))
             || self.is_lfs_pointer_to(id, &content)
     }
 
     /// The id that the file would have as a blob, unless it is large.
     pub fn id_on_disk(&self, name: &[u8]) -> Option<ObjectId> {
         let path = self.path_of(name);
-        path.symlink_metadata().ok().filter(|about| about.len() <= crate::MAX_TEXT_BYTES)?;
+        path.symlink_metadata()
+            .ok()
+            .filter(|about| about.len() <= crate::MAX_TEXT_BYTES)?;
         self.id_of(&content_of(&path)?)
     }
 
     fn is_lfs_pointer_to(&self, id: ObjectId, content: &[u8]) -> bool {
         const MAX_POINTER_BYTES: u64 = 1024;
-        let small = self.git.find_header(id).is_ok_and(|header| header.size() <= MAX_POINTER_BYTES);
-        let pointer =
-            small.then(|| self.blob(id)).flatten().filter(|blob| blob.starts_with(b"version https://git-lfs"));
+        let small = self
+            .git
+            .find_header(id)
+            .is_ok_and(|header| header.size() <= MAX_POINTER_BYTES);
+        let pointer = small
+            .then(|| self.blob(id))
+            .flatten()
+            .filter(|blob| blob.starts_with(b"version https://git-lfs"));
         pointer.is_some_and(|pointer| {
             let mut hasher = gix::hash::hasher(gix::hash::Kind::Sha256);
             hasher.update(content);
-            hasher.try_finalize().is_ok_and(|hash| pointer.contains_str(format!("oid sha256:{hash}")))
+            hasher
+                .try_finalize()
+                .is_ok_and(|hash| pointer.contains_str(format!("oid sha256:{hash}")))
         })
     }
 
@@ -182,8 +231,14 @@ impl Repository {
         use gix::diff::blob::{Algorithm, Diff, InternedInput};
         const MAX_DIFFED_BYTES: usize = 1 << 20;
         let is_text = |bytes: &Vec<u8>| bytes.len() <= MAX_DIFFED_BYTES && !bytes.contains(&0);
-        let (new, old) = (content_of(&self.path_of(name)).filter(is_text)?, self.blob(id).filter(is_text)?);
-        let diff = Diff::compute(Algorithm::Myers, &InternedInput::new(old.as_slice(), new.as_slice()));
+        let (new, old) = (
+            content_of(&self.path_of(name)).filter(is_text)?,
+            self.blob(id).filter(is_text)?,
+        );
+        let diff = Diff::compute(
+            Algorithm::Myers,
+            &InternedInput::new(old.as_slice(), new.as_slice()),
+        );
         Some((diff.count_additions(), diff.count_removals()))
     }
 }
@@ -198,18 +253,33 @@ fn content_of(path: &Path) -> Option<Vec<u8>> {
 }
 
 fn cached_child<'a>(tree: &'a CachedTree, name: &[u8]) -> Option<&'a CachedTree> {
-    tree.children.iter().find(|child| child.name.as_slice() == name)
+    tree.children
+        .iter()
+        .find(|child| child.name.as_slice() == name)
 }
 
 /// Each folder is opened once, because following a whole path takes longer than the rest of a `stat`.
 fn touched_among(entries: &[Entry], index: &State, top: &Path) -> Vec<Name> {
-    let split = |entry: &Entry| entry.path(index).rsplit_once_str("/").unwrap_or((b"", entry.path(index)));
+    let split = |entry: &Entry| {
+        entry
+            .path(index)
+            .rsplit_once_str("/")
+            .unwrap_or((b"", entry.path(index)))
+    };
     let mut touched = Vec::new();
     for neighbours in entries.chunk_by(|one, next| split(one).0 == split(next).0) {
-        let (path, flags) = (top.join(OsStr::from_bytes(split(&neighbours[0]).0)), OFlags::DIRECTORY | OFlags::CLOEXEC);
+        let (path, flags) = (
+            top.join(OsStr::from_bytes(split(&neighbours[0]).0)),
+            OFlags::DIRECTORY | OFlags::CLOEXEC,
+        );
         let folder = rustix::fs::open(path, flags, rustix::fs::Mode::empty()).ok();
-        let about = |entry| rustix::fs::statat(folder.as_ref()?, split(entry).1, AtFlags::SYMLINK_NOFOLLOW).ok();
-        for entry in neighbours.iter().filter(|entry| !entry.mode.is_submodule() && !entry.mode.is_sparse()) {
+        let about = |entry| {
+            rustix::fs::statat(folder.as_ref()?, split(entry).1, AtFlags::SYMLINK_NOFOLLOW).ok()
+        };
+        for entry in neighbours
+            .iter()
+            .filter(|entry| !entry.mode.is_submodule() && !entry.mode.is_sparse())
+        {
             let differs = match about(entry) {
                 Some(about) => !is_untouched(entry, &about, index),
                 None => !entry.flags.contains(Flags::SKIP_WORKTREE),
@@ -227,7 +297,10 @@ fn is_untouched(entry: &Entry, about: &Stat, index: &State) -> bool {
         && !entry.flags.contains(Flags::INTENT_TO_ADD)
         && (entry.mode == Mode::SYMLINK) == FileType::from_raw_mode(about.st_mode).is_symlink()
         && (stat.size, stat.ino) == (about.st_size as u32, about.st_ino as u32)
-        && (stat.mtime.secs, stat.mtime.nsecs) == (about.st_mtime as u32, about.st_mtime_nsec as u32)
-        && (stat.ctime.secs, stat.ctime.nsecs) == (about.st_ctime as u32, about.st_ctime_nsec as u32)
-        && (stat.mtime.secs.into(), stat.mtime.nsecs) < (written.unix_seconds(), written.nanoseconds())
+        && (stat.mtime.secs, stat.mtime.nsecs)
+            == (about.st_mtime as u32, about.st_mtime_nsec as u32)
+        && (stat.ctime.secs, stat.ctime.nsecs)
+            == (about.st_ctime as u32, about.st_ctime_nsec as u32)
+        && (stat.mtime.secs.into(), stat.mtime.nsecs)
+            < (written.unix_seconds(), written.nanoseconds())
 }

@@ -20,11 +20,15 @@ pub struct TreeChange {
 }
 
 pub(super) fn as_file(entry: Option<&(EntryKind, ObjectId)>) -> Option<ObjectId> {
-    entry.filter(|(kind, _)| !matches!(kind, EntryKind::Tree | EntryKind::Commit)).map(|(_, id)| *id)
+    entry
+        .filter(|(kind, _)| !matches!(kind, EntryKind::Tree | EntryKind::Commit))
+        .map(|(_, id)| *id)
 }
 
 pub(super) fn as_tree(entry: Option<&(EntryKind, ObjectId)>) -> Option<ObjectId> {
-    entry.filter(|(kind, _)| *kind == EntryKind::Tree).map(|(_, id)| *id)
+    entry
+        .filter(|(kind, _)| *kind == EntryKind::Tree)
+        .map(|(_, id)| *id)
 }
 
 impl Repository {
@@ -40,16 +44,34 @@ impl Repository {
     pub(super) fn listing(&self, tree: Option<ObjectId>) -> Rc<Listing> {
         let Some(id) = tree else { return Rc::default() };
         let read = || {
-            let Ok(tree) = self.git.find_tree(id) else { return Rc::default() };
+            let Ok(tree) = self.git.find_tree(id) else {
+                return Rc::default();
+            };
             let entries = tree.iter().flatten();
-            Rc::new(entries.map(|entry| (entry.filename().to_vec(), (entry.kind(), entry.object_id()))).collect())
+            Rc::new(
+                entries
+                    .map(|entry| (entry.filename().to_vec(), (entry.kind(), entry.object_id())))
+                    .collect(),
+            )
         };
-        self.listings.borrow_mut().entry(id).or_insert_with(read).clone()
+        self.listings
+            .borrow_mut()
+            .entry(id)
+            .or_insert_with(read)
+            .clone()
     }
 
-    pub(super) fn entry_in(&self, tree: Option<ObjectId>, name: &[u8]) -> Option<(EntryKind, ObjectId)> {
-        let mut parts = name.split(|&byte| byte == b'/').filter(|part| !part.is_empty());
-        parts.try_fold((EntryKind::Tree, tree?), |above, part| self.listing(as_tree(Some(&above))).get(part).copied())
+    pub(super) fn entry_in(
+        &self,
+        tree: Option<ObjectId>,
+        name: &[u8],
+    ) -> Option<(EntryKind, ObjectId)> {
+        let mut parts = name
+            .split(|&byte| byte == b'/')
+            .filter(|part| !part.is_empty());
+        parts.try_fold((EntryKind::Tree, tree?), |above, part| {
+            self.listing(as_tree(Some(&above))).get(part).copied()
+        })
     }
 
     pub fn file_in(&self, tree: Option<ObjectId>, name: &[u8]) -> Option<ObjectId> {
@@ -64,13 +86,20 @@ impl Repository {
                 continue;
             }
             let (old, new) = (self.listing(old), self.listing(new));
-            let names: BTreeSet<_> =
-                old.keys().chain(new.keys()).filter(|name| old.get(*name) != new.get(*name)).collect();
+            let names: BTreeSet<_> = old
+                .keys()
+                .chain(new.keys())
+                .filter(|name| old.get(*name) != new.get(*name))
+                .collect();
             for name in names {
                 let (old, new, name) = (old.get(name), new.get(name), joined(&folder, name));
                 pending.push((name.clone(), as_tree(old), as_tree(new)));
                 if as_file(old) != as_file(new) {
-                    changes.push(TreeChange { name, old: as_file(old), new: as_file(new) });
+                    changes.push(TreeChange {
+                        name,
+                        old: as_file(old),
+                        new: as_file(new),
+                    });
                 }
             }
         }
@@ -79,7 +108,10 @@ impl Repository {
 
     /// What a commit changes against its first parent.
     pub fn changes_of(&self, commit: ObjectId) -> Vec<TreeChange> {
-        let before = self.parents(commit).first().and_then(|parent| self.tree_of(*parent));
+        let before = self
+            .parents(commit)
+            .first()
+            .and_then(|parent| self.tree_of(*parent));
         self.changes(before, self.tree_of(commit))
     }
 }

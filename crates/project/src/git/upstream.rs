@@ -22,7 +22,10 @@ pub struct MovedBase {
 }
 
 fn short(name: &str) -> String {
-    name.strip_prefix("refs/heads/").or_else(|| name.strip_prefix("refs/remotes/")).unwrap_or(name).to_owned()
+    name.strip_prefix("refs/heads/")
+        .or_else(|| name.strip_prefix("refs/remotes/"))
+        .unwrap_or(name)
+        .to_owned()
 }
 
 impl Repository {
@@ -32,7 +35,13 @@ impl Repository {
             return self.branch_setting(branch, "merge");
         }
         let name = FullName::try_from(branch).ok()?;
-        Some(self.git.branch_remote_tracking_ref_name(name.as_ref(), Direction::Fetch)?.ok()?.as_bstr().to_string())
+        Some(
+            self.git
+                .branch_remote_tracking_ref_name(name.as_ref(), Direction::Fetch)?
+                .ok()?
+                .as_bstr()
+                .to_string(),
+        )
     }
 
     pub fn branch_setting(&self, branch: &str, key: &str) -> Option<String> {
@@ -40,25 +49,45 @@ impl Repository {
     }
 
     pub fn remotes(&self) -> Vec<String> {
-        self.git.remote_names().iter().map(ToString::to_string).collect()
+        self.git
+            .remote_names()
+            .iter()
+            .map(ToString::to_string)
+            .collect()
     }
 
     /// The remote that a branch fetches from, or else the only one, or else `origin`.
     pub fn remote_of(&self, branch: Option<&str>) -> String {
-        let own = branch.and_then(|branch| self.branch_setting(branch, "remote")).filter(|remote| remote != ".");
-        own.or_else(|| <[String; 1]>::try_from(self.remotes()).ok().map(|[only]| only)).unwrap_or("origin".into())
+        let own = branch
+            .and_then(|branch| self.branch_setting(branch, "remote"))
+            .filter(|remote| remote != ".");
+        own.or_else(|| {
+            <[String; 1]>::try_from(self.remotes())
+                .ok()
+                .map(|[only]| only)
+        })
+        .unwrap_or("origin".into())
     }
 
     /// The short name of a remote's default branch. Only a clone records it, so it may have to go by custom.
     pub fn default_branch(&self, remote: &str) -> Option<String> {
         let prefix = format!("refs/remotes/{remote}/");
-        let head = self.git.try_find_reference(format!("{prefix}HEAD").as_str()).ok().flatten();
+        let head = self
+            .git
+            .try_find_reference(format!("{prefix}HEAD").as_str())
+            .ok()
+            .flatten();
         let recorded = head.and_then(|head| Some(head.target().try_name()?.as_bstr().to_string()));
-        recorded.and_then(|name| Some(name.strip_prefix(&prefix)?.to_owned())).or_else(|| {
-            let customary = ["main", "master", "trunk", "develop"].map(String::from);
-            let mut names = self.setting("init.defaultBranch").into_iter().chain(customary);
-            names.find(|name| self.reference(&format!("{prefix}{name}")).is_some())
-        })
+        recorded
+            .and_then(|name| Some(name.strip_prefix(&prefix)?.to_owned()))
+            .or_else(|| {
+                let customary = ["main", "master", "trunk", "develop"].map(String::from);
+                let mut names = self
+                    .setting("init.defaultBranch")
+                    .into_iter()
+                    .chain(customary);
+                names.find(|name| self.reference(&format!("{prefix}{name}")).is_some())
+            })
     }
 
     pub fn behind(&self) -> Option<Behind> {
@@ -66,21 +95,43 @@ impl Repository {
         let upstream = self.upstream_of(&branch)?;
         let (ours, theirs) = (self.head()?, self.reference(&upstream)?);
         // A tip that the branch once had was left on purpose, by an amend, a rebase or a squash.
-        if ours == theirs || self.is_midway() || self.reflog(&branch).iter().any(|(id, _)| *id == theirs) {
+        if ours == theirs
+            || self.is_midway()
+            || self.reflog(&branch).iter().any(|(id, _)| *id == theirs)
+        {
             return None;
         }
-        let counts = self.git.ahead_behind_counts(ours, theirs).ok().filter(|counts| counts.behind > 0)?;
-        Some(Behind { branch: short(&branch), upstream: short(&upstream), behind: counts.behind, ahead: counts.ahead })
+        let counts = self
+            .git
+            .ahead_behind_counts(ours, theirs)
+            .ok()
+            .filter(|counts| counts.behind > 0)?;
+        Some(Behind {
+            branch: short(&branch),
+            upstream: short(&upstream),
+            behind: counts.behind,
+            ahead: counts.ahead,
+        })
     }
 
     pub fn moved_base(&self) -> Option<MovedBase> {
         let branch = self.branch().filter(|_| !self.is_midway())?;
         let remote = self.remote_of(Some(&branch));
-        let default = self.default_branch(&remote).filter(|default| *default != short(&branch))?;
+        let default = self
+            .default_branch(&remote)
+            .filter(|default| *default != short(&branch))?;
         let base = format!("{remote}/{default}");
         let theirs = self.reference(&format!("refs/remotes/{base}"))?;
-        let changes = self.changes(self.tree_of(self.merge_base(self.head()?, theirs)?), self.tree_of(theirs));
-        let missing = changes.into_iter().filter(|change| self.file_in(self.head_tree(), &change.name) != change.new);
-        Some(MovedBase { base, files: missing.map(|change| change.name).collect() })
+        let changes = self.changes(
+            self.tree_of(self.merge_base(self.head()?, theirs)?),
+            self.tree_of(theirs),
+        );
+        let missing = changes
+            .into_iter()
+            .filter(|change| self.file_in(self.head_tree(), &change.name) != change.new);
+        Some(MovedBase {
+            base,
+            files: missing.map(|change| change.name).collect(),
+        })
     }
 }

@@ -67,7 +67,13 @@ impl EntryKind {
 }
 
 impl Entry {
-    pub fn new(event: &Event, call: &Call, effects: &[Effect], project: &Project, verdict: &Verdict) -> Self {
+    pub fn new(
+        event: &Event,
+        call: &Call,
+        effects: &[Effect],
+        project: &Project,
+        verdict: &Verdict,
+    ) -> Self {
         let mut rulings: Vec<_> = verdict.rulings.iter().take(MAX_RULINGS).cloned().collect();
         for Ruling { finding, .. } in &mut rulings {
             for text in [&mut finding.quote, &mut finding.reason, &mut finding.fix] {
@@ -91,7 +97,11 @@ impl Entry {
             call: call.id.as_deref().map(|id| cut(id).into()),
             tool: cut(&call.tool).into(),
             summary: loggable(&call.summary()),
-            writes: effects.iter().filter_map(written).take(MAX_WRITES).collect(),
+            writes: effects
+                .iter()
+                .filter_map(written)
+                .take(MAX_WRITES)
+                .collect(),
             decision: verdict.decision,
             rulings,
             kept: None,
@@ -102,18 +112,31 @@ impl Entry {
 
     /// The same for two deliveries of one call.
     pub(super) fn delivery(&self) -> Option<u64> {
-        Some(hash_of((self.call.as_ref()?, self.kind.is_call(), &self.conversation, &self.summary, self.decision)))
+        Some(hash_of((
+            self.call.as_ref()?,
+            self.kind.is_call(),
+            &self.conversation,
+            &self.summary,
+            self.decision,
+        )))
     }
 }
 
 /// How far apart two deliveries of the call with this id can be. A derived id is also that of a later, equal call.
 pub fn redelivery_window(call_id: &str) -> SignedDuration {
-    SignedDuration::from_secs(if call_id.starts_with(Call::DERIVED_ID_MARK) { 1 } else { 20 })
+    SignedDuration::from_secs(if call_id.starts_with(Call::DERIVED_ID_MARK) {
+        1
+    } else {
+        20
+    })
 }
 
 /// Masks before it cuts, because half a secret no longer looks like one.
 pub fn loggable(text: &str) -> String {
-    shortened(&mask(&text[..text.floor_char_boundary(8 * MAX_TEXT_BYTES)]), MAX_TEXT_BYTES)
+    shortened(
+        &mask(&text[..text.floor_char_boundary(8 * MAX_TEXT_BYTES)]),
+        MAX_TEXT_BYTES,
+    )
 }
 
 fn cut(text: &str) -> &str {

@@ -29,7 +29,10 @@ pub struct Log {
 impl Log {
     pub fn of(places: &Places) -> Self {
         let folder = places.state.join("log.v1");
-        Self { calls: Series::new(&folder, "calls"), notable: Series::new(&folder, "notable") }
+        Self {
+            calls: Series::new(&folder, "calls"),
+            notable: Series::new(&folder, "notable"),
+        }
     }
 
     pub fn append(&self, entry: &Entry, limits: &LogSettings) -> io::Result<()> {
@@ -57,7 +60,10 @@ impl Log {
     }
 
     pub fn newest_from(&self, host: Host) -> impl Iterator<Item = Entry> + use<> {
-        entries(self.calls.newest_holding(format!("\"host\":\"{host}\""), u64::MAX))
+        entries(
+            self.calls
+                .newest_holding(format!("\"host\":\"{host}\""), u64::MAX),
+        )
     }
 
     /// Only the entries with an id: notes, stops, approvals, and calls with a kept copy.
@@ -67,18 +73,22 @@ impl Log {
 
     /// Every entry from `since` on, in constant memory. A call that was delivered twice comes once.
     pub fn oldest_first(&self, since: Option<Timestamp>) -> impl Iterator<Item = Entry> + use<> {
-        entries(self.calls.oldest_first(since)).filter(move |entry| since.is_none_or(|since| entry.time >= since))
+        entries(self.calls.oldest_first(since))
+            .filter(move |entry| since.is_none_or(|since| entry.time >= since))
     }
 
     /// The newest call whose id starts with `id`.
     pub fn find(&self, id: &str) -> Option<Entry> {
-        let lines = self.notable.newest_holding(format!("\"id\":\"{id}"), u64::MAX);
+        let lines = self
+            .notable
+            .newest_holding(format!("\"id\":\"{id}"), u64::MAX);
         entries(lines).find(|entry| entry.kind == EntryKind::Call)
     }
 
     /// The newest call of one host.
     pub fn last_from(&self, host: Host) -> Option<Entry> {
-        self.newest_from(host).find(|entry| entry.kind == EntryKind::Call)
+        self.newest_from(host)
+            .find(|entry| entry.kind == EntryKind::Call)
     }
 
     /// Follows the entries that arrive from now on.
@@ -93,21 +103,30 @@ impl Log {
 }
 
 fn project_field(root: &Path) -> String {
-    format!("\"project\":{}", serde_json::Value::from(root.to_string_lossy()))
+    format!(
+        "\"project\":{}",
+        serde_json::Value::from(root.to_string_lossy())
+    )
 }
 
 /// Skips what a full disk or a kill has cut short, and second deliveries.
 pub fn entries(lines: impl Iterator<Item = Vec<u8>>) -> impl Iterator<Item = Entry> {
     let mut recent = VecDeque::<(Timestamp, u64)>::new();
-    lines.filter_map(|line| serde_json::from_slice::<Entry>(&line).ok()).filter(move |entry| {
-        let Some((delivery, window)) = entry.delivery().zip(entry.call.as_deref().map(redelivery_window)) else {
-            return true;
-        };
-        let again =
-            |&(time, seen): &(Timestamp, u64)| seen == delivery && time.duration_since(entry.time).abs() < window;
-        let first = !recent.iter().any(again);
-        recent.truncate(63);
-        recent.push_front((entry.time, delivery));
-        first
-    })
+    lines
+        .filter_map(|line| serde_json::from_slice::<Entry>(&line).ok())
+        .filter(move |entry| {
+            let Some((delivery, window)) = entry
+                .delivery()
+                .zip(entry.call.as_deref().map(redelivery_window))
+            else {
+                return true;
+            };
+            let again = |&(time, seen): &(Timestamp, u64)| {
+                seen == delivery && time.duration_since(entry.time).abs() < window
+            };
+            let first = !recent.iter().any(again);
+            recent.truncate(63);
+            recent.push_front((entry.time, delivery));
+            first
+        })
 }

@@ -29,7 +29,19 @@ pub struct DelegationSettings {
 }
 
 /// How much process the gate enforces, from the least to the most.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema, EnumString, VariantNames)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    JsonSchema,
+    EnumString,
+    VariantNames,
+)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Temperament {
@@ -62,7 +74,12 @@ impl Temperament {
 
     fn default_for(host: Host) -> Self {
         match host {
-            Host::Claude | Host::Codex | Host::Cursor | Host::Grok | Host::Gemini | Host::Copilot => Self::Frontier,
+            Host::Claude
+            | Host::Codex
+            | Host::Cursor
+            | Host::Grok
+            | Host::Gemini
+            | Host::Copilot => Self::Frontier,
             Host::Opencode | Host::Hermes | Host::Openclaw | Host::Generic => Self::Guided,
         }
     }
@@ -91,7 +108,10 @@ impl DelegationSettings {
     /// the user chose can only rise.
     pub fn restrict_to(&mut self, baseline: &Self) {
         for &host in Host::ALL {
-            if let Some(floor) = baseline.chosen(host).filter(|&floor| self.temperament(host) < floor) {
+            if let Some(floor) = baseline
+                .chosen(host)
+                .filter(|&floor| self.temperament(host) < floor)
+            {
                 self.hosts.insert(host, floor);
             }
         }
@@ -108,7 +128,8 @@ mod tests {
 
     #[test]
     fn an_untrusted_project_can_raise_the_users_temperament_but_not_lower_it() {
-        let user: DelegationSettings = toml::from_str("hosts = { claude = 'strict', codex = 'frontier' }").unwrap();
+        let user: DelegationSettings =
+            toml::from_str("hosts = { claude = 'strict', codex = 'frontier' }").unwrap();
         let mut project: DelegationSettings = toml::from_str("temperament = 'guided'").unwrap();
         project.restrict_to(&user);
         assert_eq!(project.temperament(Host::Claude), Temperament::Strict);

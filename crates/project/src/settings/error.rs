@@ -6,7 +6,11 @@ pub enum SettingsError {
     #[error("{} can't be read: {cause}", .file.display())]
     Unreadable { file: PathBuf, cause: io::Error },
     #[error("{}:{line}: {problem}", .file.display())]
-    Invalid { file: PathBuf, line: u32, problem: String },
+    Invalid {
+        file: PathBuf,
+        line: u32,
+        problem: String,
+    },
 }
 
 impl SettingsError {
@@ -22,8 +26,17 @@ impl SettingsError {
     }
 
     pub(super) fn at(file: &Path, text: &str, offset: usize, problem: String) -> Self {
-        let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() as u32 + 1;
-        Self::Invalid { file: file.into(), line, problem }
+        let line = text
+            .bytes()
+            .take(offset)
+            .filter(|&byte| byte == b'\n')
+            .count() as u32
+            + 1;
+        Self::Invalid {
+            file: file.into(),
+            line,
+            problem,
+        }
     }
 
     pub(super) fn from_toml(file: &Path, text: &str, error: &toml::de::Error) -> Self {
@@ -34,12 +47,26 @@ impl SettingsError {
 
 /// Serde lists the right names after the wrong one, each between backticks.
 fn with_nearest_name(message: &str) -> Option<String> {
-    let (wrong, expected) = message.strip_prefix("unknown ")?.split_once('`')?.1.rsplit_once("`, expected ")?;
+    let (wrong, expected) = message
+        .strip_prefix("unknown ")?
+        .split_once('`')?
+        .1
+        .rsplit_once("`, expected ")?;
     let names: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
     let lower = wrong.to_lowercase();
-    let likeness =
-        |name: &str| strsim::normalized_damerau_levenshtein(&lower, name) + strsim::jaro_winkler(&lower, name);
-    let nearest = names.iter().max_by(|one, other| likeness(one).total_cmp(&likeness(other)))?;
-    let kind = if message.starts_with("unknown field") { "key" } else { "name" };
-    Some(format!("unknown {kind} `{wrong}`; did you mean `{nearest}`? The choices are {}", names.join(", ")))
+    let likeness = |name: &str| {
+        strsim::normalized_damerau_levenshtein(&lower, name) + strsim::jaro_winkler(&lower, name)
+    };
+    let nearest = names
+        .iter()
+        .max_by(|one, other| likeness(one).total_cmp(&likeness(other)))?;
+    let kind = if message.starts_with("unknown field") {
+        "key"
+    } else {
+        "name"
+    };
+    Some(format!(
+        "unknown {kind} `{wrong}`; did you mean `{nearest}`? The choices are {}",
+        names.join(", ")
+    ))
 }

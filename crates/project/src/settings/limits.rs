@@ -37,14 +37,21 @@ pub struct StoreSettings {
 
 impl Default for StoreSettings {
     fn default() -> Self {
-        Self { max_megabytes: 2048, max_copy_megabytes: 256, max_days: 30 }
+        Self {
+            max_megabytes: 2048,
+            max_copy_megabytes: 256,
+            max_days: 30,
+        }
     }
 }
 
 impl StoreSettings {
     /// All projects share the store, so an untrusted one can only ask about smaller losses.
     pub fn restrict_to(&mut self, baseline: &Self) {
-        *self = Self { max_copy_megabytes: self.max_copy_megabytes.min(baseline.max_copy_megabytes), ..*baseline };
+        *self = Self {
+            max_copy_megabytes: self.max_copy_megabytes.min(baseline.max_copy_megabytes),
+            ..*baseline
+        };
     }
 
     pub fn max_bytes(&self) -> u64 {

@@ -50,9 +50,18 @@ impl Settings {
     /// The level of a rule on a host. With none, each finding has the verdict that the rule gave it.
     pub fn level(&self, rule: RuleId, host: Host) -> Option<Level> {
         let is_lite = || !self.delegation.temperament(host).is_full_ceremony();
-        match (rule, self.rules.get(&rule).and_then(|settings| settings.level_on(host))) {
-            (RuleId::Placeholder | RuleId::SwallowedError, None) if host != Host::Grok => Some(Level::Off),
-            (RuleId::NewSurface, Some(Level::Off | Level::Note)) if self.delegation.temperament(host).is_strict() => {
+        match (
+            rule,
+            self.rules
+                .get(&rule)
+                .and_then(|settings| settings.level_on(host)),
+        ) {
+            (RuleId::Placeholder | RuleId::SwallowedError, None) if host != Host::Grok => {
+                Some(Level::Off)
+            }
+            (RuleId::NewSurface, Some(Level::Off | Level::Note))
+                if self.delegation.temperament(host).is_strict() =>
+            {
                 None
             }
             (RuleId::Synthesis, _) if !self.delegation.synthesis || is_lite() => Some(Level::Off),
@@ -68,12 +77,19 @@ impl Settings {
 
     /// Whether the rule leaves `path` alone. A relative path starts at the project's root.
     pub fn excepts_path(&self, rule: RuleId, project: &Project, path: &Path) -> bool {
-        self.rules.get(&rule).is_some_and(|rule| rule.except_paths.iter().any(|pattern| pattern.covers(project, path)))
+        self.rules.get(&rule).is_some_and(|rule| {
+            rule.except_paths
+                .iter()
+                .any(|pattern| pattern.covers(project, path))
+        })
     }
 
     /// The JSON Schema of a settings file.
     pub fn schema() -> serde_json::Value {
-        schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Self>().to_value()
+        schemars::generate::SchemaSettings::draft07()
+            .into_generator()
+            .into_root_schema_for::<Self>()
+            .to_value()
     }
 }
 

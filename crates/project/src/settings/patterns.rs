@@ -34,7 +34,9 @@ fn word_matches(glob: &str, word: &str) -> bool {
 
 fn validate(glob: &str) -> Result<(), String> {
     if glob.is_empty() || glob.starts_with('!') {
-        return Err(format!("the pattern {glob:?} is empty or starts with `!`, which isn't supported"));
+        return Err(format!(
+            "the pattern {glob:?} is empty or starts with `!`, which isn't supported"
+        ));
     }
     fast_glob::validate(glob).map_err(|error| format!("the pattern {glob:?} has an {error}"))
 }
@@ -58,15 +60,23 @@ impl PathPattern {
     pub fn covers(&self, project: &Project, path: &Path) -> bool {
         let (base, glob) = self.anchor(project);
         let path = project.root.join(path);
-        let Ok(inside) = path.strip_prefix(base) else { return false };
+        let Ok(inside) = path.strip_prefix(base) else {
+            return false;
+        };
         let glob = glob.strip_suffix("/**").unwrap_or(&glob);
-        inside.ancestors().any(|above| glob_match(glob, above.as_os_str().as_bytes()))
+        inside
+            .ancestors()
+            .any(|above| glob_match(glob, above.as_os_str().as_bytes()))
     }
 
     /// The deepest path that everything which matches lies in.
     pub fn fixed_part(&self, project: &Project) -> PathBuf {
         let (base, glob) = self.anchor(project);
-        base.join(glob.split('/').take_while(|name| !has_wildcard(name)).collect::<PathBuf>())
+        base.join(
+            glob.split('/')
+                .take_while(|name| !has_wildcard(name))
+                .collect::<PathBuf>(),
+        )
     }
 
     fn anchor<'a>(&self, project: &'a Project) -> (&'a Path, String) {
@@ -96,11 +106,20 @@ impl TryFrom<String> for CommandPattern {
 
     fn try_from(command: String) -> Result<Self, String> {
         let words = shlex::split(&command).filter(|words| !words.is_empty());
-        let words = words.ok_or_else(|| format!("the command {command:?} is empty or has an unclosed quote"))?;
-        if words.iter().any(|word| matches!(word.as_str(), "&&" | "||" | "|" | ">" | ">>")) {
-            return Err(format!("the command {command:?} isn't a single step; name a program and its arguments"));
+        let words = words
+            .ok_or_else(|| format!("the command {command:?} is empty or has an unclosed quote"))?;
+        if words
+            .iter()
+            .any(|word| matches!(word.as_str(), "&&" | "||" | "|" | ">" | ">>"))
+        {
+            return Err(format!(
+                "the command {command:?} isn't a single step; name a program and its arguments"
+            ));
         }
-        words.iter().filter(|word| has_wildcard(word)).try_for_each(|word| validate(word))?;
+        words
+            .iter()
+            .filter(|word| has_wildcard(word))
+            .try_for_each(|word| validate(word))?;
         Ok(Self(command))
     }
 }
@@ -109,23 +128,30 @@ impl CommandPattern {
     /// `program` is a base name.
     pub fn matches(&self, program: &str, arguments: &[String], home: &Path) -> bool {
         let words = shlex::split(&self.0).unwrap_or_default();
-        let Some((first, globs)) = words.split_first() else { return false };
+        let Some((first, globs)) = words.split_first() else {
+            return false;
+        };
         if !word_matches(first.rsplit('/').next().unwrap_or(first), program) {
             return false;
         }
         // `reached[n]` says whether the globs so far can take up exactly `n` arguments.
         let mut reached: Vec<bool> = (0..=arguments.len()).map(|count| count == 0).collect();
         for glob in globs {
-            let glob =
-                glob.strip_prefix("~/").map_or_else(|| glob.clone(), |rest| format!("{}/{rest}", home.display()));
+            let glob = glob
+                .strip_prefix("~/")
+                .map_or_else(|| glob.clone(), |rest| format!("{}/{rest}", home.display()));
             let (any, repeats) = (glob == "*", has_wildcard(&glob));
             // `scratch/*` must not take `scratch/../src`.
             let takes = |word: &str| {
-                any || glob == word || word_matches(&glob, word) && word.split('/').all(|name| name != "..")
+                any || glob == word
+                    || word_matches(&glob, word) && word.split('/').all(|name| name != "..")
             };
             let mut next = vec![any && reached[0]];
             for (index, argument) in arguments.iter().enumerate() {
-                next.push(any && reached[index + 1] || (reached[index] || repeats && next[index]) && takes(argument));
+                next.push(
+                    any && reached[index + 1]
+                        || (reached[index] || repeats && next[index]) && takes(argument),
+                );
             }
             reached = next;
         }

@@ -15,7 +15,18 @@ use super::{CommandPattern, PathPattern};
 
 /// What a rule's findings lead to.
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema, Display, EnumString, VariantNames,
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    JsonSchema,
+    Display,
+    EnumString,
+    VariantNames,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -54,7 +65,10 @@ pub struct RuleSettings {
 
 /// Whether a project needs the user's trust to loosen this rule.
 pub fn guards_the_machine(rule: RuleId) -> bool {
-    matches!(rule, RuleId::DestructiveShell | RuleId::Secrets | RuleId::RemoteCode | RuleId::SelfProtection)
+    matches!(
+        rule,
+        RuleId::DestructiveShell | RuleId::Secrets | RuleId::RemoteCode | RuleId::SelfProtection
+    )
 }
 
 impl RuleSettings {
@@ -75,8 +89,15 @@ impl RuleSettings {
         // A rule with no level may deny, so only `deny` is surely no looser.
         let looser = |level: Level, than: Option<Level>| level < than.unwrap_or(Level::Deny);
         let mut restricted = baseline.clone();
-        restricted.level = self.level.filter(|&level| !looser(level, baseline.level)).or(baseline.level);
-        restricted.hosts.extend(self.hosts.iter().filter(|&(&host, &level)| !looser(level, baseline.level_on(host))));
+        restricted.level = self
+            .level
+            .filter(|&level| !looser(level, baseline.level))
+            .or(baseline.level);
+        restricted.hosts.extend(
+            self.hosts
+                .iter()
+                .filter(|&(&host, &level)| !looser(level, baseline.level_on(host))),
+        );
         *self = restricted;
     }
 }
@@ -84,9 +105,14 @@ impl RuleSettings {
 /// `codex-7 = "ask"` is short for a table with only a level.
 pub(super) struct ShortOrLong(RuleSettings);
 
-pub(super) fn short_or_long<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeMap<RuleId, RuleSettings>, D::Error> {
+pub(super) fn short_or_long<'de, D: Deserializer<'de>>(
+    from: D,
+) -> Result<BTreeMap<RuleId, RuleSettings>, D::Error> {
     let rules = BTreeMap::<RuleId, ShortOrLong>::deserialize(from)?;
-    Ok(rules.into_iter().map(|(rule, ShortOrLong(settings))| (rule, settings)).collect())
+    Ok(rules
+        .into_iter()
+        .map(|(rule, ShortOrLong(settings))| (rule, settings))
+        .collect())
 }
 
 // An untagged enum would lose the line and the key of an error.
@@ -104,7 +130,10 @@ impl<'de> Visitor<'de> for ShortOrLong {
     }
 
     fn visit_str<E: de::Error>(self, level: &str) -> Result<Self, E> {
-        Ok(Self(RuleSettings { level: Some(Level::deserialize(level.into_deserializer())?), ..self.0 }))
+        Ok(Self(RuleSettings {
+            level: Some(Level::deserialize(level.into_deserializer())?),
+            ..self.0
+        }))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Self, A::Error> {

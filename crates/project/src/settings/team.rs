@@ -62,9 +62,15 @@ impl TeamRule {
             Some("needs a `name` that no built-in rule has")
         } else if self.program.is_none() && self.paths.is_empty() {
             Some("needs a `program` or `paths`")
-        } else if self.program.is_none() && !(self.arguments.is_empty() && self.unless_arguments.is_empty()) {
+        } else if self.program.is_none()
+            && !(self.arguments.is_empty() && self.unless_arguments.is_empty())
+        {
             Some("has arguments but no `program`")
-        } else if self.program.as_ref().is_some_and(|program| program.0.contains([' ', '/'])) {
+        } else if self
+            .program
+            .as_ref()
+            .is_some_and(|program| program.0.contains([' ', '/']))
+        {
             Some("needs a bare name as its `program`, with the rest in `arguments`")
         } else {
             None

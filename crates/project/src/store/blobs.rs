@@ -16,7 +16,11 @@ const CHUNK_BYTES: u64 = 4 << 20;
 
 /// The name that a file's content has in the store.
 pub fn hash_file(path: &Path) -> io::Result<String> {
-    Ok(name(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize()))
+    Ok(name(
+        blake3::Hasher::new()
+            .update_reader(File::open(path)?)?
+            .finalize(),
+    ))
 }
 
 fn name(hash: blake3::Hash) -> String {
@@ -32,7 +36,11 @@ pub struct Blobs {
 
 impl Blobs {
     pub fn new(store: &Path) -> Self {
-        Self { folder: store.join("blobs"), drafts: store.join("drafts"), added: Cell::new(0) }
+        Self {
+            folder: store.join("blobs"),
+            drafts: store.join("drafts"),
+            added: Cell::new(0),
+        }
     }
 
     pub fn path(&self, hash: &str) -> PathBuf {
@@ -40,7 +48,12 @@ impl Blobs {
     }
 
     /// Stores `content`, which is about `length` bytes, and gives its name and true length.
-    pub fn put(&self, mut content: impl Read, length: u64, deadline: Instant) -> Result<(String, u64), KeepError> {
+    pub fn put(
+        &self,
+        mut content: impl Read,
+        length: u64,
+        deadline: Instant,
+    ) -> Result<(String, u64), KeepError> {
         let (mut hasher, mut draft) = (blake3::Hasher::new(), None);
         let mut chunk = Vec::with_capacity(length.min(CHUNK_BYTES) as usize + 1);
         loop {
@@ -76,9 +89,12 @@ impl Blobs {
     }
 
     pub fn publish(&self, mut draft: NamedTempFile, path: &Path) -> io::Result<()> {
-        self.added.set(self.added.get() + size_on_disk(draft.stream_position()?));
+        self.added
+            .set(self.added.get() + size_on_disk(draft.stream_position()?));
         let mut draft = draft.into_temp_path();
-        in_private_folder(path.parent().unwrap_or(path), || std::fs::rename(&draft, path))?;
+        in_private_folder(path.parent().unwrap_or(path), || {
+            std::fs::rename(&draft, path)
+        })?;
         draft.disable_cleanup(true);
         Ok(())
     }

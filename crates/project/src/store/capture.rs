@@ -30,7 +30,17 @@ pub struct Capture<'a> {
 impl<'a> Capture<'a> {
     pub fn new(blobs: Option<&'a Blobs>, max_bytes: u64, deadline: Instant) -> Self {
         let (seen, items) = Default::default();
-        Self { blobs, previous: None, lenient: false, max_bytes, deadline, bytes: 0, count: 0, seen, items }
+        Self {
+            blobs,
+            previous: None,
+            lenient: false,
+            max_bytes,
+            deadline,
+            bytes: 0,
+            count: 0,
+            seen,
+            items,
+        }
     }
 
     pub fn all(mut self, what: &[Keep]) -> Result<Vec<Item>, KeepError> {
@@ -41,7 +51,10 @@ impl<'a> Capture<'a> {
     pub fn what_fits(mut self, what: &[Keep], previous: Option<&'a Kept>) -> Vec<Item> {
         (self.previous, self.lenient) = (previous, true);
         for keep in what {
-            if matches!(self.take(keep), Err(KeepError::TooMany | KeepError::TooSlow)) {
+            if matches!(
+                self.take(keep),
+                Err(KeepError::TooMany | KeepError::TooSlow)
+            ) {
                 break;
             }
         }
@@ -66,8 +79,9 @@ impl<'a> Capture<'a> {
         let walk = WalkDir::new(top).follow_root_links(false).into_iter();
         for found in walk.filter_entry(|found| !except.contains(found.path())) {
             let found = found.and_then(|found| Ok((found.metadata()?, found.into_path())));
-            let taken =
-                found.map_err(|error| io::Error::from(error).into()).and_then(|(about, path)| self.entry(path, &about));
+            let taken = found
+                .map_err(|error| io::Error::from(error).into())
+                .and_then(|(about, path)| self.entry(path, &about));
             match taken {
                 Err(KeepError::Failed(error)) if is_absent(&error) => {}
                 Err(KeepError::Failed(_) | KeepError::TooBig(_)) if self.lenient => {}
@@ -82,7 +96,9 @@ impl<'a> Capture<'a> {
             return Ok(());
         }
         self.spend(if about.is_file() { about.len() } else { 0 })?;
-        let Some(blobs) = self.blobs else { return Ok(()) };
+        let Some(blobs) = self.blobs else {
+            return Ok(());
+        };
         let mode = permissions(about);
         let body = if about.is_dir() {
             Body::Folder { mode }
@@ -91,30 +107,52 @@ impl<'a> Capture<'a> {
         } else if !about.is_file() {
             // A pipe, a socket or a device holds no work.
             return Ok(());
-        } else if let Some(Item { body: body @ Body::File { stamp, .. }, .. }) =
-            self.previous.and_then(|kept| kept.item(&path))
+        } else if let Some(Item {
+            body: body @ Body::File { stamp, .. },
+            ..
+        }) = self.previous.and_then(|kept| kept.item(&path))
             && *stamp == Some(Stamp::of(about))
         {
             body.clone()
         } else {
-            let named = |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", path.display()));
-            let (blob, bytes) = blobs.put(File::open(&path).map_err(named)?, about.len(), self.deadline)?;
-            Body::File { blob, bytes, mode, stamp: Stamp::if_settled(about) }
+            let named = |error: io::Error| {
+                io::Error::new(error.kind(), format!("{}: {error}", path.display()))
+            };
+            let (blob, bytes) = blobs.put(
+                File::open(&path).map_err(named)?,
+                about.len(),
+                self.deadline,
+            )?;
+            Body::File {
+                blob,
+                bytes,
+                mode,
+                stamp: Stamp::if_settled(about),
+            }
         };
         self.items.push(Item { path, body });
         Ok(())
     }
 
     fn git(&mut self, rescue: &Rescue) -> Result<(), KeepError> {
-        let objects = rescue.objects(self.max_bytes - self.bytes).map_err(|error| match error.kind() {
-            io::ErrorKind::FileTooLarge => KeepError::TooBig(self.max_bytes),
-            _ => error.into(),
-        })?;
+        let objects = rescue
+            .objects(self.max_bytes - self.bytes)
+            .map_err(|error| match error.kind() {
+                io::ErrorKind::FileTooLarge => KeepError::TooBig(self.max_bytes),
+                _ => error.into(),
+            })?;
         self.spend(objects.len() as u64)?;
         if let Some(blobs) = self.blobs {
-            let (blob, bytes) = blobs.put(objects.as_slice(), objects.len() as u64, self.deadline)?;
-            self.items
-                .push(Item { path: rescue.work_tree.clone(), body: Body::Git { rescue: rescue.clone(), blob, bytes } });
+            let (blob, bytes) =
+                blobs.put(objects.as_slice(), objects.len() as u64, self.deadline)?;
+            self.items.push(Item {
+                path: rescue.work_tree.clone(),
+                body: Body::Git {
+                    rescue: rescue.clone(),
+                    blob,
+                    bytes,
+                },
+            });
         }
         Ok(())
     }
@@ -135,5 +173,8 @@ impl<'a> Capture<'a> {
 }
 
 pub fn is_absent(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+    matches!(
+        error.kind(),
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+    )
 }

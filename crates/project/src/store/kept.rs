@@ -34,7 +34,9 @@ pub struct Header {
     pub bytes: u64,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Purpose {
@@ -90,23 +92,41 @@ impl Stamp {
 }
 
 impl Kept {
-    pub(super) fn new(purpose: Purpose, id: &str, label: &str, project: &Path, items: Vec<Item>) -> Self {
+    pub(super) fn new(
+        purpose: Purpose,
+        id: &str,
+        label: &str,
+        project: &Path,
+        items: Vec<Item>,
+    ) -> Self {
         let header = Header {
             id: id.into(),
             time: Timestamp::now(),
             purpose,
             project: project.into(),
             label: loggable(label),
-            files: items.iter().filter(|item| matches!(item.body, Body::File { .. } | Body::Link(_))).count(),
-            bytes: items.iter().filter_map(|item| item.body.blob()).map(|(_, bytes)| bytes).sum(),
+            files: items
+                .iter()
+                .filter(|item| matches!(item.body, Body::File { .. } | Body::Link(_)))
+                .count(),
+            bytes: items
+                .iter()
+                .filter_map(|item| item.body.blob())
+                .map(|(_, bytes)| bytes)
+                .sum(),
         };
         Self { header, items }
     }
 
     /// The file, link or folder that the copy has for `path`.
     pub fn item(&self, path: &Path) -> Option<&Item> {
-        let from = self.items.partition_point(|item| item.path.as_path() < path);
-        self.items[from..].iter().take_while(|item| item.path == path).find(|item| !item.is_git())
+        let from = self
+            .items
+            .partition_point(|item| item.path.as_path() < path);
+        self.items[from..]
+            .iter()
+            .take_while(|item| item.path == path)
+            .find(|item| !item.is_git())
     }
 
     /// Whether the copy has exactly what is at `path` now.
@@ -116,7 +136,9 @@ impl Kept {
 
     pub(super) fn write(&self, to: &mut impl Write) -> io::Result<()> {
         serde_json::to_writer(&mut *to, &self.header)?;
-        self.items.iter().try_for_each(|item| to.write_all(&crate::state::line(item)?))
+        self.items
+            .iter()
+            .try_for_each(|item| to.write_all(&crate::state::line(item)?))
     }
 }
 
@@ -136,11 +158,19 @@ impl Item {
 
     /// Whether the original is still as it was kept.
     pub(super) fn is_on_disk(&self) -> bool {
-        let Ok(about) = fs::symlink_metadata(&self.path) else { return false };
+        let Ok(about) = fs::symlink_metadata(&self.path) else {
+            return false;
+        };
         match &self.body {
-            Body::File { blob, bytes, mode, stamp } => {
+            Body::File {
+                blob,
+                bytes,
+                mode,
+                stamp,
+            } => {
                 (about.is_file() && about.len() == *bytes && permissions(&about) == *mode)
-                    && (*stamp == Some(Stamp::of(&about)) || hash_file(&self.path).is_ok_and(|hash| hash == *blob))
+                    && (*stamp == Some(Stamp::of(&about))
+                        || hash_file(&self.path).is_ok_and(|hash| hash == *blob))
             }
             Body::Git { rescue, .. } => !rescue.is_lost(),
             Body::Link(target) => fs::read_link(&self.path).is_ok_and(|now| now == *target),
@@ -163,12 +193,21 @@ impl Body {
     }
 }
 
-const PURPOSES: [(Purpose, &str); 3] = [(Purpose::Checkpoint, "c"), (Purpose::Rescue, "r"), (Purpose::Undo, "u")];
+const PURPOSES: [(Purpose, &str); 3] = [
+    (Purpose::Checkpoint, "c"),
+    (Purpose::Rescue, "r"),
+    (Purpose::Undo, "u"),
+];
 
 impl Header {
     pub(super) fn file_name(&self) -> String {
         let purpose = PURPOSES[self.purpose as usize].1;
-        format!("{}-{purpose}-{}-{}", self.time.as_microsecond(), path_hash(&self.project), self.id)
+        format!(
+            "{}-{purpose}-{}-{}",
+            self.time.as_microsecond(),
+            path_hash(&self.project),
+            self.id
+        )
     }
 }
 
@@ -188,7 +227,13 @@ impl Listed {
         let time = Timestamp::from_microsecond(parts.next()?.parse().ok()?).ok()?;
         let letter = parts.next()?;
         let purpose = PURPOSES.iter().find(|(_, known)| *known == letter)?.0;
-        Some(Self { time, purpose, project_key: parts.next()?.into(), id: parts.next()?.into(), file })
+        Some(Self {
+            time,
+            purpose,
+            project_key: parts.next()?.into(),
+            id: parts.next()?.into(),
+            file,
+        })
     }
 
     /// A test for the copies of the project at `root`.
@@ -203,12 +248,17 @@ impl Listed {
 
     pub fn load(&self) -> io::Result<Kept> {
         let (header, lines) = self.open()?;
-        let items = lines.map(|line| Ok(serde_json::from_str(&line?)?)).collect::<io::Result<_>>()?;
+        let items = lines
+            .map(|line| Ok(serde_json::from_str(&line?)?))
+            .collect::<io::Result<_>>()?;
         Ok(Kept { header, items })
     }
 
     fn open(&self) -> io::Result<(Header, impl Iterator<Item = io::Result<String>>)> {
         let mut lines = BufReader::new(File::open(&self.file)?).lines();
-        Ok((serde_json::from_str(&lines.next().transpose()?.unwrap_or_default())?, lines))
+        Ok((
+            serde_json::from_str(&lines.next().transpose()?.unwrap_or_default())?,
+            lines,
+        ))
     }
 }

@@ -65,16 +65,28 @@ pub struct Store<'a> {
 impl<'a> Store<'a> {
     /// Touches nothing yet.
     pub fn of(project: &'a Project, limits: &'a StoreSettings) -> Self {
-        Self { project, limits, folder: project.places.state.join("store.v1") }
+        Self {
+            project,
+            limits,
+            folder: project.places.state.join("store.v1"),
+        }
     }
 
     /// Whether a copy of `what` is within the limits. It walks no further than they reach, and copies nothing.
     pub fn fits(&self, what: &[Keep], deadline: Instant) -> Result<(), KeepError> {
-        Capture::new(None, self.limits.max_copy_bytes(), deadline).all(what).map(drop)
+        Capture::new(None, self.limits.max_copy_bytes(), deadline)
+            .all(what)
+            .map(drop)
     }
 
     /// Keeps all of `what` under `id`, or nothing. There is no copy when none of it exists or the project is read-only.
-    pub fn rescue(&self, id: &str, label: &str, what: &[Keep], deadline: Instant) -> Result<Option<Kept>, KeepError> {
+    pub fn rescue(
+        &self,
+        id: &str,
+        label: &str,
+        what: &[Keep],
+        deadline: Instant,
+    ) -> Result<Option<Kept>, KeepError> {
         self.fits(what, deadline)?;
         if self.project.read_only {
             return Ok(None);
@@ -87,17 +99,30 @@ impl<'a> Store<'a> {
     }
 
     /// Keeps the first of `what`, in order, when all of it is too much.
-    pub fn rescue_part(&self, id: &str, label: &str, what: &[Keep], deadline: Instant) -> io::Result<Option<Kept>> {
+    pub fn rescue_part(
+        &self,
+        id: &str,
+        label: &str,
+        what: &[Keep],
+        deadline: Instant,
+    ) -> io::Result<Option<Kept>> {
         if self.project.read_only {
             return Ok(None);
         }
         let _lock = self.shared_lock()?;
         let blobs = self.blobs();
-        let mut items = Capture::new(Some(&blobs), self.limits.max_copy_bytes() / 8, deadline).what_fits(what, None);
+        let mut items = Capture::new(Some(&blobs), self.limits.max_copy_bytes() / 8, deadline)
+            .what_fits(what, None);
         if items.iter().all(|item| item.body.blob().is_none()) {
             items.clear();
         }
-        self.record(Purpose::Rescue, id, &format!("part of: {label}"), items, &blobs)
+        self.record(
+            Purpose::Rescue,
+            id,
+            &format!("part of: {label}"),
+            items,
+            &blobs,
+        )
     }
 
     /// Keeps as much of `what`, in order, as fits in `max_bytes` and before `deadline`. Files that have not changed
@@ -116,7 +141,11 @@ impl<'a> Store<'a> {
         let _lock = self.shared_lock()?;
         let blobs = self.blobs();
         let previous = previous.filter(|kept| self.path_of(&kept.header).exists());
-        let capture = Capture::new(Some(&blobs), max_bytes.min(self.limits.max_copy_bytes()), deadline);
+        let capture = Capture::new(
+            Some(&blobs),
+            max_bytes.min(self.limits.max_copy_bytes()),
+            deadline,
+        );
         let items = capture.what_fits(what, previous);
         if previous.is_some_and(|kept| kept.items == items) {
             return Ok(previous.cloned());
@@ -126,12 +155,18 @@ impl<'a> Store<'a> {
 
     /// The newest copy, of any project, whose id starts with `id`.
     pub fn load(&self, id: &str) -> Option<Kept> {
-        self.list().into_iter().filter(|listed| listed.id.starts_with(id)).find_map(|listed| listed.load().ok())
+        self.list()
+            .into_iter()
+            .filter(|listed| listed.id.starts_with(id))
+            .find_map(|listed| listed.load().ok())
     }
 
     /// The copies of all projects, newest first. Only their names are read.
     pub fn list(&self) -> Vec<Listed> {
-        let files = fs::read_dir(self.folder.join("copies")).into_iter().flatten().flatten();
+        let files = fs::read_dir(self.folder.join("copies"))
+            .into_iter()
+            .flatten()
+            .flatten();
         let mut listed: Vec<_> = files.filter_map(|file| Listed::at(file.path())).collect();
         listed.sort_by_key(|listed| std::cmp::Reverse(listed.time));
         listed
@@ -192,7 +227,11 @@ impl Keep {
 }
 
 pub fn fresh_id() -> String {
-    id_from(&format!("{} {}", Timestamp::now().as_nanosecond(), std::process::id()))
+    id_from(&format!(
+        "{} {}",
+        Timestamp::now().as_nanosecond(),
+        std::process::id()
+    ))
 }
 
 /// An id of a call or a copy: short enough to type, and long enough for all that the log and the store hold.
@@ -203,7 +242,10 @@ pub fn id_from(seed: &str) -> String {
 /// An absolute `path` as effects and copies name it: with the links of its folders followed, as far as those exist.
 pub fn in_real_folder(path: &Path) -> PathBuf {
     match path.parent().zip(path.file_name()) {
-        Some((folder, name)) => folder.canonicalize().unwrap_or_else(|_| in_real_folder(folder)).join(name),
+        Some((folder, name)) => folder
+            .canonicalize()
+            .unwrap_or_else(|_| in_real_folder(folder))
+            .join(name),
         None => path.canonicalize().unwrap_or_else(|_| path.into()),
     }
 }

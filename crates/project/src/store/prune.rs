@@ -33,7 +33,9 @@ struct Usage {
 
 impl Store<'_> {
     pub(super) fn count(&self, bytes: u64, copies: usize) {
-        let add = |usage: &mut Usage| (usage.bytes, usage.copies) = (usage.bytes + bytes, usage.copies + copies);
+        let add = |usage: &mut Usage| {
+            (usage.bytes, usage.copies) = (usage.bytes + bytes, usage.copies + copies)
+        };
         // The copy is safe by now, and the next pruning counts again.
         self.usage(add).ok();
     }
@@ -42,7 +44,10 @@ impl Store<'_> {
     /// was never pruned.
     fn usage(&self, change: impl FnOnce(&mut Usage)) -> io::Result<Usage> {
         const WIDTH: usize = 128;
-        let file = open_private(&self.folder.join("usage.json"), OpenOptions::new().read(true).write(true))?;
+        let file = open_private(
+            &self.folder.join("usage.json"),
+            OpenOptions::new().read(true).write(true),
+        )?;
         file.lock()?;
         let mut text = [b' '; WIDTH];
         file.read_exact_at(&mut text, 0).ok();
@@ -50,7 +55,10 @@ impl Store<'_> {
         let mut usage = before;
         change(&mut usage);
         if usage != before {
-            file.write_all_at(format!("{:WIDTH$}", serde_json::to_string(&usage)?).as_bytes(), 0)?;
+            file.write_all_at(
+                format!("{:WIDTH$}", serde_json::to_string(&usage)?).as_bytes(),
+                0,
+            )?;
         }
         Ok(usage)
     }
@@ -71,16 +79,37 @@ impl Store<'_> {
         let usage = self.prune(now, max_age, deadline)?;
         self.usage(|stored| *stored = usage)?;
         drop(lock);
-        prune_idle(&self.project.places, Duration::from_secs(max_age.as_secs().unsigned_abs()), deadline);
+        prune_idle(
+            &self.project.places,
+            Duration::from_secs(max_age.as_secs().unsigned_abs()),
+            deadline,
+        );
         Ok(())
     }
 
     /// Goes through the copies from the most valuable down, and keeps them while there is room.
-    fn prune(&self, now: Timestamp, max_age: SignedDuration, deadline: Instant) -> io::Result<Usage> {
-        let in_time = || if Instant::now() < deadline { Ok(()) } else { Err(io::Error::from(io::ErrorKind::TimedOut)) };
+    fn prune(
+        &self,
+        now: Timestamp,
+        max_age: SignedDuration,
+        deadline: Instant,
+    ) -> io::Result<Usage> {
+        let in_time = || {
+            if Instant::now() < deadline {
+                Ok(())
+            } else {
+                Err(io::Error::from(io::ErrorKind::TimedOut))
+            }
+        };
         let mut listed = self.list();
         listed.sort_by_key(|listed| listed.purpose == Purpose::Checkpoint);
-        let (mut usage, mut live) = (Usage { pruned: now, ..Usage::default() }, HashMap::new());
+        let (mut usage, mut live) = (
+            Usage {
+                pruned: now,
+                ..Usage::default()
+            },
+            HashMap::new(),
+        );
         // Some room is left, so that the next copies don't each prune again.
         let (max_bytes, max_copies) = (self.limits.max_bytes() / 5 * 4, MAX_COPIES / 5 * 4);
         let mut full = false;
@@ -102,7 +131,11 @@ impl Store<'_> {
         let blobs = self.blobs();
         for file in files_in(&blobs.drafts).chain(files_in(&blobs.folder)) {
             in_time()?;
-            if !file.file_name().to_str().is_some_and(|name| live.contains_key(name)) {
+            if !file
+                .file_name()
+                .to_str()
+                .is_some_and(|name| live.contains_key(name))
+            {
                 fs::remove_file(file.path())?;
             }
         }
@@ -115,11 +148,23 @@ fn new_blobs(copy: &Listed, live: &HashMap<String, u64>) -> io::Result<HashMap<S
     let items = match copy.load() {
         Ok(kept) => kept.items,
         // A list that a power cut has damaged can restore nothing, and goes with age.
-        Err(error) if matches!(error.kind(), io::ErrorKind::InvalidData | io::ErrorKind::UnexpectedEof) => Vec::new(),
+        Err(error)
+            if matches!(
+                error.kind(),
+                io::ErrorKind::InvalidData | io::ErrorKind::UnexpectedEof
+            ) =>
+        {
+            Vec::new()
+        }
         Err(error) => return Err(error),
     };
-    let blobs = items.iter().filter_map(|item| item.body.blob()).filter(|(blob, _)| !live.contains_key(*blob));
-    Ok(blobs.map(|(blob, bytes)| (blob.to_owned(), size_on_disk(bytes))).collect())
+    let blobs = items
+        .iter()
+        .filter_map(|item| item.body.blob())
+        .filter(|(blob, _)| !live.contains_key(*blob));
+    Ok(blobs
+        .map(|(blob, bytes)| (blob.to_owned(), size_on_disk(bytes)))
+        .collect())
 }
 
 fn files_in(folder: &Path) -> impl Iterator<Item = fs::DirEntry> {

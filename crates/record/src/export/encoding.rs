@@ -11,8 +11,10 @@ use gateward_project::log::{Entry, EntryKind};
 use serde_json::{Value, json};
 
 pub fn request(resource: &BTreeMap<String, String>, entries: &[Entry]) -> Value {
-    let attributes: Vec<Value> =
-        resource.iter().map(|(key, value)| attribute(key, json!({"stringValue": value}))).collect();
+    let attributes: Vec<Value> = resource
+        .iter()
+        .map(|(key, value)| attribute(key, json!({"stringValue": value})))
+        .collect();
     json!({"resourceLogs": [{
         "resource": {"attributes": attributes},
         "scopeLogs": [{
@@ -32,18 +34,32 @@ fn record(entry: &Entry) -> Value {
     let attributes = [
         ("gateward.decision", Some(text(&entry.decision.to_string()))),
         ("gateward.host", Some(text(&entry.host.to_string()))),
-        ("gateward.project", Some(text(&entry.project.to_string_lossy()))),
+        (
+            "gateward.project",
+            Some(text(&entry.project.to_string_lossy())),
+        ),
         ("gen_ai.conversation.id", Some(text(&entry.conversation))),
         ("gen_ai.tool.name", Some(text(&entry.tool))),
         ("gen_ai.tool.call.id", entry.call.as_deref().map(text)),
         ("gateward.id", entry.id.as_deref().map(text)),
-        ("gateward.rules", list(findings().map(|finding| &finding.rule))),
-        ("gateward.reasons", list(findings().map(|finding| &finding.reason))),
+        (
+            "gateward.rules",
+            list(findings().map(|finding| &finding.rule)),
+        ),
+        (
+            "gateward.reasons",
+            list(findings().map(|finding| &finding.reason)),
+        ),
         ("gateward.kept", entry.kept.as_deref().map(text)),
-        ("gateward.approved", entry.approved.then(|| json!({"boolValue": true}))),
+        (
+            "gateward.approved",
+            entry.approved.then(|| json!({"boolValue": true})),
+        ),
     ];
-    let attributes: Vec<Value> =
-        attributes.into_iter().filter_map(|(key, value)| Some(attribute(key, value?))).collect();
+    let attributes: Vec<Value> = attributes
+        .into_iter()
+        .filter_map(|(key, value)| Some(attribute(key, value?)))
+        .collect();
     json!({
         "timeUnixNano": entry.time.as_nanosecond().to_string(),
         "eventName": if entry.kind == EntryKind::Call { "gateward.verdict" } else { "gateward.approval" },

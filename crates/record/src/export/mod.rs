@@ -43,20 +43,33 @@ impl Stored for Positions {
 
 /// Sends what the collector has not had yet, or with `again` the whole log. `notable` leaves out the plain allows.
 pub fn run(project: &Project, notable: bool, again: bool) -> Result<Exported, ExportError> {
-    let Collector { endpoint, resource } = Collector::from_environment().map_err(ExportError::Environment)?;
-    let (positions, key) = (project.user_shelf().document::<Positions>(), short_hash(endpoint.url.as_bytes()));
+    let Collector { endpoint, resource } =
+        Collector::from_environment().map_err(ExportError::Environment)?;
+    let (positions, key) = (
+        project.user_shelf().document::<Positions>(),
+        short_hash(endpoint.url.as_bytes()),
+    );
     let last = positions.read().0.get(&key).copied().filter(|_| !again);
-    let mut waiting = after(&Log::of(&project.places), last).filter(|entry| !notable || entry.id.is_some());
+    let mut waiting =
+        after(&Log::of(&project.places), last).filter(|entry| !notable || entry.id.is_some());
     let mut exported = Exported::default();
     loop {
         let batch: Vec<Entry> = waiting.by_ref().take(BATCH_ENTRIES).collect();
-        let Some(newest) = batch.last() else { return Ok(exported) };
+        let Some(newest) = batch.last() else {
+            return Ok(exported);
+        };
         let reply = endpoint.post(&encoding::request(&resource, &batch));
-        let reply = reply.map_err(|cause| ExportError::Collector { sent: exported.sent, cause })?;
+        let reply = reply.map_err(|cause| ExportError::Collector {
+            sent: exported.sent,
+            cause,
+        })?;
         positions.update(|positions| positions.0.insert(key.clone(), newest.time))?;
         // Protobuf's JSON allows a 64-bit number as text or as a number.
         let rejected = &reply["partialSuccess"]["rejectedLogRecords"];
-        exported.rejected += rejected.as_u64().or_else(|| rejected.as_str()?.parse().ok()).unwrap_or_default();
+        exported.rejected += rejected
+            .as_u64()
+            .or_else(|| rejected.as_str()?.parse().ok())
+            .unwrap_or_default();
         exported.sent += batch.len() as u64;
     }
 }
@@ -64,8 +77,11 @@ pub fn run(project: &Project, notable: bool, again: bool) -> Result<Exported, Ex
 /// The entries that were written after the one with the time `last`.
 fn after(log: &Log, last: Option<Timestamp>) -> impl Iterator<Item = Entry> + use<> {
     let since = last.and_then(|last| last.checked_sub(DISORDER).ok());
-    let position = last.and_then(|last| log.oldest_first(since).position(|entry| entry.time == last));
+    let position =
+        last.and_then(|last| log.oldest_first(since).position(|entry| entry.time == last));
     // The entry itself is gone once the log has been rotated past it.
     let floor = last.filter(|_| position.is_none());
-    log.oldest_first(since).skip(position.map_or(0, |at| at + 1)).filter(move |entry| Some(entry.time) > floor)
+    log.oldest_first(since)
+        .skip(position.map_or(0, |at| at + 1))
+        .filter(move |entry| Some(entry.time) > floor)
 }

@@ -40,9 +40,15 @@ impl Target {
     /// The narrowest glob for these files, which share an extension.
     pub fn covering(paths: &[&Path]) -> Self {
         let first = paths.first().copied().unwrap_or(Path::new(""));
-        let folder = first.ancestors().skip(1).find(|folder| paths.iter().all(|path| path.starts_with(folder)));
+        let folder = first
+            .ancestors()
+            .skip(1)
+            .find(|folder| paths.iter().all(|path| path.starts_with(folder)));
         let glob = match first.extension() {
-            Some(extension) => folder.unwrap_or(Path::new("")).join("**/*").with_extension(extension),
+            Some(extension) => folder
+                .unwrap_or(Path::new(""))
+                .join("**/*")
+                .with_extension(extension),
             None => first.to_owned(),
         };
         Self::Path(glob.to_string_lossy().into_owned())
@@ -50,8 +56,15 @@ impl Target {
 
     pub fn shown(&self) -> String {
         let quoted = |word: &String| {
-            let is_plain = !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "-_./=:@,+%".contains(it));
-            if is_plain { word.clone() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+            let is_plain = !word.is_empty()
+                && word
+                    .chars()
+                    .all(|it| it.is_alphanumeric() || "-_./=:@,+%".contains(it));
+            if is_plain {
+                word.clone()
+            } else {
+                format!("'{}'", word.replace('\'', r"'\''"))
+            }
         };
         match self {
             Self::Command(words) => words.iter().map(quoted).collect::<Vec<_>>().join(" "),
@@ -62,7 +75,12 @@ impl Target {
 
 impl Candidate {
     /// `occasions` has one item for each occurrence.
-    pub fn new(remedy: Remedy, rule: &str, target: Target, occasions: impl IntoIterator<Item = String>) -> Self {
+    pub fn new(
+        remedy: Remedy,
+        rule: &str,
+        target: Target,
+        occasions: impl IntoIterator<Item = String>,
+    ) -> Self {
         let occasions: Vec<_> = occasions.into_iter().collect();
         let prefix = match remedy {
             Remedy::Lesson => "",
@@ -70,7 +88,10 @@ impl Candidate {
             Remedy::Exception => "except",
         };
         let name = format!("{prefix} {rule} {}", target.shown()).to_lowercase();
-        let words: Vec<_> = name.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let words: Vec<_> = name
+            .split(|it: char| !it.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .collect();
         Self {
             id: words.join("-").chars().take(MAX_ID_LETTERS).collect(),
             remedy,
@@ -84,7 +105,11 @@ impl Candidate {
     }
 
     pub fn saying(self, title: String, advice: impl Into<String>) -> Self {
-        Self { title, advice: advice.into(), ..self }
+        Self {
+            title,
+            advice: advice.into(),
+            ..self
+        }
     }
 
     /// Whether the project has this remedy already.
@@ -97,37 +122,65 @@ impl Candidate {
                 rule.is_some_and(|rule| settings.excepts_path(rule, project, Path::new(path)))
             }
             (Remedy::Exception, Target::Command(words)) => {
-                let mut excepted =
-                    rule.and_then(|rule| settings.rules.get(&rule)).into_iter().flat_map(|rule| &rule.except_commands);
+                let mut excepted = rule
+                    .and_then(|rule| settings.rules.get(&rule))
+                    .into_iter()
+                    .flat_map(|rule| &rule.except_commands);
                 let home = &project.places.home;
-                words.split_first().is_some_and(|(program, rest)| excepted.any(|it| it.matches(program, rest, home)))
+                words.split_first().is_some_and(|(program, rest)| {
+                    excepted.any(|it| it.matches(program, rest, home))
+                })
             }
         }
     }
 
     pub fn lesson(&self) -> Lesson {
         let triggers = match &self.target {
-            Target::Command(words) => Triggers { commands: vec![words.join(" ")], ..Triggers::default() },
-            Target::Path(path) => Triggers { paths: vec![path.clone()], ..Triggers::default() },
+            Target::Command(words) => Triggers {
+                commands: vec![words.join(" ")],
+                ..Triggers::default()
+            },
+            Target::Path(path) => Triggers {
+                paths: vec![path.clone()],
+                ..Triggers::default()
+            },
         };
-        Lesson { name: self.id.clone(), text: format!("{} {}", self.title, self.advice), triggers }
+        Lesson {
+            name: self.id.clone(),
+            text: format!("{} {}", self.title, self.advice),
+            triggers,
+        }
     }
 
     /// The lesson's file, or the lines for `gateward.toml`. JSON's strings and lists are TOML's too.
     pub fn text(&self) -> String {
         let team_rule = |verdict, matcher: String| {
             let (name, message) = (json!(self.id), json!(self.advice));
-            format!("[[team_rules]]\nname = {name}\nverdict = \"{verdict}\"\nmessage = {message}\n{matcher}\n")
+            format!(
+                "[[team_rules]]\nname = {name}\nverdict = \"{verdict}\"\nmessage = {message}\n{matcher}\n"
+            )
         };
-        let exception = |key, pattern: String| format!("[rules.{}]\n{key} = {}\n", self.rule, json!([pattern]));
+        let exception =
+            |key, pattern: String| format!("[rules.{}]\n{key} = {}\n", self.rule, json!([pattern]));
         match (self.remedy, &self.target) {
             (Remedy::Lesson, _) => lessons::render(&self.lesson()),
-            (Remedy::Rule, Target::Command(words)) => {
-                team_rule("deny", format!("program = {}\narguments = {}", json!(words.first()), json!(words.get(1..))))
+            (Remedy::Rule, Target::Command(words)) => team_rule(
+                "deny",
+                format!(
+                    "program = {}\narguments = {}",
+                    json!(words.first()),
+                    json!(words.get(1..))
+                ),
+            ),
+            (Remedy::Rule, Target::Path(path)) => {
+                team_rule("ask", format!("paths = {}", json!([format!("./{path}")])))
             }
-            (Remedy::Rule, Target::Path(path)) => team_rule("ask", format!("paths = {}", json!([format!("./{path}")]))),
-            (Remedy::Exception, Target::Command(_)) => exception("except_commands", self.target.shown()),
-            (Remedy::Exception, Target::Path(path)) => exception("except_paths", format!("./{path}")),
+            (Remedy::Exception, Target::Command(_)) => {
+                exception("except_commands", self.target.shown())
+            }
+            (Remedy::Exception, Target::Path(path)) => {
+                exception("except_paths", format!("./{path}"))
+            }
         }
     }
 }

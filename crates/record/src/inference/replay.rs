@@ -21,15 +21,28 @@ struct Trial<'a> {
     told: HashSet<String>,
 }
 
-pub(super) fn over_the_log(project: &Project, since: Timestamp, candidates: &[Candidate]) -> Vec<Replay> {
-    let trial =
-        |candidate| Trial { candidate, lesson: candidate.lesson(), replay: Replay::default(), told: HashSet::new() };
+pub(super) fn over_the_log(
+    project: &Project,
+    since: Timestamp,
+    candidates: &[Candidate],
+) -> Vec<Replay> {
+    let trial = |candidate| Trial {
+        candidate,
+        lesson: candidate.lesson(),
+        replay: Replay::default(),
+        told: HashSet::new(),
+    };
     let mut trials: Vec<_> = candidates.iter().map(trial).collect();
     let (mut calls, mut conversations) = (0, HashSet::new());
-    let log = Log::of(&project.places).oldest_first(Some(since)).take_while(|_| !candidates.is_empty());
+    let log = Log::of(&project.places)
+        .oldest_first(Some(since))
+        .take_while(|_| !candidates.is_empty());
     for entry in log.filter(|entry| entry.project == project.root && entry.kind.is_call()) {
         let mut cue = Cue::default();
-        let located = entry.rulings.iter().filter_map(|ruling| Some(ruling.finding.location.as_ref()?.path.as_path()));
+        let located = entry
+            .rulings
+            .iter()
+            .filter_map(|ruling| Some(ruling.finding.location.as_ref()?.path.as_path()));
         for path in file_of(&entry).into_iter().chain(located) {
             cue.add_path(path.strip_prefix(&project.root).unwrap_or(path));
         }
@@ -40,7 +53,10 @@ pub(super) fn over_the_log(project: &Project, since: Timestamp, candidates: &[Ca
         } else {
             Vec::new()
         };
-        steps.iter().filter_map(|words| words.split_first()).for_each(|(program, rest)| cue.add_command(program, rest));
+        steps
+            .iter()
+            .filter_map(|words| words.split_first())
+            .for_each(|(program, rest)| cue.add_command(program, rest));
         trials
             .iter_mut()
             .filter(|trial| cue.trigger(&trial.lesson).is_some() || trial.is_among(&steps))
@@ -48,8 +64,20 @@ pub(super) fn over_the_log(project: &Project, since: Timestamp, candidates: &[Ca
         calls += 1;
         conversations.insert(entry.conversation);
     }
-    let total = |trial: &Trial| if trial.candidate.remedy == Remedy::Lesson { conversations.len() } else { calls };
-    trials.iter().map(|trial| Replay { total: total(trial), ..trial.replay }).collect()
+    let total = |trial: &Trial| {
+        if trial.candidate.remedy == Remedy::Lesson {
+            conversations.len()
+        } else {
+            calls
+        }
+    };
+    trials
+        .iter()
+        .map(|trial| Replay {
+            total: total(trial),
+            ..trial.replay
+        })
+        .collect()
 }
 
 impl Trial<'_> {
@@ -69,13 +97,19 @@ impl Trial<'_> {
     /// Counts a call that the candidate's target takes in.
     fn count(&mut self, entry: &Entry, steps: &[Vec<String>]) {
         let candidate = self.candidate;
-        let stopped =
-            entry.decision.stops() && entry.rulings.iter().any(|ruling| ruling.finding.rule == candidate.rule);
+        let stopped = entry.decision.stops()
+            && entry
+                .rulings
+                .iter()
+                .any(|ruling| ruling.finding.rule == candidate.rule);
         let recurred_there = candidate.occasions.contains(&entry.conversation);
         let (fires, justified) = match candidate.remedy {
             Remedy::Lesson => (self.told.insert(entry.conversation.clone()), recurred_there),
             Remedy::Rule => (entry.tool != "Read", stopped),
-            Remedy::Exception => (stopped && (steps.is_empty() || self.is_among(steps)), recurred_there),
+            Remedy::Exception => (
+                stopped && (steps.is_empty() || self.is_among(steps)),
+                recurred_there,
+            ),
         };
         self.replay.fired += usize::from(fires);
         self.replay.needless += usize::from(fires && !justified);
@@ -84,14 +118,25 @@ impl Trial<'_> {
 
 /// The file of a file tool's call, which the log has after the tool's name.
 pub(super) fn file_of(entry: &Entry) -> Option<&Path> {
-    entry.summary.strip_prefix(&entry.tool)?.strip_prefix(' ').map(Path::new)
+    entry
+        .summary
+        .strip_prefix(&entry.tool)?
+        .strip_prefix(' ')
+        .map(Path::new)
 }
 
 /// Each program that a command line runs, with its arguments.
 pub(super) fn steps(project: &Project, command: &str) -> Vec<Vec<String>> {
-    let call = Call { id: None, tool: String::new(), action: Action::Shell { command: command.into() } };
-    let runs =
-        gateward_shell::effects(&call, &project.root, project).into_iter().filter_map(|effect| match effect.kind {
+    let call = Call {
+        id: None,
+        tool: String::new(),
+        action: Action::Shell {
+            command: command.into(),
+        },
+    };
+    let runs = gateward_shell::effects(&call, &project.root, project)
+        .into_iter()
+        .filter_map(|effect| match effect.kind {
             EffectKind::Run { program, arguments } => Some([vec![program], arguments].concat()),
             _ => None,
         });

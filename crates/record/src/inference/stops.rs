@@ -16,7 +16,9 @@ use crate::replay::judge::ABOUT_PROCESS;
 
 const MAX_STOPS: usize = 10_000;
 /// Their first argument is a file, and no subcommand.
-const FILE_PROGRAMS: [&str; 9] = ["rm", "mv", "cp", "cat", "rmdir", "find", "rsync", "tee", "shred"];
+const FILE_PROGRAMS: [&str; 9] = [
+    "rm", "mv", "cp", "cat", "rmdir", "find", "rsync", "tee", "shred",
+];
 
 struct Stop {
     conversation: String,
@@ -28,9 +30,15 @@ struct Stop {
 type Groups = BTreeMap<(String, Target), Vec<Stop>>;
 
 pub(super) fn candidates(project: &Project, since: Timestamp) -> Vec<Candidate> {
-    let log = Log::of(&project.places).notable_newest_first().take_while(|entry| entry.time >= since);
-    let (mut approved_ids, mut mistakes, mut approvals) = (HashSet::new(), Groups::new(), Groups::new());
-    for entry in log.filter(|entry| entry.project == project.root).take(MAX_STOPS) {
+    let log = Log::of(&project.places)
+        .notable_newest_first()
+        .take_while(|entry| entry.time >= since);
+    let (mut approved_ids, mut mistakes, mut approvals) =
+        (HashSet::new(), Groups::new(), Groups::new());
+    for entry in log
+        .filter(|entry| entry.project == project.root)
+        .take(MAX_STOPS)
+    {
         let is_approval = entry.kind == EntryKind::Approval;
         if is_approval {
             approved_ids.insert(entry.id.clone());
@@ -38,31 +46,68 @@ pub(super) fn candidates(project: &Project, since: Timestamp) -> Vec<Candidate> 
             continue;
         }
         let mut counted = HashSet::new();
-        for stop in entry.rulings.iter().filter_map(|ruling| Stop::read(project, &entry, ruling)) {
-            let (groups, likeness) =
-                if is_approval { (&mut approvals, stop.target.clone()) } else { (&mut mistakes, stop.likeness()) };
+        for stop in entry
+            .rulings
+            .iter()
+            .filter_map(|ruling| Stop::read(project, &entry, ruling))
+        {
+            let (groups, likeness) = if is_approval {
+                (&mut approvals, stop.target.clone())
+            } else {
+                (&mut mistakes, stop.likeness())
+            };
             let key = (stop.ruling.finding.rule.clone(), likeness);
             if counted.insert(key.clone()) {
                 groups.entry(key).or_default().push(stop);
             }
         }
     }
-    let lessons = mistakes.iter().flat_map(|((rule, _), stops)| against_mistake(rule, stops));
-    lessons.chain(approvals.iter().filter_map(|((rule, target), stops)| exception(rule, target, stops))).collect()
+    let lessons = mistakes
+        .iter()
+        .flat_map(|((rule, _), stops)| against_mistake(rule, stops));
+    lessons
+        .chain(
+            approvals
+                .iter()
+                .filter_map(|((rule, target), stops)| exception(rule, target, stops)),
+        )
+        .collect()
 }
 
 impl Stop {
     fn read(project: &Project, entry: &Entry, ruling: &Ruling) -> Option<Self> {
         let finding = &ruling.finding;
-        if !ruling.decision.stops() || finding.rule.parse().is_ok_and(|rule| ABOUT_PROCESS.contains(&rule)) {
+        if !ruling.decision.stops()
+            || finding
+                .rule
+                .parse()
+                .is_ok_and(|rule| ABOUT_PROCESS.contains(&rule))
+        {
             return None;
         }
-        let target = match finding.location.as_ref().map(|at| at.path.as_path()).or_else(|| file_of(entry)) {
-            Some(path) => Target::Path(project.root.join(path).strip_prefix(&project.root).ok()?.to_str()?.into()),
+        let target = match finding
+            .location
+            .as_ref()
+            .map(|at| at.path.as_path())
+            .or_else(|| file_of(entry))
+        {
+            Some(path) => Target::Path(
+                project
+                    .root
+                    .join(path)
+                    .strip_prefix(&project.root)
+                    .ok()?
+                    .to_str()?
+                    .into(),
+            ),
             // The last step is the program behind any wrapper, or the end of a pipe.
             None => Target::Command(steps(project, &finding.quote).pop()?),
         };
-        Some(Self { conversation: entry.conversation.clone(), ruling: ruling.clone(), target })
+        Some(Self {
+            conversation: entry.conversation.clone(),
+            ruling: ruling.clone(),
+            target,
+        })
     }
 
     /// A program with its subcommand, or for a flaw in code, the language.
@@ -71,11 +116,19 @@ impl Stop {
             Target::Command(words) => {
                 let has_subcommand = matches!(&words[..], [program, first, ..]
                     if !FILE_PROGRAMS.contains(&program.as_str()) && first.bytes().all(|it| it.is_ascii_lowercase()));
-                Target::Command(words.iter().take(1 + usize::from(has_subcommand)).cloned().collect())
+                Target::Command(
+                    words
+                        .iter()
+                        .take(1 + usize::from(has_subcommand))
+                        .cloned()
+                        .collect(),
+                )
             }
-            Target::Path(path) if self.ruling.finding.location.is_some() => {
-                Target::Path(path.rsplit_once('.').map_or(path.as_str(), |(_, extension)| extension).into())
-            }
+            Target::Path(path) if self.ruling.finding.location.is_some() => Target::Path(
+                path.rsplit_once('.')
+                    .map_or(path.as_str(), |(_, extension)| extension)
+                    .into(),
+            ),
             file => file.clone(),
         }
     }
@@ -86,15 +139,30 @@ fn shared_target(latest: &Stop, stops: &[Stop]) -> Target {
     match &latest.target {
         Target::Command(words) => {
             let in_all = |word: &String| {
-                stops.iter().all(|stop| matches!(&stop.target, Target::Command(other) if other.contains(word)))
+                stops.iter().all(
+                    |stop| matches!(&stop.target, Target::Command(other) if other.contains(word)),
+                )
             };
             // A lesson is shared, so it takes no path of this machine.
-            let is_portable =
-                |word: &String| !word.starts_with('/') && !word.contains(MASK) && !word.contains(char::is_whitespace);
-            Target::Command(words.iter().filter(|word| in_all(word) && is_portable(word)).take(6).cloned().collect())
+            let is_portable = |word: &String| {
+                !word.starts_with('/')
+                    && !word.contains(MASK)
+                    && !word.contains(char::is_whitespace)
+            };
+            Target::Command(
+                words
+                    .iter()
+                    .filter(|word| in_all(word) && is_portable(word))
+                    .take(6)
+                    .cloned()
+                    .collect(),
+            )
         }
         Target::Path(_) if latest.ruling.finding.location.is_some() => {
-            let paths: Vec<_> = stops.iter().map(|stop| PathBuf::from(stop.target.shown())).collect();
+            let paths: Vec<_> = stops
+                .iter()
+                .map(|stop| PathBuf::from(stop.target.shown()))
+                .collect();
             Target::covering(&paths.iter().map(Path::new).collect::<Vec<_>>())
         }
         file => file.clone(),
@@ -102,18 +170,47 @@ fn shared_target(latest: &Stop, stops: &[Stop]) -> Target {
 }
 
 fn against_mistake(rule: &str, stops: &[Stop]) -> Vec<Candidate> {
-    let Some(latest) = stops.first() else { return Vec::new() };
-    let (target, finding, count) = (shared_target(latest, stops), &latest.ruling.finding, stops.len());
-    let (shown, is_command) = (target.shown(), matches!(target, Target::Command(_)));
-    let subject = if is_command { format!("`{shown}`") } else { format!("work on `{shown}`") };
-    let propose = |remedy, advice: String| {
-        Candidate::new(remedy, rule, target.clone(), stops.iter().map(|stop| stop.conversation.clone()))
-            .saying(format!("Gateward has stopped {subject} {count} times ({rule})."), advice)
+    let Some(latest) = stops.first() else {
+        return Vec::new();
     };
-    let mut candidates = vec![propose(Remedy::Lesson, format!("The last time: {} {}", finding.reason, finding.fix))];
+    let (target, finding, count) = (
+        shared_target(latest, stops),
+        &latest.ruling.finding,
+        stops.len(),
+    );
+    let (shown, is_command) = (target.shown(), matches!(target, Target::Command(_)));
+    let subject = if is_command {
+        format!("`{shown}`")
+    } else {
+        format!("work on `{shown}`")
+    };
+    let propose = |remedy, advice: String| {
+        Candidate::new(
+            remedy,
+            rule,
+            target.clone(),
+            stops.iter().map(|stop| stop.conversation.clone()),
+        )
+        .saying(
+            format!("Gateward has stopped {subject} {count} times ({rule})."),
+            advice,
+        )
+    };
+    let mut candidates = vec![propose(
+        Remedy::Lesson,
+        format!("The last time: {} {}", finding.reason, finding.fix),
+    )];
     // A question that is asked again and again can become a plain no.
-    if is_command && count >= 5 && stops.iter().all(|stop| stop.ruling.decision == Decision::Ask) {
-        candidates.push(propose(Remedy::Rule, format!("Don't run `{shown}` in this project. {}", finding.fix)));
+    if is_command
+        && count >= 5
+        && stops
+            .iter()
+            .all(|stop| stop.ruling.decision == Decision::Ask)
+    {
+        candidates.push(propose(
+            Remedy::Rule,
+            format!("Don't run `{shown}` in this project. {}", finding.fix),
+        ));
     }
     candidates
 }
@@ -121,10 +218,15 @@ fn against_mistake(rule: &str, stops: &[Stop]) -> Vec<Candidate> {
 fn exception(rule: &str, target: &Target, approvals: &[Stop]) -> Option<Candidate> {
     let shown = target.shown();
     // As a pattern, a wildcard or a masked secret would let more through than was approved.
-    if rule.parse::<RuleId>().ok()? == RuleId::SelfProtection || shown.contains(['*', '?', '[', '{']) {
+    if rule.parse::<RuleId>().ok()? == RuleId::SelfProtection
+        || shown.contains(['*', '?', '[', '{'])
+    {
         return None;
     }
-    let title = format!("You have approved `{shown}` {} times ({rule}).", approvals.len());
+    let title = format!(
+        "You have approved `{shown}` {} times ({rule}).",
+        approvals.len()
+    );
     let conversations = approvals.iter().map(|stop| stop.conversation.clone());
     Some(Candidate::new(Remedy::Exception, rule, target.clone(), conversations).saying(title, ""))
 }

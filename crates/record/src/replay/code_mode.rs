@@ -16,8 +16,16 @@ pub fn calls(script: &str) -> Vec<(String, Value)> {
     let mut found = Found::default();
     gateward_code::with_stack_for(script, || {
         let allocator = Allocator::default();
-        let options = ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
-        found.visit_program(&Parser::new(&allocator, script, SourceType::mjs()).with_options(options).parse().program);
+        let options = ParseOptions {
+            allow_return_outside_function: true,
+            ..ParseOptions::default()
+        };
+        found.visit_program(
+            &Parser::new(&allocator, script, SourceType::mjs())
+                .with_options(options)
+                .parse()
+                .program,
+        );
     });
     found.calls
 }
@@ -34,16 +42,22 @@ impl<'a> Visit<'a> for Found {
         match node {
             AstKind::VariableDeclarator(variable) => {
                 let value = variable.init.as_ref().and_then(|value| self.value(value));
-                if let (Some(name), Some(Value::String(text))) = (variable.id.get_identifier_name(), value) {
+                if let (Some(name), Some(Value::String(text))) =
+                    (variable.id.get_identifier_name(), value)
+                {
                     self.texts.insert(name.to_string(), text);
                 }
             }
             AstKind::CallExpression(call) => {
                 if let Expression::StaticMemberExpression(member) = &call.callee
                     && member.object.is_specific_id("tools")
-                    && let Some(argument) = call.arguments.first().and_then(|first| self.value(first.as_expression()?))
+                    && let Some(argument) = call
+                        .arguments
+                        .first()
+                        .and_then(|first| self.value(first.as_expression()?))
                 {
-                    self.calls.push((member.property.name.to_string(), argument));
+                    self.calls
+                        .push((member.property.name.to_string(), argument));
                 }
             }
             _ => {}
@@ -56,16 +70,23 @@ impl Found {
         Some(match expression {
             Expression::StringLiteral(text) => text.value.as_str().into(),
             Expression::TemplateLiteral(template) => template.single_quasi()?.as_str().into(),
-            Expression::Identifier(variable) => self.texts.get(variable.name.as_str())?.as_str().into(),
+            Expression::Identifier(variable) => {
+                self.texts.get(variable.name.as_str())?.as_str().into()
+            }
             Expression::BooleanLiteral(flag) => flag.value.into(),
             Expression::NumericLiteral(number) => number.value.into(),
-            Expression::ArrayExpression(array) => {
-                array.elements.iter().map(|element| self.value(element.as_expression()?)).collect::<Option<_>>()?
-            }
+            Expression::ArrayExpression(array) => array
+                .elements
+                .iter()
+                .map(|element| self.value(element.as_expression()?))
+                .collect::<Option<_>>()?,
             Expression::ObjectExpression(object) => {
                 let fields = object.properties.iter().map(|property| {
                     let property = property.as_property()?;
-                    Some((property.key.static_name()?.into_owned(), self.value(&property.value)?))
+                    Some((
+                        property.key.static_name()?.into_owned(),
+                        self.value(&property.value)?,
+                    ))
                 });
                 Value::Object(fields.collect::<Option<_>>()?)
             }

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
-use gateward_model::{Call, Decision, Effect, EffectKind, Event, EventKind, Manner, RuleId, Ruling};
+use gateward_model::{
+    Call, Decision, Effect, EffectKind, Event, EventKind, Manner, RuleId, Ruling,
+};
 use gateward_project::log::Entry;
 use gateward_project::settings::{Level, RuleSettings};
 use gateward_project::{Places, Project, Settings};
@@ -33,21 +35,34 @@ pub struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(places: &'a Places) -> Self {
-        Self { places, projects: HashMap::new() }
+        Self {
+            places,
+            projects: HashMap::new(),
+        }
     }
 
     pub fn stop(&mut self, past: &PastCall, transcript: &Path) -> Option<Stop> {
         let used = gateward_hosts::decode_tool(past.host, past.tool, past.input);
         // Where a transcript names no folder, the call is judged in one that holds nothing.
-        let base = Path::new(if past.cwd.starts_with('/') { past.cwd } else { "/tmp/unknown-project" });
+        let base = Path::new(if past.cwd.starts_with('/') {
+            past.cwd
+        } else {
+            "/tmp/unknown-project"
+        });
         let event = Event {
             host: past.host,
             conversation: "replay".into(),
-            cwd: used.folder.map_or_else(|| base.into(), |folder| base.join(folder)),
+            cwd: used
+                .folder
+                .map_or_else(|| base.into(), |folder| base.join(folder)),
             subagent: None,
             can_ask: true,
             can_carry_note: true,
-            kind: EventKind::BeforeTool(Call { id: None, tool: past.tool.into(), action: used.action }),
+            kind: EventKind::BeforeTool(Call {
+                id: None,
+                tool: past.tool.into(),
+                action: used.action,
+            }),
         };
         let (project, settings) = self.project(&event.cwd);
         let mut verdict = gateward_gate::judge_with(&event, project, settings);
@@ -55,14 +70,32 @@ impl<'a> Judge<'a> {
         let effects = gateward_gate::effects_of(&event, call, project);
         let time: Option<Timestamp> = past.time.and_then(|time| time.parse().ok());
         verdict.rulings.retain(|ruling| {
-            ruling.decision.stops() && !time.is_some_and(|time| is_of_later_files(ruling, &effects, time))
+            ruling.decision.stops()
+                && !time.is_some_and(|time| is_of_later_files(ruling, &effects, time))
         });
         let decision = verdict.rulings.iter().map(|ruling| ruling.decision).max()?;
-        let on_todays_tree = verdict.rulings.iter().all(|ruling| causes(ruling, &effects).any(rests_on_files));
+        let on_todays_tree = verdict
+            .rulings
+            .iter()
+            .all(|ruling| causes(ruling, &effects).any(rests_on_files));
         // The log's form of it has the secrets masked.
-        let Entry { summary, rulings, .. } = Entry::new(&event, call, &effects, project, &verdict);
-        let (project, transcript) = (project.root.display().to_string(), transcript.display().to_string());
-        Some(Stop { time, host: past.host, project, transcript, summary, decision, rulings, on_todays_tree })
+        let Entry {
+            summary, rulings, ..
+        } = Entry::new(&event, call, &effects, project, &verdict);
+        let (project, transcript) = (
+            project.root.display().to_string(),
+            transcript.display().to_string(),
+        );
+        Some(Stop {
+            time,
+            host: past.host,
+            project,
+            transcript,
+            summary,
+            decision,
+            rulings,
+            on_todays_tree,
+        })
     }
 
     fn project(&mut self, folder: &Path) -> &(Project, Settings) {
@@ -72,8 +105,13 @@ impl<'a> Judge<'a> {
         self.projects.entry(folder.into()).or_insert_with(|| {
             let project = Project::around(folder, self.places.clone()).read_only();
             let mut settings = Settings::load(&project).unwrap_or_default();
-            let off = RuleSettings { level: Some(Level::Off), ..RuleSettings::default() };
-            settings.rules.extend(ABOUT_PROCESS.iter().map(|&rule| (rule, off.clone())));
+            let off = RuleSettings {
+                level: Some(Level::Off),
+                ..RuleSettings::default()
+            };
+            settings
+                .rules
+                .extend(ABOUT_PROCESS.iter().map(|&rule| (rule, off.clone())));
             (project, settings)
         })
     }
@@ -81,10 +119,19 @@ impl<'a> Judge<'a> {
 
 /// The effects that a ruling quotes. One that quotes code may be about any of them.
 fn causes<'a>(ruling: &'a Ruling, effects: &'a [Effect]) -> impl Iterator<Item = &'a EffectKind> {
-    let is_quoted = |effect: &&Effect| ruling.finding.location.is_some() || *effect.quote == ruling.finding.quote;
-    effects.iter().filter(is_quoted).map(|effect| &effect.kind).filter(|kind| {
-        !matches!(kind, EffectKind::Run { .. } | EffectKind::Assign { .. } | EffectKind::Relocate { .. })
-    })
+    let is_quoted = |effect: &&Effect| {
+        ruling.finding.location.is_some() || *effect.quote == ruling.finding.quote
+    };
+    effects
+        .iter()
+        .filter(is_quoted)
+        .map(|effect| &effect.kind)
+        .filter(|kind| {
+            !matches!(
+                kind,
+                EffectKind::Run { .. } | EffectKind::Assign { .. } | EffectKind::Relocate { .. }
+            )
+        })
 }
 
 fn rests_on_files(effect: &EffectKind) -> bool {
@@ -95,7 +142,10 @@ fn rests_on_files(effect: &EffectKind) -> bool {
             | EffectKind::DestroyUnknown { within: None, .. }
             | EffectKind::RunDownload { .. }
             | EffectKind::Unexamined { .. }
-            | EffectKind::Write { manner: Manner::Create, .. }
+            | EffectKind::Write {
+                manner: Manner::Create,
+                ..
+            }
     )
 }
 
@@ -104,8 +154,11 @@ fn is_of_later_files(ruling: &Ruling, effects: &[Effect], time: Timestamp) -> bo
     let is_later = |effect: &EffectKind| match effect {
         EffectKind::Delete { path } | EffectKind::Write { path, .. } => {
             let born = path.symlink_metadata().and_then(|about| about.created());
-            let since_epoch = born.ok().and_then(|born| born.duration_since(UNIX_EPOCH).ok());
-            since_epoch.is_some_and(|born| (born + CLOCK_TICK).as_nanos() as i128 >= time.as_nanosecond())
+            let since_epoch = born
+                .ok()
+                .and_then(|born| born.duration_since(UNIX_EPOCH).ok());
+            since_epoch
+                .is_some_and(|born| (born + CLOCK_TICK).as_nanos() as i128 >= time.as_nanosecond())
         }
         _ => false,
     };

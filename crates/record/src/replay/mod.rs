@@ -53,15 +53,26 @@ pub struct Stop {
 
 /// Where Claude Code, Codex and Gemini CLI keep their transcripts.
 pub fn usual_folders(home: &Path) -> Vec<PathBuf> {
-    let moved = |variable| env::var_os(variable).filter(|path| !path.is_empty()).map(PathBuf::from);
+    let moved = |variable| {
+        env::var_os(variable)
+            .filter(|path| !path.is_empty())
+            .map(PathBuf::from)
+    };
     let codex = moved("CODEX_HOME").unwrap_or_else(|| home.join(".codex"));
     let folders = [
-        moved("CLAUDE_CONFIG_DIR").unwrap_or_else(|| home.join(".claude")).join("projects"),
+        moved("CLAUDE_CONFIG_DIR")
+            .unwrap_or_else(|| home.join(".claude"))
+            .join("projects"),
         codex.join("sessions"),
         codex.join("archived_sessions"),
-        moved("GEMINI_CLI_HOME").unwrap_or_else(|| home.into()).join(".gemini/tmp"),
+        moved("GEMINI_CLI_HOME")
+            .unwrap_or_else(|| home.into())
+            .join(".gemini/tmp"),
     ];
-    folders.into_iter().filter(|folder| folder.is_dir()).collect()
+    folders
+        .into_iter()
+        .filter(|folder| folder.is_dir())
+        .collect()
 }
 
 /// These files, and the transcripts in these folders.
@@ -74,12 +85,20 @@ pub fn find(paths: &[PathBuf]) -> io::Result<Vec<Transcript>> {
             Ok(entry) => entry,
         };
         let name = entry.file_name().to_string_lossy();
-        let is_transcript = name.ends_with(".jsonl") || (name.starts_with("session-") && name.ends_with(".json"));
+        let is_transcript =
+            name.ends_with(".jsonl") || (name.starts_with("session-") && name.ends_with(".json"));
         let about = entry.path().metadata().ok();
-        if let Some(about) =
-            about.filter(|about| if entry.depth() == 0 { !about.is_dir() } else { is_transcript && about.is_file() })
-        {
-            found.push(Transcript { bytes: about.len(), path: entry.into_path() });
+        if let Some(about) = about.filter(|about| {
+            if entry.depth() == 0 {
+                !about.is_dir()
+            } else {
+                is_transcript && about.is_file()
+            }
+        }) {
+            found.push(Transcript {
+                bytes: about.len(),
+                path: entry.into_path(),
+            });
         }
     }
     Ok(found)
@@ -92,7 +111,10 @@ pub fn run(
     limit: usize,
     advance: impl Fn(u64) + Sync,
 ) -> io::Result<Replay> {
-    let (waiting, replay) = (Mutex::new(transcripts.iter()), Mutex::new(Replay::default()));
+    let (waiting, replay) = (
+        Mutex::new(transcripts.iter()),
+        Mutex::new(Replay::default()),
+    );
     let next = || locked(&waiting).next();
     let work = || {
         let mut judge = Judge::new(places);
@@ -100,7 +122,10 @@ pub fn run(
             let mut calls = 0;
             let outcome = transcript::read(path, &advance, |call| {
                 calls += 1;
-                judge.stop(call, path).into_iter().for_each(|stop| locked(&replay).add(stop, limit));
+                judge
+                    .stop(call, path)
+                    .into_iter()
+                    .for_each(|stop| locked(&replay).add(stop, limit));
             });
             let mut replay = locked(&replay);
             replay.calls += calls;
@@ -112,8 +137,12 @@ pub fn run(
     };
     let workers = gateward_project::cores().min(transcripts.len());
     thread::scope(|scope| {
-        (0..workers)
-            .try_for_each(|_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).map(drop))
+        (0..workers).try_for_each(|_| {
+            thread::Builder::new()
+                .stack_size(STACK_BYTES)
+                .spawn_scoped(scope, work)
+                .map(drop)
+        })
     })?;
     let mut replay = replay.into_inner().unwrap_or_else(PoisonError::into_inner);
     replay.keep_newest(limit);
@@ -138,9 +167,11 @@ impl Replay {
     }
 
     fn keep_newest(&mut self, limit: usize) {
-        self.stops.sort_by(|a, b| (a.time, &a.summary).cmp(&(b.time, &b.summary)));
+        self.stops
+            .sort_by(|a, b| (a.time, &a.summary).cmp(&(b.time, &b.summary)));
         // A forked conversation repeats its parent's calls.
-        self.stops.dedup_by(|a, b| a.time.is_some() && (a.time, &a.summary) == (b.time, &b.summary));
+        self.stops
+            .dedup_by(|a, b| a.time.is_some() && (a.time, &a.summary) == (b.time, &b.summary));
         self.stops.drain(..self.stops.len().saturating_sub(limit));
     }
 }

@@ -81,13 +81,41 @@ pub fn read(path: &Path, advance: impl Fn(u64), visit: impl FnMut(&PastCall)) ->
         _ => &["\"tool_use\""],
     };
     let marks: Vec<Finder> = marks.iter().map(Finder::new).collect();
-    let named_root =
-        || path.ancestors().skip(1).take(3).find_map(|above| fs::read_to_string(above.join(".project_root")).ok());
-    let cwd = if host == Host::Gemini { named_root() } else { None }.unwrap_or_default().trim_end().into();
-    let mut reader = Reader { host, cwd, recent: VecDeque::new(), visit };
-    let end_of_record = if path.extension().is_some_and(|extension| extension == "json") { 0 } else { b'\n' };
+    let named_root = || {
+        path.ancestors()
+            .skip(1)
+            .take(3)
+            .find_map(|above| fs::read_to_string(above.join(".project_root")).ok())
+    };
+    let cwd = if host == Host::Gemini {
+        named_root()
+    } else {
+        None
+    }
+    .unwrap_or_default()
+    .trim_end()
+    .into();
+    let mut reader = Reader {
+        host,
+        cwd,
+        recent: VecDeque::new(),
+        visit,
+    };
+    let end_of_record = if path
+        .extension()
+        .is_some_and(|extension| extension == "json")
+    {
+        0
+    } else {
+        b'\n'
+    };
     let (mut line, mut unreported) = (Vec::new(), 0);
-    while file.by_ref().take(MAX_RECORD_BYTES).read_until(end_of_record, &mut line)? > 0 {
+    while file
+        .by_ref()
+        .take(MAX_RECORD_BYTES)
+        .read_until(end_of_record, &mut line)?
+        > 0
+    {
         // A line that the host is still writing doesn't parse.
         if marks.iter().any(|mark| mark.find(&line).is_some())
             && let Ok(record) = serde_json::from_slice(&line)
@@ -111,39 +139,61 @@ fn author(start: &[u8]) -> io::Result<Host> {
         Some(b'{') if says("\"projectHash\"") => Ok(Host::Gemini),
         Some(b'{') if says("\"payload\"") => Ok(Host::Codex),
         Some(b'{') | None => Ok(Host::Claude),
-        Some(_) => Err(io::Error::other("not a transcript of Claude Code, Codex or Gemini CLI")),
+        Some(_) => Err(io::Error::other(
+            "not a transcript of Claude Code, Codex or Gemini CLI",
+        )),
     }
 }
 
 impl<F: FnMut(&PastCall)> Reader<F> {
     fn take(&mut self, record: &Record) {
-        if let Some(cwd) = record.cwd.as_deref().or(record.payload.as_ref().and_then(|item| item.cwd.as_deref())) {
+        if let Some(cwd) = record
+            .cwd
+            .as_deref()
+            .or(record.payload.as_ref().and_then(|item| item.cwd.as_deref()))
+        {
             cwd.clone_into(&mut self.cwd);
         }
         let blocks = record.message.iter().flat_map(|message| &message.content);
         for item in blocks.chain(&record.payload).chain(&record.tool_calls) {
             self.take_item(item, record.timestamp);
         }
-        record.messages.iter().for_each(|message| self.take(message));
+        record
+            .messages
+            .iter()
+            .for_each(|message| self.take(message));
     }
 
     fn take_item(&mut self, item: &Item, time: Option<&str>) {
-        let Some(input) = item.input.map(RawValue::get) else { return };
+        let Some(input) = item.input.map(RawValue::get) else {
+            return;
+        };
         if self.host == Host::Gemini && item.id.is_some_and(|id| self.is_repeated(id)) {
             return;
         }
-        let mut visit =
-            |tool: &str, input: &str| (self.visit)(&PastCall { host: self.host, time, cwd: &self.cwd, tool, input });
+        let mut visit = |tool: &str, input: &str| {
+            (self.visit)(&PastCall {
+                host: self.host,
+                time,
+                cwd: &self.cwd,
+                tool,
+                input,
+            })
+        };
         match (item.kind, item.namespace, item.name) {
             ("local_shell_call", ..) => visit("local_shell", input),
             ("custom_tool_call", _, Some("exec")) => {
                 let script: String = serde_json::from_str(input).unwrap_or_default();
-                code_mode::calls(&script).iter().for_each(|(tool, input)| visit(tool, &input.to_string()));
+                code_mode::calls(&script)
+                    .iter()
+                    .for_each(|(tool, input)| visit(tool, &input.to_string()));
             }
             ("function_call", Some(server), Some(tool)) if server.starts_with("mcp__") => {
                 visit(&format!("{}__{tool}", server.trim_end_matches('_')), input);
             }
-            ("" | "tool_use" | "function_call" | "custom_tool_call", _, Some(tool)) => visit(tool, input),
+            ("" | "tool_use" | "function_call" | "custom_tool_call", _, Some(tool)) => {
+                visit(tool, input)
+            }
             _ => {}
         }
     }

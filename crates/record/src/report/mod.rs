@@ -65,7 +65,11 @@ impl Report {
             }
         }
         let limits = Settings::default().store;
-        let held: HashSet<String> = Store::of(project, &limits).list().into_iter().map(|copy| copy.id).collect();
+        let held: HashSet<String> = Store::of(project, &limits)
+            .list()
+            .into_iter()
+            .map(|copy| copy.id)
+            .collect();
         for stop in &mut report.stops {
             stop.restorable = stop.entry.kept.as_ref().is_some_and(|id| held.contains(id));
         }
@@ -76,9 +80,13 @@ impl Report {
         let is_stop = entry.decision.stops();
         for count in [
             &mut self.total,
-            self.by_day.entry(zone.to_datetime(entry.time).date()).or_default(),
+            self.by_day
+                .entry(zone.to_datetime(entry.time).date())
+                .or_default(),
             self.by_host.entry(entry.host).or_default(),
-            self.by_project.entry(entry.project.display().to_string()).or_default(),
+            self.by_project
+                .entry(entry.project.display().to_string())
+                .or_default(),
         ] {
             count.calls += 1;
             count.stops += u64::from(is_stop);
@@ -86,10 +94,17 @@ impl Report {
         self.kept_copies += u64::from(entry.kept.is_some());
         if is_stop {
             for ruling in one_for_each_rule(&entry) {
-                self.by_rule.entry(ruling.finding.rule.clone()).or_default().stops += 1;
+                self.by_rule
+                    .entry(ruling.finding.rule.clone())
+                    .or_default()
+                    .stops += 1;
             }
             self.stops.truncate(LISTED_STOPS - 1);
-            self.stops.push_front(Stop { entry, later_approved: false, restorable: false });
+            self.stops.push_front(Stop {
+                entry,
+                later_approved: false,
+                restorable: false,
+            });
         }
     }
 
@@ -102,7 +117,11 @@ impl Report {
                 *rule.exceptions.entry(line).or_default() += 1;
             }
         }
-        if let Some(stop) = self.stops.iter_mut().find(|stop| stop.entry.id == approval.id) {
+        if let Some(stop) = self
+            .stops
+            .iter_mut()
+            .find(|stop| stop.entry.id == approval.id)
+        {
             stop.later_approved = true;
         }
     }
@@ -110,5 +129,8 @@ impl Report {
 
 fn one_for_each_rule(entry: &Entry) -> impl Iterator<Item = &Ruling> {
     let mut seen = HashSet::new();
-    entry.rulings.iter().filter(move |ruling| ruling.decision.stops() && seen.insert(&ruling.finding.rule))
+    entry
+        .rulings
+        .iter()
+        .filter(move |ruling| ruling.decision.stops() && seen.insert(&ruling.finding.rule))
 }

@@ -54,7 +54,10 @@ impl Report {
     }
 
     fn totals(&self) -> Markup {
-        let share = format!("stopped ({:.1}%)", self.total.stops as f64 * 100.0 / self.total.calls as f64);
+        let share = format!(
+            "stopped ({:.1}%)",
+            self.total.stops as f64 * 100.0 / self.total.calls as f64
+        );
         let figures = [
             (self.total.calls, "calls"),
             (self.total.stops, &share),
@@ -65,17 +68,33 @@ impl Report {
     }
 
     fn over_time(&self, first: Date, last: Date) -> Markup {
-        let days: Vec<Date> = first.series(Span::new().days(1)).take_while(|day| *day <= last).collect();
+        let days: Vec<Date> = first
+            .series(Span::new().days(1))
+            .take_while(|day| *day <= last)
+            .collect();
         let width = days.len().div_ceil(MAX_BARS);
         let sum = |days: &[Date]| {
             let counts = days.iter().filter_map(|day| self.by_day.get(day));
-            counts
-                .fold(Count::default(), |sum, day| Count { calls: sum.calls + day.calls, stops: sum.stops + day.stops })
+            counts.fold(Count::default(), |sum, day| Count {
+                calls: sum.calls + day.calls,
+                stops: sum.stops + day.stops,
+            })
         };
-        let bars: Vec<(Date, Count)> = days.chunks(width).map(|days| (days[0], sum(days))).collect();
-        let period = if width == 1 { "a day".into() } else { format!("in {width} days") };
+        let bars: Vec<(Date, Count)> = days
+            .chunks(width)
+            .map(|days| (days[0], sum(days)))
+            .collect();
+        let period = if width == 1 {
+            "a day".into()
+        } else {
+            format!("in {width} days")
+        };
         let chart = |name: &str, value: fn(&Count) -> u64| {
-            let most = bars.iter().map(|(_, count)| value(count)).max().unwrap_or_default();
+            let most = bars
+                .iter()
+                .map(|(_, count)| value(count))
+                .max()
+                .unwrap_or_default();
             let caption = format!("{name}, at most {} {period}", number(most));
             html! { figure.panel {
                 figcaption { (caption) }
@@ -91,10 +110,18 @@ impl Report {
     }
 
     fn breakdowns(&self, home: &Path) -> Markup {
-        let rules = self.by_rule.iter().map(|(rule, count)| (rule.clone(), count.stops, count.approvals));
-        let hosts = self.by_host.iter().map(|(host, count)| (host.to_string(), count.stops, count.calls));
-        let projects =
-            self.by_project.iter().map(|(root, count)| (from_home(root.as_ref(), home), count.stops, count.calls));
+        let rules = self
+            .by_rule
+            .iter()
+            .map(|(rule, count)| (rule.clone(), count.stops, count.approvals));
+        let hosts = self
+            .by_host
+            .iter()
+            .map(|(host, count)| (host.to_string(), count.stops, count.calls));
+        let projects = self
+            .by_project
+            .iter()
+            .map(|(root, count)| (from_home(root.as_ref(), home), count.stops, count.calls));
         html! {
             h2 { "By rule, host and project" }
             div.columns {
@@ -106,7 +133,11 @@ impl Report {
     }
 
     fn most_approved(&self) -> Markup {
-        let mut rules: Vec<_> = self.by_rule.iter().filter(|(_, count)| count.approvals > 0).collect();
+        let mut rules: Vec<_> = self
+            .by_rule
+            .iter()
+            .filter(|(_, count)| count.approvals > 0)
+            .collect();
         rules.sort_by_key(|(_, count)| Reverse(count.approvals));
         html! { @if !rules.is_empty() {
             h2 { "Most approved" }
@@ -177,7 +208,10 @@ fn card(stop: &Stop, home: &Path, zone: &TimeZone) -> Markup {
 }
 
 fn from_home(path: &Path, home: &Path) -> String {
-    path.strip_prefix(home).map_or_else(|_| path.display().to_string(), |inside| format!("~/{}", inside.display()))
+    path.strip_prefix(home).map_or_else(
+        |_| path.display().to_string(),
+        |inside| format!("~/{}", inside.display()),
+    )
 }
 
 /// Rounded up, so that one stop among thousands still shows.

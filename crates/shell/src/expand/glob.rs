@@ -19,11 +19,19 @@ impl Shell<'_> {
         let wanted = self.reveal(wanted);
         let parts: Vec<&str> = wanted.split('/').collect();
         let mut found = Vec::new();
-        let is_known = !self.has_holes(&wanted) && (wanted.starts_with('/') || self.is_known(&self.scope.cwd));
+        let is_known =
+            !self.has_holes(&wanted) && (wanted.starts_with('/') || self.is_known(&self.scope.cwd));
         if is_known && self.glob_below(String::new(), &parts, &mut found).is_none() {
-            let fixed = parts.iter().take_while(|part| !pattern::is_wild(part)).map(|part| format!("{part}/"));
+            let fixed = parts
+                .iter()
+                .take_while(|part| !pattern::is_wild(part))
+                .map(|part| format!("{part}/"));
             let folder = pattern::unescape(&fixed.collect::<String>());
-            return vec![format!("{}{}", if folder.is_empty() { "./" } else { &folder }, self.unknown(&wanted))];
+            return vec![format!(
+                "{}{}",
+                if folder.is_empty() { "./" } else { &folder },
+                self.unknown(&wanted)
+            )];
         }
         if found.is_empty() {
             found.push(pattern::unescape(&wanted));
@@ -42,12 +50,23 @@ impl Shell<'_> {
     }
 
     /// `prefix` is empty or ends with a slash.
-    fn glob_below(&mut self, prefix: String, parts: &[&str], found: &mut Vec<String>) -> Option<()> {
-        let fixed = parts.iter().take_while(|part| !pattern::is_wild(part)).count();
+    fn glob_below(
+        &mut self,
+        prefix: String,
+        parts: &[&str],
+        found: &mut Vec<String>,
+    ) -> Option<()> {
+        let fixed = parts
+            .iter()
+            .take_while(|part| !pattern::is_wild(part))
+            .count();
         let mut prefix = prefix + &pattern::unescape(&parts[..fixed].join("/"));
         let Some((&wild, rest)) = parts[fixed..].split_first() else {
             let path = self.entry_path(&prefix);
-            let kind = self.files.kind(&path).filter(|kind| *kind == FileKind::Folder || !prefix.ends_with('/'));
+            let kind = self
+                .files
+                .kind(&path)
+                .filter(|kind| *kind == FileKind::Folder || !prefix.ends_with('/'));
             found.extend(kind.map(|_| prefix));
             return Some(());
         };
@@ -68,7 +87,9 @@ impl Shell<'_> {
             }
             match kind {
                 _ if rest.is_empty() => found.push(format!("{prefix}{name}")),
-                FileKind::Folder if is_deep => self.glob_below(format!("{prefix}{name}/"), &parts[fixed..], found)?,
+                FileKind::Folder if is_deep => {
+                    self.glob_below(format!("{prefix}{name}/"), &parts[fixed..], found)?
+                }
                 FileKind::Folder | FileKind::Link(_) if !is_deep => {
                     self.glob_below(format!("{prefix}{name}/"), rest, found)?
                 }

@@ -59,7 +59,11 @@ impl Shell<'_> {
                 continue;
             }
             for parts in self.expand_braces(word) {
-                let mut fields = Fields { splits: true, is_thorough, ..Fields::default() };
+                let mut fields = Fields {
+                    splits: true,
+                    is_thorough,
+                    ..Fields::default()
+                };
                 self.expand_parts(&parts, &mut fields);
                 fields.end_field();
                 for field in fields.done {
@@ -92,7 +96,9 @@ impl Shell<'_> {
     pub fn expand_assignment(&mut self, word: &Node, start: usize) -> String {
         let mut parts = parts_of(word).to_vec();
         match parts.first_mut().map(|first| &mut first.kind) {
-            Some(NodeKind::WordLiteral { value }) if value.is_char_boundary(start) => drop(value.drain(..start)),
+            Some(NodeKind::WordLiteral { value }) if value.is_char_boundary(start) => {
+                drop(value.drain(..start))
+            }
             _ => return self.unknown(syntax::raw(word)),
         }
         let mut fields = Fields::default();
@@ -119,7 +125,9 @@ impl Shell<'_> {
                 }
                 '"' if is_outside => word.push('\\'),
                 '`' => in_backticks = !in_backticks,
-                '(' | '{' if depth > 0 || word.ends_with('$') && !word.ends_with("\\$") => depth += 1,
+                '(' | '{' if depth > 0 || word.ends_with('$') && !word.ends_with("\\$") => {
+                    depth += 1
+                }
                 ')' | '}' => depth = depth.saturating_sub(1),
                 _ => {}
             }
@@ -129,7 +137,9 @@ impl Shell<'_> {
             [word] => Some(shell.expand_text(word)),
             _ => None,
         };
-        self.with_words(&(word + "\""), expand).flatten().unwrap_or_else(|| body.into())
+        self.with_words(&(word + "\""), expand)
+            .flatten()
+            .unwrap_or_else(|| body.into())
     }
 
     /// Shell text that the parser left whole, as one pattern.
@@ -138,9 +148,16 @@ impl Shell<'_> {
             return source.into();
         }
         let expand = |shell: &mut Self, words: &[Node]| {
-            shell.descend(|shell| words.iter().map(|word| shell.expand_pattern(word)).collect::<Vec<_>>().join(" "))
+            shell.descend(|shell| {
+                words
+                    .iter()
+                    .map(|word| shell.expand_pattern(word))
+                    .collect::<Vec<_>>()
+                    .join(" ")
+            })
         };
-        self.with_words(source, expand).unwrap_or_else(|| self.unknown(source))
+        self.with_words(source, expand)
+            .unwrap_or_else(|| self.unknown(source))
     }
 
     fn expand_braces(&mut self, word: &Node) -> Vec<Vec<Node>> {
@@ -155,15 +172,25 @@ impl Shell<'_> {
             let mut endings = Vec::new();
             for alternative in alternatives.iter().flatten() {
                 let expand = |shell: &mut Self, words: &[Node]| {
-                    words.last().map(|word| shell.descend(|shell| shell.expand_braces(word)))
+                    words
+                        .last()
+                        .map(|word| shell.descend(|shell| shell.expand_braces(word)))
                 };
-                endings.append(&mut self.with_words(alternative, expand).flatten().unwrap_or_else(|| vec![Vec::new()]));
+                endings.append(
+                    &mut self
+                        .with_words(alternative, expand)
+                        .flatten()
+                        .unwrap_or_else(|| vec![Vec::new()]),
+                );
                 if words.len() * endings.len() > limits::BRACE_WORDS || self.has_given_up() {
                     break;
                 }
             }
             if alternatives.is_none() || words.len() * endings.len() > limits::BRACE_WORDS {
-                self.give_up(&format!("{} words from one brace expansion", limits::BRACE_WORDS));
+                self.give_up(&format!(
+                    "{} words from one brace expansion",
+                    limits::BRACE_WORDS
+                ));
             }
             // Each new word is a copy of the parts, or of one alternative among them.
             let each = syntax::raw(word).len().saturating_sub(content.len())
@@ -172,8 +199,14 @@ impl Shell<'_> {
             if !self.spend((words.len() * endings.len()).saturating_mul(each)) {
                 return Vec::new();
             }
-            words =
-                words.iter().flat_map(|word| endings.iter().map(move |ending| [&word[..], ending].concat())).collect();
+            words = words
+                .iter()
+                .flat_map(|word| {
+                    endings
+                        .iter()
+                        .map(move |ending| [&word[..], ending].concat())
+                })
+                .collect();
         }
         words
     }
@@ -186,14 +219,21 @@ impl Shell<'_> {
                     self.expand_deep_substitution(value, fields)
                 }
                 NodeKind::WordLiteral { value } | NodeKind::BraceExpansion { content: value } => {
-                    let rest = if index == 0 { self.expand_tilde(value, fields) } else { value };
+                    let rest = if index == 0 {
+                        self.expand_tilde(value, fields)
+                    } else {
+                        value
+                    };
                     push_literal(rest, fields);
                 }
                 // The parser takes `\303` for a character, and bash for a byte.
                 NodeKind::AnsiCQuote { content, decoded }
-                    if content.is_ascii() && ![r"\u", r"\U"].iter().any(|escape| content.contains(escape)) =>
+                    if content.is_ascii()
+                        && ![r"\u", r"\U"].iter().any(|escape| content.contains(escape)) =>
                 {
-                    fields.push_quoted(&to_text(OsString::from_vec(decoded.chars().map(|byte| byte as u8).collect())));
+                    fields.push_quoted(&to_text(OsString::from_vec(
+                        decoded.chars().map(|byte| byte as u8).collect(),
+                    )));
                 }
                 NodeKind::AnsiCQuote { decoded, .. } => fields.push_quoted(decoded),
                 NodeKind::LocaleString { content, .. } => {
@@ -201,7 +241,11 @@ impl Shell<'_> {
                     fields.push_pattern(&expanded);
                 }
                 NodeKind::ParamExpansion { param, op, arg } => {
-                    let values = self.expand_parameter(param, op.as_deref(), arg.as_deref().unwrap_or_default());
+                    let values = self.expand_parameter(
+                        param,
+                        op.as_deref(),
+                        arg.as_deref().unwrap_or_default(),
+                    );
                     self.push_values(&values, fields);
                 }
                 NodeKind::CommandSubstitution { command, .. } => {
@@ -210,12 +254,22 @@ impl Shell<'_> {
                 }
                 NodeKind::ProcessSubstitution { command, direction } => {
                     let input = (direction == ">").then(|| self.unknown("standard input"));
-                    let text = self.substitute(|shell| shell.with_stdin(input, |shell| shell.run(command))) + "\n";
+                    let text = self
+                        .substitute(|shell| shell.with_stdin(input, |shell| shell.run(command)))
+                        + "\n";
                     let pipe = format!("/dev/fd/{}", 63 + self.files.changed.len());
-                    self.files.set(&PathBuf::from(&pipe), Entry::File { text, heir_of: None });
+                    self.files.set(
+                        &PathBuf::from(&pipe),
+                        Entry::File {
+                            text,
+                            heir_of: None,
+                        },
+                    );
                     fields.push_quoted(&pipe);
                 }
-                NodeKind::ParamIndirect { param, .. } => fields.push_quoted(&self.unknown(&format!("${{!{param}}}"))),
+                NodeKind::ParamIndirect { param, .. } => {
+                    fields.push_quoted(&self.unknown(&format!("${{!{param}}}")))
+                }
                 _ => fields.push_quoted(&self.hole("$((…))", Origin::Word)),
             }
         }
@@ -223,7 +277,10 @@ impl Shell<'_> {
 
     /// The parser hands over a substitution as text from the third level on.
     fn expand_deep_substitution(&mut self, text: &str, fields: &mut Fields) {
-        match text.strip_prefix("$(").and_then(|rest| rest.strip_suffix(')')) {
+        match text
+            .strip_prefix("$(")
+            .and_then(|rest| rest.strip_suffix(')'))
+        {
             Some(inner) => {
                 let output = self.substitute(|shell| shell.run_text(inner));
                 self.push_values(&[output], fields);
@@ -238,12 +295,18 @@ impl Shell<'_> {
         let output = self.capture(|shell| shell.substitution_status = shell.subshell(play));
         self.quote = quote;
         let output = output.trim_end_matches('\n');
-        let last = output.chars().next_back().and_then(|letter| self.hole_at(letter));
-        let Some(last) = last.filter(|hole| hole.compute.is_some() || matches!(hole.origin, Origin::File(_))) else {
+        let last = output
+            .chars()
+            .next_back()
+            .and_then(|letter| self.hole_at(letter));
+        let Some(last) =
+            last.filter(|hole| hole.compute.is_some() || matches!(hole.origin, Origin::File(_)))
+        else {
             return output.into();
         };
         let whole = output.to_owned();
-        let trim = move |shell: &mut Shell| Some(shell.unfold(&whole).trim_end_matches('\n').to_owned());
+        let trim =
+            move |shell: &mut Shell| Some(shell.unfold(&whole).trim_end_matches('\n').to_owned());
         let source = last.source.clone();
         self.add_hole(Hole {
             source,
@@ -261,19 +324,33 @@ impl Shell<'_> {
         }
         for (index, value) in values.iter().enumerate() {
             if index > 0 {
-                if fields.splits { fields.end_field() } else { fields.push_pattern(" ") }
+                if fields.splits {
+                    fields.end_field()
+                } else {
+                    fields.push_pattern(" ")
+                }
             }
             if fields.current.as_ref().map_or(0, String::len) + value.len() > limits::TEXT_BYTES {
-                return self.give_up(&format!("{} MiB of expanded text", limits::TEXT_BYTES >> 20));
+                return self.give_up(&format!(
+                    "{} MiB of expanded text",
+                    limits::TEXT_BYTES >> 20
+                ));
             }
             if !self.spend(value.len()) {
                 return;
             } else if fields.in_double_quotes {
                 fields.push_quoted(value);
             } else if fields.splits {
-                let value = if fields.is_thorough { &self.unfold(value) } else { value };
+                let value = if fields.is_thorough {
+                    &self.unfold(value)
+                } else {
+                    value
+                };
                 let separators = self.field_separators();
-                for (index, piece) in value.split(|letter| separators.contains(letter)).enumerate() {
+                for (index, piece) in value
+                    .split(|letter| separators.contains(letter))
+                    .enumerate()
+                {
                     if !self.spend(0) {
                         return;
                     } else if index > 0 {
@@ -290,13 +367,23 @@ impl Shell<'_> {
     }
 
     pub fn field_separators(&self) -> String {
-        self.scope.variables.get("IFS").and_then(|set| set.values.first()).map_or(" \t\n", String::as_str).into()
+        self.scope
+            .variables
+            .get("IFS")
+            .and_then(|set| set.values.first())
+            .map_or(" \t\n", String::as_str)
+            .into()
     }
 
     /// Expands a leading `~`, also after the `=` of an argument like `of=~/file`, and returns the rest.
     fn expand_tilde<'t>(&mut self, text: &'t str, fields: &mut Fields) -> &'t str {
-        let name_end = text.find("=~").filter(|&end| crate::command::is_name(&text[..end])).map_or(0, |end| end + 1);
-        let Some(after) = text[name_end..].strip_prefix('~') else { return text };
+        let name_end = text
+            .find("=~")
+            .filter(|&end| crate::command::is_name(&text[..end]))
+            .map_or(0, |end| end + 1);
+        let Some(after) = text[name_end..].strip_prefix('~') else {
+            return text;
+        };
         let (user, rest) = after.split_at(after.find('/').unwrap_or(after.len()));
         let home = self.variable("HOME").unwrap_or_default();
         let folder = match user {
@@ -306,7 +393,14 @@ impl Shell<'_> {
             _ if user == crate::paths::base_name(&home) => home,
             "root" => "/root".into(),
             _ if crate::command::is_name(user) => {
-                format!("{}/{user}", if home.starts_with("/Users") { "/Users" } else { "/home" })
+                format!(
+                    "{}/{user}",
+                    if home.starts_with("/Users") {
+                        "/Users"
+                    } else {
+                        "/home"
+                    }
+                )
             }
             _ => return text,
         };
@@ -349,7 +443,9 @@ fn push_literal(text: &str, fields: &mut Fields) {
                 _ => fields.push_quoted("\\"),
             },
             _ => {
-                end += rest[end..].find(['"', '\'', '\\']).unwrap_or(rest.len() - end);
+                end += rest[end..]
+                    .find(['"', '\'', '\\'])
+                    .unwrap_or(rest.len() - end);
                 if fields.in_double_quotes {
                     fields.push_quoted(&rest[..end])
                 } else {

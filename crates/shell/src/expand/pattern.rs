@@ -10,7 +10,11 @@ pub fn matches(pattern: &str, text: &str) -> bool {
         return gix_glob::wildmatch(pattern.into(), text.into(), Mode::empty());
     };
     let with = |middle: &str| {
-        gix_glob::wildmatch(format!("{before}{middle}{after}").as_str().into(), text.into(), Mode::empty())
+        gix_glob::wildmatch(
+            format!("{before}{middle}{after}").as_str().into(),
+            text.into(),
+            Mode::empty(),
+        )
     };
     let any = choices.split('|').any(with);
     match operator {
@@ -33,8 +37,16 @@ pub fn escape(text: &str) -> String {
 
 pub fn unescape(pattern: &str) -> String {
     let mut letters = pattern.chars();
-    std::iter::from_fn(|| letters.next().and_then(|letter| if letter == '\\' { letters.next() } else { Some(letter) }))
-        .collect()
+    std::iter::from_fn(|| {
+        letters.next().and_then(|letter| {
+            if letter == '\\' {
+                letters.next()
+            } else {
+                Some(letter)
+            }
+        })
+    })
+    .collect()
 }
 
 pub fn is_wild(pattern: &str) -> bool {
@@ -53,7 +65,10 @@ pub fn is_wild(pattern: &str) -> bool {
 /// Splits at the first group such as `!(a|b)`.
 fn extended_group(pattern: &str) -> Option<(&str, char, &str, &str)> {
     let (head, tail) = pattern.split_once('(')?;
-    let operator = head.chars().next_back().filter(|operator| "!@?*+".contains(*operator))?;
+    let operator = head
+        .chars()
+        .next_back()
+        .filter(|operator| "!@?*+".contains(*operator))?;
     let (choices, after) = tail.split_once(')')?;
     Some((&head[..head.len() - 1], operator, choices, after))
 }

@@ -15,8 +15,16 @@ const TAR: Syntax = Syntax::gnu(
 );
 
 pub const PROGRAMS: &[Program] = &[
-    Program { names: &["tar", "gtar", "bsdtar"], syntax: Syntax::RAW, run: tar },
-    Program { names: &["zip"], syntax: Syntax::gnu("x|exclude= m|move"), run: zip },
+    Program {
+        names: &["tar", "gtar", "bsdtar"],
+        syntax: Syntax::RAW,
+        run: tar,
+    },
+    Program {
+        names: &["zip"],
+        syntax: Syntax::gnu("x|exclude= m|move"),
+        run: zip,
+    },
     Program {
         names: &["gzip", "bzip2", "xz"],
         syntax: Syntax::gnu("c|stdout d|decompress k|keep f|force"),
@@ -27,29 +35,60 @@ pub const PROGRAMS: &[Program] = &[
 fn tar(shell: &mut Shell, arguments: &Arguments) -> Status {
     // The old spelling, `tar czf`, has no dash.
     let mut words = arguments.words.to_vec();
-    words.first_mut().filter(|first| !first.starts_with('-')).into_iter().for_each(|first| first.insert(0, '-'));
+    words
+        .first_mut()
+        .filter(|first| !first.starts_with('-'))
+        .into_iter()
+        .for_each(|first| first.insert(0, '-'));
     let arguments = TAR.parse("tar", &words);
     let folder = arguments.value("C").unwrap_or(".");
-    if arguments.has("x") && !arguments.has_any("k O strip-components") && shell.path(folder) == shell.path(".") {
+    if arguments.has("x")
+        && !arguments.has_any("k O strip-components")
+        && shell.path(folder) == shell.path(".")
+    {
         let archive = shell.input(arguments.value("f").as_slice());
         shell.restore_by_archive(&archive);
     }
     if !arguments.has("c") {
         return Status::Either;
     }
-    let members =
-        arguments.operands.iter().map(|member| crate::paths::to_text(std::path::Path::new(folder).join(member)));
+    let members = arguments
+        .operands
+        .iter()
+        .map(|member| crate::paths::to_text(std::path::Path::new(folder).join(member)));
     let members: Vec<String> = members.collect();
-    pack(shell, &arguments, &members, arguments.value("f").unwrap_or("-"), Manner::Overwrite)
+    pack(
+        shell,
+        &arguments,
+        &members,
+        arguments.value("f").unwrap_or("-"),
+        Manner::Overwrite,
+    )
 }
 
 fn zip(shell: &mut Shell, arguments: &Arguments) -> Status {
-    pack(shell, arguments, &arguments.rest(1), arguments.operand(0).unwrap_or("-"), Manner::Edit)
+    pack(
+        shell,
+        arguments,
+        &arguments.rest(1),
+        arguments.operand(0).unwrap_or("-"),
+        Manner::Edit,
+    )
 }
 
-fn pack(shell: &mut Shell, arguments: &Arguments, members: &[String], archive: &str, manner: Manner) -> Status {
+fn pack(
+    shell: &mut Shell,
+    arguments: &Arguments,
+    members: &[String],
+    archive: &str,
+    manner: Manner,
+) -> Status {
     let is_whole = !arguments.has_any("exclude X");
-    let content: String = members.iter().filter(|_| is_whole).map(|member| shell.read_argument(member)).collect();
+    let content: String = members
+        .iter()
+        .filter(|_| is_whole)
+        .map(|member| shell.read_argument(member))
+        .collect();
     let content = content + &shell.unknown("the archive");
     if archive == "-" {
         shell.print(&content);
@@ -57,7 +96,10 @@ fn pack(shell: &mut Shell, arguments: &Arguments, members: &[String], archive: &
         let path = shell.path(archive);
         shell.write(&path, &content, manner);
     }
-    for member in members.iter().filter(|_| arguments.has_any("remove-files move")) {
+    for member in members
+        .iter()
+        .filter(|_| arguments.has_any("remove-files move"))
+    {
         let path = shell.entry_path(member);
         shell.delete(&path);
     }
@@ -69,10 +111,20 @@ fn compress(shell: &mut Shell, arguments: &Arguments) -> Status {
         let input = shell.input(&arguments.operands);
         return shell.print_excerpt(&input);
     }
-    let extension = if arguments.program == "gzip" { "gz" } else { arguments.program.trim_end_matches("ip2") };
-    for file in arguments.operands.iter().filter(|_| !arguments.has_any("d k t l")) {
-        let (from, to) =
-            (shell.entry_path(file), shell.entry_path(&format!("{file}.{}", extension.replace("bz", "bz2"))));
+    let extension = if arguments.program == "gzip" {
+        "gz"
+    } else {
+        arguments.program.trim_end_matches("ip2")
+    };
+    for file in arguments
+        .operands
+        .iter()
+        .filter(|_| !arguments.has_any("d k t l"))
+    {
+        let (from, to) = (
+            shell.entry_path(file),
+            shell.entry_path(&format!("{file}.{}", extension.replace("bz", "bz2"))),
+        );
         if shell.is_visible(&to)
             && (arguments.has("f") || shell.files.kind(&to).is_none())
             && !shell.files.is_folder(&from)

@@ -8,24 +8,76 @@ use crate::scope::{Flow, Options, Scope, Status};
 use crate::shell::Shell;
 
 pub const PROGRAMS: &[Program] = &[
-    Program { names: &["cd", "pushd", "chdir"], syntax: Syntax::leading(""), run: cd },
-    Program { names: &["popd"], syntax: Syntax::RAW, run: popd },
+    Program {
+        names: &["cd", "pushd", "chdir"],
+        syntax: Syntax::leading(""),
+        run: cd,
+    },
+    Program {
+        names: &["popd"],
+        syntax: Syntax::RAW,
+        run: popd,
+    },
     Program {
         names: &["true", ":", "sleep", "wait", "export", "umask"],
         syntax: Syntax::RAW,
         run: |_, _| Status::Success,
     },
-    Program { names: &["false"], syntax: Syntax::RAW, run: |_, _| Status::Failure },
-    Program { names: &["exit", "return", "break", "continue"], syntax: Syntax::RAW, run: leave },
-    Program { names: &["set"], syntax: Syntax::RAW, run: set },
-    Program { names: &["shopt"], syntax: Syntax::gnu(""), run: shopt },
-    Program { names: &["unset"], syntax: Syntax::gnu(""), run: unset },
-    Program { names: &["shift"], syntax: Syntax::RAW, run: shift },
-    Program { names: &["read"], syntax: Syntax::gnu("a= d= i= n= N= p= t= u="), run: read },
-    Program { names: &["mapfile", "readarray"], syntax: Syntax::gnu("d= n= s= u="), run: mapfile },
-    Program { names: &["getopts"], syntax: Syntax::RAW, run: getopts },
-    Program { names: &["let"], syntax: Syntax::RAW, run: arithmetic },
-    Program { names: &["trap"], syntax: Syntax::leading(""), run: trap },
+    Program {
+        names: &["false"],
+        syntax: Syntax::RAW,
+        run: |_, _| Status::Failure,
+    },
+    Program {
+        names: &["exit", "return", "break", "continue"],
+        syntax: Syntax::RAW,
+        run: leave,
+    },
+    Program {
+        names: &["set"],
+        syntax: Syntax::RAW,
+        run: set,
+    },
+    Program {
+        names: &["shopt"],
+        syntax: Syntax::gnu(""),
+        run: shopt,
+    },
+    Program {
+        names: &["unset"],
+        syntax: Syntax::gnu(""),
+        run: unset,
+    },
+    Program {
+        names: &["shift"],
+        syntax: Syntax::RAW,
+        run: shift,
+    },
+    Program {
+        names: &["read"],
+        syntax: Syntax::gnu("a= d= i= n= N= p= t= u="),
+        run: read,
+    },
+    Program {
+        names: &["mapfile", "readarray"],
+        syntax: Syntax::gnu("d= n= s= u="),
+        run: mapfile,
+    },
+    Program {
+        names: &["getopts"],
+        syntax: Syntax::RAW,
+        run: getopts,
+    },
+    Program {
+        names: &["let"],
+        syntax: Syntax::RAW,
+        run: arithmetic,
+    },
+    Program {
+        names: &["trap"],
+        syntax: Syntax::leading(""),
+        run: trap,
+    },
 ];
 
 fn cd(shell: &mut Shell, arguments: &Arguments) -> Status {
@@ -45,7 +97,11 @@ impl Shell<'_> {
     /// Where it can't be told whether the folder exists, a rival scope stays behind.
     pub fn change_folder(&mut self, target: &str) -> Status {
         let absolute = self.absolute(target);
-        let folder = if self.is_known(&absolute) { normalized(&absolute) } else { absolute };
+        let folder = if self.is_known(&absolute) {
+            normalized(&absolute)
+        } else {
+            absolute
+        };
         let real = self.resolve(&folder, true);
         if !self.files.is_folder(&real) {
             if self.is_visible(&real) && !self.files_may_appear {
@@ -53,7 +109,10 @@ impl Shell<'_> {
             }
             // Staying behind in a folder of another machine would add a second stop for the same command.
             if self.remote.is_none() {
-                self.rivals.push(Scope { status: Status::Failure, ..self.scope.clone() });
+                self.rivals.push(Scope {
+                    status: Status::Failure,
+                    ..self.scope.clone()
+                });
             }
         }
         let left = std::mem::replace(&mut self.scope.cwd, folder.into());
@@ -63,7 +122,13 @@ impl Shell<'_> {
 }
 
 fn popd(shell: &mut Shell, _: &Arguments) -> Status {
-    shell.scope.pushed_folders.pop().map(|folder| shell.scope.cwd = folder).is_some().into()
+    shell
+        .scope
+        .pushed_folders
+        .pop()
+        .map(|folder| shell.scope.cwd = folder)
+        .is_some()
+        .into()
 }
 
 fn leave(shell: &mut Shell, arguments: &Arguments) -> Status {
@@ -90,7 +155,11 @@ fn set(shell: &mut Shell, arguments: &Arguments) -> Status {
     let mut words = arguments.words.iter().peekable();
     while let Some(flags) = words.next_if(|word| word.starts_with(['-', '+']) && *word != "--") {
         for flag in flags.chars().skip(1) {
-            let name = if flag == 'o' { words.next().cloned().unwrap_or_default() } else { flag.to_string() };
+            let name = if flag == 'o' {
+                words.next().cloned().unwrap_or_default()
+            } else {
+                flag.to_string()
+            };
             set_option(&mut shell.scope.options, &name, flags.starts_with('-'));
         }
     }
@@ -114,17 +183,26 @@ pub fn set_option(options: &mut Options, name: &str, on: bool) {
 }
 
 fn shopt(shell: &mut Shell, arguments: &Arguments) -> Status {
-    arguments.operands.iter().for_each(|name| set_option(&mut shell.scope.options, name, arguments.has("s")));
+    arguments
+        .operands
+        .iter()
+        .for_each(|name| set_option(&mut shell.scope.options, name, arguments.has("s")));
     Status::Success
 }
 
 fn unset(shell: &mut Shell, arguments: &Arguments) -> Status {
-    arguments.operands.iter().for_each(|name| shell.assign(name, Vec::new()));
+    arguments
+        .operands
+        .iter()
+        .for_each(|name| shell.assign(name, Vec::new()));
     Status::Success
 }
 
 fn shift(shell: &mut Shell, arguments: &Arguments) -> Status {
-    let count: u16 = arguments.operand(0).and_then(|count| count.parse().ok()).unwrap_or(1);
+    let count: u16 = arguments
+        .operand(0)
+        .and_then(|count| count.parse().ok())
+        .unwrap_or(1);
     let has_enough = usize::from(count) < shell.scope.positional.len();
     if has_enough {
         shell.scope.positional.drain(1..=usize::from(count));
@@ -133,61 +211,110 @@ fn shift(shell: &mut Shell, arguments: &Arguments) -> Status {
 }
 
 fn read(shell: &mut Shell, arguments: &Arguments) -> Status {
-    let mut input = shell.streams.stdin.take().unwrap_or_else(|| shell.unknown("standard input"));
-    let delimiter = arguments.value("d").map_or('\n', |given| given.chars().next().unwrap_or('\0'));
+    let mut input = shell
+        .streams
+        .stdin
+        .take()
+        .unwrap_or_else(|| shell.unknown("standard input"));
+    let delimiter = arguments
+        .value("d")
+        .map_or('\n', |given| given.chars().next().unwrap_or('\0'));
     if shell.has_holes(input.split(delimiter).next().unwrap_or_default()) {
         input = shell.unfold(&input);
     }
     let is_ended = input.contains(delimiter);
-    let line: String =
-        input.drain(..input.find(delimiter).map_or(input.len(), |end| end + delimiter.len_utf8())).collect();
+    let line: String = input
+        .drain(
+            ..input
+                .find(delimiter)
+                .map_or(input.len(), |end| end + delimiter.len_utf8()),
+        )
+        .collect();
     shell.streams.stdin = Some(input);
     let separators = shell.field_separators();
     let is_separator = |letter: char| separators.contains(letter);
-    let mut rest =
-        line.trim_end_matches(delimiter).trim_matches(|letter: char| letter.is_whitespace() && is_separator(letter));
-    let is_unknown = shell.only_hole(rest).is_some_and(|hole| !matches!(hole.origin, Origin::Secret { .. }));
+    let mut rest = line
+        .trim_end_matches(delimiter)
+        .trim_matches(|letter: char| letter.is_whitespace() && is_separator(letter));
+    let is_unknown = shell
+        .only_hole(rest)
+        .is_some_and(|hole| !matches!(hole.origin, Origin::Secret { .. }));
     if let Some(array) = arguments.value("a") {
-        shell.assign(array, rest.split(is_separator).filter(|word| !word.is_empty()).map(String::from).collect());
+        shell.assign(
+            array,
+            rest.split(is_separator)
+                .filter(|word| !word.is_empty())
+                .map(String::from)
+                .collect(),
+        );
     }
-    let names = if arguments.operands.is_empty() { &["REPLY"][..] } else { &arguments.operands };
+    let names = if arguments.operands.is_empty() {
+        &["REPLY"][..]
+    } else {
+        &arguments.operands
+    };
     for (index, name) in names.iter().enumerate() {
-        let split = rest.split_once(is_separator).filter(|_| index + 1 < names.len());
+        let split = rest
+            .split_once(is_separator)
+            .filter(|_| index + 1 < names.len());
         let (value, after) = split.unwrap_or((rest, if is_unknown { rest } else { "" }));
         shell.assign(name, vec![value.into()]);
-        rest = after.trim_start_matches(|letter: char| letter.is_whitespace() && is_separator(letter));
+        rest =
+            after.trim_start_matches(|letter: char| letter.is_whitespace() && is_separator(letter));
     }
-    if is_unknown { Status::Either } else { is_ended.into() }
+    if is_unknown {
+        Status::Either
+    } else {
+        is_ended.into()
+    }
 }
 
 fn mapfile(shell: &mut Shell, arguments: &Arguments) -> Status {
     let input = shell.stdin();
     let input = shell.unfold(&input);
-    let lines = input.split_terminator(['\n', '\0']).take_while(|line| shell.spend(line.len()));
+    let lines = input
+        .split_terminator(['\n', '\0'])
+        .take_while(|line| shell.spend(line.len()));
     let lines = lines.map(String::from).collect();
     shell.assign(arguments.operand(0).unwrap_or("MAPFILE"), lines);
     Status::Success
 }
 
 fn getopts(shell: &mut Shell, arguments: &Arguments) -> Status {
-    let has_options = shell.scope.positional.iter().skip(1).any(|word| word.starts_with('-'));
+    let has_options = shell
+        .scope
+        .positional
+        .iter()
+        .skip(1)
+        .any(|word| word.starts_with('-'));
     for name in ["OPTARG", "OPTIND"].into_iter().chain(arguments.operand(1)) {
         let value = shell.unknown(&format!("${name}"));
         shell.assign(name, vec![value]);
     }
-    if has_options { Status::Either } else { Status::Failure }
+    if has_options {
+        Status::Either
+    } else {
+        Status::Failure
+    }
 }
 
 fn arithmetic(shell: &mut Shell, arguments: &Arguments) -> Status {
-    arguments.operands.iter().for_each(|expression| shell.run_arithmetic(expression));
+    arguments
+        .operands
+        .iter()
+        .for_each(|expression| shell.run_arithmetic(expression));
     Status::Either
 }
 
 fn trap(shell: &mut Shell, arguments: &Arguments) -> Status {
     if let [action, signals @ ..] = arguments.operands.as_slice()
-        && signals.iter().any(|signal| ["EXIT", "ERR", "0"].contains(&signal.to_uppercase().as_str()))
+        && signals
+            .iter()
+            .any(|signal| ["EXIT", "ERR", "0"].contains(&signal.to_uppercase().as_str()))
     {
-        shell.scope.exit_trap = Some(*action).filter(|action| *action != "-").map(Into::into);
+        shell.scope.exit_trap = Some(*action)
+            .filter(|action| *action != "-")
+            .map(Into::into);
     }
     Status::Success
 }

@@ -17,8 +17,9 @@ const COPY: Syntax = Syntax::gnu(
     "t|target-directory= T|no-target-directory r|R|recursive a|archive n|no-clobber i|interactive f|force b backup=? \
      S|suffix= u update=? s|symbolic parents",
 );
-const INSTALL: Syntax =
-    Syntax::gnu("t|target-directory= T|no-target-directory m|mode= o|owner= g|group= d|directory b backup=?");
+const INSTALL: Syntax = Syntax::gnu(
+    "t|target-directory= T|no-target-directory m|mode= o|owner= g|group= d|directory b backup=?",
+);
 const RSYNC: Syntax = Syntax::gnu(
     "e|rsh= n|dry-run a|archive r|recursive b|backup exclude= include= f|filter= exclude-from= files-from= delete \
      delete-after delete-before delete-during delete-delay delete-excluded remove-source-files ignore-existing chmod= \
@@ -26,11 +27,31 @@ const RSYNC: Syntax = Syntax::gnu(
 );
 
 pub const PROGRAMS: &[Program] = &[
-    Program { names: &["cp", "mv", "gcp", "gmv"], syntax: COPY, run: copy },
-    Program { names: &["install"], syntax: INSTALL, run: copy },
-    Program { names: &["ln"], syntax: COPY, run: link },
-    Program { names: &["rsync"], syntax: RSYNC, run: rsync },
-    Program { names: &["scp"], syntax: Syntax::gnu("P= i= o= F= J= c= l= S= r"), run: rsync },
+    Program {
+        names: &["cp", "mv", "gcp", "gmv"],
+        syntax: COPY,
+        run: copy,
+    },
+    Program {
+        names: &["install"],
+        syntax: INSTALL,
+        run: copy,
+    },
+    Program {
+        names: &["ln"],
+        syntax: COPY,
+        run: link,
+    },
+    Program {
+        names: &["rsync"],
+        syntax: RSYNC,
+        run: rsync,
+    },
+    Program {
+        names: &["scp"],
+        syntax: Syntax::gnu("P= i= o= F= J= c= l= S= r"),
+        run: rsync,
+    },
 ];
 
 /// Each source with the path that it lands on. Nothing when the program would refuse.
@@ -44,16 +65,35 @@ fn destinations<'a>(shell: &mut Shell, arguments: &Arguments<'a>) -> Vec<(&'a st
     let kind = shell.files.kind(&path);
     let must_be_folder = sources.len() > 1 || arguments.has("t");
     let may_be_folder = kind.is_none() && (shell.files_may_appear || !shell.is_visible(&path));
-    let replaces_link = arguments.program == "ln" && arguments.has("n") && shell.entry_path(target) != path;
-    let is_folder = kind == Some(FileKind::Folder) || (may_be_folder && (must_be_folder || target.ends_with('/')));
+    let replaces_link =
+        arguments.program == "ln" && arguments.has("n") && shell.entry_path(target) != path;
+    let is_folder = kind == Some(FileKind::Folder)
+        || (may_be_folder && (must_be_folder || target.ends_with('/')));
     if is_folder && !arguments.has("T") && !replaces_link {
-        let name = |source: &'a str| if arguments.has("parents") { source } else { base_name(source) };
-        return sources.iter().map(|&source| (source, format!("{target}/{}", name(source)))).collect();
+        let name = |source: &'a str| {
+            if arguments.has("parents") {
+                source
+            } else {
+                base_name(source)
+            }
+        };
+        return sources
+            .iter()
+            .map(|&source| (source, format!("{target}/{}", name(source))))
+            .collect();
     }
-    let has_parent = path.parent().is_some_and(|parent| shell.files.is_folder(parent));
+    let has_parent = path
+        .parent()
+        .is_some_and(|parent| shell.files.is_folder(parent));
     let is_possible = !must_be_folder && (has_parent || may_be_folder || arguments.has("D"));
-    let fits = |shell: &mut Shell, source: &str| !target.ends_with('/') || shell.kind(source) == Some(FileKind::Folder);
-    sources.iter().filter(|source| is_possible && fits(shell, source)).map(|&source| (source, target.into())).collect()
+    let fits = |shell: &mut Shell, source: &str| {
+        !target.ends_with('/') || shell.kind(source) == Some(FileKind::Folder)
+    };
+    sources
+        .iter()
+        .filter(|source| is_possible && fits(shell, source))
+        .map(|&source| (source, target.into()))
+        .collect()
 }
 
 fn copy(shell: &mut Shell, arguments: &Arguments) -> Status {
@@ -68,25 +108,46 @@ fn copy(shell: &mut Shell, arguments: &Arguments) -> Status {
     let mut status = Status::from(!pairs.is_empty());
     for (source, target) in pairs {
         let keeps_links = moves || arguments.has_any("r a d P");
-        let from = if keeps_links { shell.entry_path(source) } else { shell.path(source) };
-        let to = if moves { shell.entry_path(&target) } else { shell.path(&target) };
+        let from = if keeps_links {
+            shell.entry_path(source)
+        } else {
+            shell.path(source)
+        };
+        let to = if moves {
+            shell.entry_path(&target)
+        } else {
+            shell.path(&target)
+        };
         let (kind, in_the_way) = (shell.files.kind(&from), shell.files.kind(&to));
         let is_refused = match kind {
-            Some(FileKind::Folder) if moves => in_the_way.is_some() && !shell.files.list(&to).is_empty(),
+            Some(FileKind::Folder) if moves => {
+                in_the_way.is_some() && !shell.files.list(&to).is_empty()
+            }
             Some(FileKind::Folder) => !arguments.has_any("r a"),
             _ => in_the_way == Some(FileKind::Folder),
         };
         if is_refused || kind.is_none() {
-            status = status.and(if is_refused { Status::Failure } else { Status::Either });
+            status = status.and(if is_refused {
+                Status::Failure
+            } else {
+                Status::Either
+            });
         }
-        if is_refused || (spares && in_the_way.is_some_and(|kind| moves || kind != FileKind::Folder)) {
+        if is_refused
+            || (spares && in_the_way.is_some_and(|kind| moves || kind != FileKind::Folder))
+        {
             continue;
         }
         if arguments.has_any("b backup") && shell.files.kind(&to) == Some(FileKind::File) {
-            let backup = shell.entry_path(&format!("{target}{}", arguments.value("S").unwrap_or("~")));
+            let backup =
+                shell.entry_path(&format!("{target}{}", arguments.value("S").unwrap_or("~")));
             shell.transfer(&to, &backup, Transfer::Move);
         }
-        let how = if spares { Transfer::CopyNew } else { Transfer::Copy };
+        let how = if spares {
+            Transfer::CopyNew
+        } else {
+            Transfer::Copy
+        };
         shell.transfer(&from, &to, if moves { Transfer::Move } else { how });
     }
     shell.print("");
@@ -116,27 +177,55 @@ fn link(shell: &mut Shell, arguments: &Arguments) -> Status {
 
 /// The machine and the path in `host:path`.
 fn remote_part(operand: &str) -> Option<(&str, &str)> {
-    operand.split_once(':').filter(|(host, _)| !host.contains('/'))
+    operand
+        .split_once(':')
+        .filter(|(host, _)| !host.contains('/'))
 }
 
 fn rsync(shell: &mut Shell, arguments: &Arguments) -> Status {
-    let Some((target, sources)) = arguments.operands.split_last().filter(|_| !arguments.has_any("n list-only")) else {
+    let Some((target, sources)) = arguments
+        .operands
+        .split_last()
+        .filter(|_| !arguments.has_any("n list-only"))
+    else {
         return Status::Either;
     };
-    let deletes = arguments.has_any("del delete delete-after delete-before delete-during delete-delay delete-excluded");
-    let mirror = Mirror { arguments, deletes: deletes && !arguments.has("b") };
+    let deletes = arguments.has_any(
+        "del delete delete-after delete-before delete-during delete-delay delete-excluded",
+    );
+    let mirror = Mirror {
+        arguments,
+        deletes: deletes && !arguments.has("b"),
+    };
     for source in sources {
         let is_inside = source.ends_with('/') || base_name(source) == ".";
-        let name = if is_inside { "" } else { base_name(remote_part(source).map_or(source, |(_, path)| path)) };
+        let name = if is_inside {
+            ""
+        } else {
+            base_name(remote_part(source).map_or(source, |(_, path)| path))
+        };
         if let Some((host, folder)) = remote_part(target) {
-            mirror.send(shell, source, host, &format!("{}/{name}", if folder.is_empty() { "~" } else { folder }));
+            mirror.send(
+                shell,
+                source,
+                host,
+                &format!("{}/{name}", if folder.is_empty() { "~" } else { folder }),
+            );
             continue;
         }
         let from = remote_part(source).is_none().then(|| shell.path(source));
-        let is_folder = from.as_ref().map_or(is_inside || deletes, |from| shell.files.is_folder(from));
-        let goes_inside =
-            is_folder || sources.len() > 1 || target.ends_with('/') || shell.kind(target) == Some(FileKind::Folder);
-        let to = shell.path(&if goes_inside { format!("{target}/{name}") } else { target.to_string() });
+        let is_folder = from
+            .as_ref()
+            .map_or(is_inside || deletes, |from| shell.files.is_folder(from));
+        let goes_inside = is_folder
+            || sources.len() > 1
+            || target.ends_with('/')
+            || shell.kind(target) == Some(FileKind::Folder);
+        let to = shell.path(&if goes_inside {
+            format!("{target}/{name}")
+        } else {
+            target.to_string()
+        });
         match from {
             Some(_) if is_folder && !arguments.has_any("a r") => {}
             Some(from) if shell.is_visible(&from) => mirror.copy(shell, &from, &to),
@@ -166,16 +255,29 @@ impl Mirror<'_> {
             if shell.files.kind(from).is_none() && shell.files_may_appear && self.deletes {
                 return shell.delete(to);
             }
-            let how = if spares { Transfer::CopyNew } else { Transfer::Copy };
+            let how = if spares {
+                Transfer::CopyNew
+            } else {
+                Transfer::Copy
+            };
             return shell.transfer(
                 from,
                 to,
-                if self.arguments.has("remove-source-files") { Transfer::Move } else { how },
+                if self.arguments.has("remove-source-files") {
+                    Transfer::Move
+                } else {
+                    how
+                },
             );
         }
         let mut wanted = shell.files.list(from);
         wanted.retain(|name, _| !self.excludes(&from.join(name)));
-        for name in shell.files.list(to).into_keys().filter(|name| self.deletes && !wanted.contains_key(name)) {
+        for name in shell
+            .files
+            .list(to)
+            .into_keys()
+            .filter(|name| self.deletes && !wanted.contains_key(name))
+        {
             let extra = to.join(name);
             if !self.excludes(&extra) || self.arguments.has("delete-excluded") {
                 shell.delete(&extra);
@@ -194,13 +296,19 @@ impl Mirror<'_> {
             shell.upload(&content);
         }
         if self.deletes {
-            shell.run_remotely(Place { name: host.into(), ..Place::default() }, |shell| {
-                shell.destroy_unseen(
-                    &PathBuf::from(destination).components().collect::<PathBuf>(),
-                    "delete whatever the source lacks in",
-                );
-                Status::Either
-            });
+            shell.run_remotely(
+                Place {
+                    name: host.into(),
+                    ..Place::default()
+                },
+                |shell| {
+                    shell.destroy_unseen(
+                        &PathBuf::from(destination).components().collect::<PathBuf>(),
+                        "delete whatever the source lacks in",
+                    );
+                    Status::Either
+                },
+            );
         }
     }
 }

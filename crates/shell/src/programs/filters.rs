@@ -12,28 +12,77 @@ use crate::scope::Status;
 use crate::shell::Shell;
 
 const VIEWERS: &[&str] = &[
-    "less", "more", "bat", "batcat", "nl", "tac", "rev", "strings", "xxd", "od", "hexdump", "diff", "comm", "paste",
-    "column", "fold", "fmt", "expand", "envsubst", "zcat", "base32", "pr", "sdiff", "view",
+    "less", "more", "bat", "batcat", "nl", "tac", "rev", "strings", "xxd", "od", "hexdump", "diff",
+    "comm", "paste", "column", "fold", "fmt", "expand", "envsubst", "zcat", "base32", "pr",
+    "sdiff", "view",
 ];
 
 pub const PROGRAMS: &[Program] = &[
-    Program { names: &["cat"], syntax: Syntax::gnu(""), run: cat },
-    Program { names: &["head", "tail"], syntax: Syntax::gnu("n|lines= c|bytes= s= pid="), run: head_or_tail },
-    Program { names: &["sort"], syntax: Syntax::gnu("o|output= k|key= t|field-separator= T= S="), run: sort },
-    Program { names: &["uniq"], syntax: Syntax::gnu("f= s= w="), run: uniq },
-    Program { names: &["cut"], syntax: Syntax::gnu("d|delimiter= f|fields= c|characters= b|bytes="), run: cut },
-    Program { names: &["tr"], syntax: Syntax::gnu("d|delete"), run: tr },
-    Program { names: &["awk", "gawk", "mawk"], syntax: Syntax::leading("F= v= f= i="), run: awk },
-    Program { names: &["jq", "yq"], syntax: Syntax::gnu("i|inplace n|null-input f|from-file="), run: jq },
-    Program { names: &["base64"], syntax: Syntax::gnu("d|D|decode w|wrap="), run: base64 },
-    Program { names: &["tee", "sponge"], syntax: Syntax::gnu("a|append"), run: tee },
-    Program { names: VIEWERS, syntax: Syntax::gnu("q|brief"), run: view },
+    Program {
+        names: &["cat"],
+        syntax: Syntax::gnu(""),
+        run: cat,
+    },
+    Program {
+        names: &["head", "tail"],
+        syntax: Syntax::gnu("n|lines= c|bytes= s= pid="),
+        run: head_or_tail,
+    },
+    Program {
+        names: &["sort"],
+        syntax: Syntax::gnu("o|output= k|key= t|field-separator= T= S="),
+        run: sort,
+    },
+    Program {
+        names: &["uniq"],
+        syntax: Syntax::gnu("f= s= w="),
+        run: uniq,
+    },
+    Program {
+        names: &["cut"],
+        syntax: Syntax::gnu("d|delimiter= f|fields= c|characters= b|bytes="),
+        run: cut,
+    },
+    Program {
+        names: &["tr"],
+        syntax: Syntax::gnu("d|delete"),
+        run: tr,
+    },
+    Program {
+        names: &["awk", "gawk", "mawk"],
+        syntax: Syntax::leading("F= v= f= i="),
+        run: awk,
+    },
+    Program {
+        names: &["jq", "yq"],
+        syntax: Syntax::gnu("i|inplace n|null-input f|from-file="),
+        run: jq,
+    },
+    Program {
+        names: &["base64"],
+        syntax: Syntax::gnu("d|D|decode w|wrap="),
+        run: base64,
+    },
+    Program {
+        names: &["tee", "sponge"],
+        syntax: Syntax::gnu("a|append"),
+        run: tee,
+    },
+    Program {
+        names: VIEWERS,
+        syntax: Syntax::gnu("q|brief"),
+        run: view,
+    },
 ];
 
 impl Shell<'_> {
     /// The files' content in a row, or standard input when there are none.
     pub fn input(&mut self, files: &[&str]) -> String {
-        if files.is_empty() { self.stdin() } else { files.iter().map(|file| self.read_argument(file)).collect() }
+        if files.is_empty() {
+            self.stdin()
+        } else {
+            files.iter().map(|file| self.read_argument(file)).collect()
+        }
     }
 
     /// Prints some unknown part of `input`.
@@ -46,11 +95,18 @@ impl Shell<'_> {
     /// The same lines in an order that isn't known.
     pub fn shuffled(&mut self, input: String) -> String {
         let hole = self.filtered(input, |_, text| Some(text.into()));
-        self.holes.last_mut().into_iter().for_each(|hole| hole.is_shuffled = true);
+        self.holes
+            .last_mut()
+            .into_iter()
+            .for_each(|hole| hole.is_shuffled = true);
         hole
     }
 
-    fn print_filtered(&mut self, input: String, filter: impl Fn(&str) -> Option<String> + 'static) -> Status {
+    fn print_filtered(
+        &mut self,
+        input: String,
+        filter: impl Fn(&str) -> Option<String> + 'static,
+    ) -> Status {
         let output = self.filtered(input, move |_, text| filter(text));
         self.print(&output);
         Status::Either
@@ -58,7 +114,9 @@ impl Shell<'_> {
 }
 
 pub fn joined<T: AsRef<str>>(lines: impl IntoIterator<Item = T>) -> String {
-    lines.into_iter().fold(String::new(), |text, line| text + line.as_ref() + "\n")
+    lines
+        .into_iter()
+        .fold(String::new(), |text, line| text + line.as_ref() + "\n")
 }
 
 fn cat(shell: &mut Shell, arguments: &Arguments) -> Status {
@@ -67,11 +125,19 @@ fn cat(shell: &mut Shell, arguments: &Arguments) -> Status {
         return shell.print_excerpt(&input);
     }
     shell.print(&input);
-    if shell.has_holes(&input) { Status::Either } else { Status::Success }
+    if shell.has_holes(&input) {
+        Status::Either
+    } else {
+        Status::Success
+    }
 }
 
 fn view(shell: &mut Shell, arguments: &Arguments) -> Status {
-    let input = shell.input(if arguments.has("q") { &[] } else { &arguments.operands });
+    let input = shell.input(if arguments.has("q") {
+        &[]
+    } else {
+        &arguments.operands
+    });
     shell.print_excerpt(&input)
 }
 
@@ -85,10 +151,18 @@ fn head_or_tail(shell: &mut Shell, arguments: &Arguments) -> Status {
     let count = arguments.value("n").or(short).unwrap_or("10");
     let is_head = arguments.program == "head";
     let is_inverse = count.starts_with(if is_head { '-' } else { '+' });
-    let Some(count) = count.trim_start_matches(['+', '-']).parse::<usize>().ok().filter(|_| !arguments.has("c")) else {
+    let Some(count) = count
+        .trim_start_matches(['+', '-'])
+        .parse::<usize>()
+        .ok()
+        .filter(|_| !arguments.has("c"))
+    else {
         return shell.print_excerpt(&input);
     };
-    let is_shuffled = shell.ancestry(&input, |_| true).into_iter().any(|index| shell.holes[index].is_shuffled);
+    let is_shuffled = shell
+        .ancestry(&input, |_| true)
+        .into_iter()
+        .any(|index| shell.holes[index].is_shuffled);
     shell.print_filtered(input, move |text| {
         let lines: Vec<&str> = text.lines().collect();
         let from_end = lines.len().saturating_sub(count);
@@ -98,7 +172,11 @@ fn head_or_tail(shell: &mut Shell, arguments: &Arguments) -> Status {
             (false, false) => &lines[from_end..],
             (false, true) => &lines[count.saturating_sub(1).min(lines.len())..],
         };
-        Some(joined(if is_shuffled && !kept.is_empty() { &lines } else { kept }))
+        Some(joined(if is_shuffled && !kept.is_empty() {
+            &lines
+        } else {
+            kept
+        }))
     })
 }
 
@@ -116,7 +194,10 @@ fn sort(shell: &mut Shell, arguments: &Arguments) -> Status {
 }
 
 fn uniq(shell: &mut Shell, arguments: &Arguments) -> Status {
-    arguments.operand(1).into_iter().for_each(|output| shell.overwrite_argument(output));
+    arguments
+        .operand(1)
+        .into_iter()
+        .for_each(|output| shell.overwrite_argument(output));
     let input = shell.input(arguments.operand(0).as_slice());
     let counts = arguments.has("c");
     shell.print_filtered(input, move |text| (!counts).then(|| text.into()))
@@ -124,16 +205,35 @@ fn uniq(shell: &mut Shell, arguments: &Arguments) -> Status {
 
 fn cut(shell: &mut Shell, arguments: &Arguments) -> Status {
     let input = shell.input(&arguments.operands);
-    let delimiter = arguments.has("f").then(|| arguments.value("d").unwrap_or("\t").to_owned());
-    let list = arguments.value("f").or(arguments.value("c")).unwrap_or_default().to_owned();
+    let delimiter = arguments
+        .has("f")
+        .then(|| arguments.value("d").unwrap_or("\t").to_owned());
+    let list = arguments
+        .value("f")
+        .or(arguments.value("c"))
+        .unwrap_or_default()
+        .to_owned();
     shell.print_filtered(input, move |text| {
         let (first, last) = list.split_once('-').unwrap_or((&list, &list));
-        let bound = |given: &str, open| if given.is_empty() { Some(open) } else { given.parse::<usize>().ok() };
+        let bound = |given: &str, open| {
+            if given.is_empty() {
+                Some(open)
+            } else {
+                given.parse::<usize>().ok()
+            }
+        };
         let (skipped, last) = (bound(first, 1)?.saturating_sub(1), bound(last, usize::MAX)?);
-        Some(joined(text.lines().map(|line| match &delimiter {
-            Some(delimiter) if !line.contains(delimiter) => line.into(),
-            Some(delimiter) => line.split(delimiter).take(last).skip(skipped).collect::<Vec<_>>().join(delimiter),
-            None => line.chars().take(last).skip(skipped).collect(),
+        Some(joined(text.lines().map(|line| {
+            match &delimiter {
+                Some(delimiter) if !line.contains(delimiter) => line.into(),
+                Some(delimiter) => line
+                    .split(delimiter)
+                    .take(last)
+                    .skip(skipped)
+                    .collect::<Vec<_>>()
+                    .join(delimiter),
+                None => line.chars().take(last).skip(skipped).collect(),
+            }
         })))
     })
 }
@@ -144,11 +244,15 @@ fn tr(shell: &mut Shell, arguments: &Arguments) -> Status {
     if arguments.has_any("s c") || from.contains(['-', '[']) || to.chars().count() > 1 {
         return shell.print_excerpt(&input);
     }
-    shell.print_filtered(input, move |text| Some(text.replace(|letter| from.contains(letter), &to)))
+    shell.print_filtered(input, move |text| {
+        Some(text.replace(|letter| from.contains(letter), &to))
+    })
 }
 
 fn awk(shell: &mut Shell, arguments: &Arguments) -> Status {
-    let (program, files) = arguments.operands.split_at(usize::from(!arguments.has("f")).min(arguments.operands.len()));
+    let (program, files) = arguments
+        .operands
+        .split_at(usize::from(!arguments.has("f")).min(arguments.operands.len()));
     if arguments.value("i") == Some("inplace") {
         files.iter().for_each(|file| shell.edit_argument(file));
         return Status::Either;
@@ -160,29 +264,39 @@ fn awk(shell: &mut Shell, arguments: &Arguments) -> Status {
     }
     if program.contains("print") {
         // A comparison with a string stands in a pattern or a condition, and so before any `print` of its statement.
-        let prints = program
-            .split([';', '{', '}'])
-            .filter(|statement| statement.trim_start().starts_with("print") && !statement.contains(">>"));
-        prints.flat_map(|statement| string_arguments(statement, ">")).for_each(|file| shell.overwrite_argument(file));
+        let prints = program.split([';', '{', '}']).filter(|statement| {
+            statement.trim_start().starts_with("print") && !statement.contains(">>")
+        });
+        prints
+            .flat_map(|statement| string_arguments(statement, ">"))
+            .for_each(|file| shell.overwrite_argument(file));
     }
-    shell.print_filtered(input, move |text| run_awk(program.trim(), separator.as_deref(), text))
+    shell.print_filtered(input, move |text| {
+        run_awk(program.trim(), separator.as_deref(), text)
+    })
 }
 
 /// The strings in awk code that follow `marker` and are all of what follows it.
 fn string_arguments<'a>(code: &'a str, marker: &'a str) -> impl Iterator<Item = &'a str> {
     let is_code = move |(at, _): &(usize, &str)| code[..*at].matches('"').count().is_multiple_of(2);
-    code.match_indices(marker).filter(is_code).filter_map(|(at, marker)| {
-        let (text, after) = code[at + marker.len()..].trim_start().strip_prefix('"')?.split_once('"')?;
-        (after.trim().is_empty() || after.starts_with(')')).then_some(text)
-    })
+    code.match_indices(marker)
+        .filter(is_code)
+        .filter_map(|(at, marker)| {
+            let (text, after) = code[at + marker.len()..]
+                .trim_start()
+                .strip_prefix('"')?
+                .split_once('"')?;
+            (after.trim().is_empty() || after.starts_with(')')).then_some(text)
+        })
 }
 
 /// Only a leading pattern and the printing of one field are worked out, which is how names get picked from a list.
 fn run_awk(program: &str, separator: Option<&str>, text: &str) -> Option<String> {
     let (wanted, action) = match program.strip_prefix('/') {
-        Some(rest) => {
-            rest.split_once("/ ").or(rest.split_once("/{")).or(rest.strip_suffix('/').map(|wanted| (wanted, "")))?
-        }
+        Some(rest) => rest
+            .split_once("/ ")
+            .or(rest.split_once("/{"))
+            .or(rest.strip_suffix('/').map(|wanted| (wanted, "")))?,
         None => ("", program),
     };
     let wanted = regex::compile(wanted, Dialect::Extended, false)?;
@@ -191,7 +305,10 @@ fn run_awk(program: &str, separator: Option<&str>, text: &str) -> Option<String>
     if action.is_empty() || (lines.is_empty() && !action.starts_with(['|', '?'])) {
         return Some(joined(lines));
     }
-    let field = action.trim_start_matches('{').strip_prefix("print$")?.trim_end_matches([';', '}']);
+    let field = action
+        .trim_start_matches('{')
+        .strip_prefix("print$")?
+        .trim_end_matches([';', '}']);
     let field = field.parse::<usize>().ok()?.checked_sub(1)?;
     Some(joined(lines.into_iter().map(|line| match separator {
         Some(separator) => line.split(separator).nth(field).unwrap_or_default(),
@@ -200,9 +317,15 @@ fn run_awk(program: &str, separator: Option<&str>, text: &str) -> Option<String>
 }
 
 fn jq(shell: &mut Shell, arguments: &Arguments) -> Status {
-    let files = arguments.operands.get(usize::from(!arguments.has("f"))..).unwrap_or_default();
+    let files = arguments
+        .operands
+        .get(usize::from(!arguments.has("f"))..)
+        .unwrap_or_default();
     if arguments.has("i") {
-        files.last().into_iter().for_each(|file| shell.edit_argument(file));
+        files
+            .last()
+            .into_iter()
+            .for_each(|file| shell.edit_argument(file));
         return Status::Either;
     }
     let input = shell.input(files);
@@ -214,7 +337,12 @@ fn base64(shell: &mut Shell, arguments: &Arguments) -> Status {
     let decodes = arguments.has("d");
     shell.print_filtered(input, move |text| {
         let encoded = decodes.then(|| text.split_whitespace().collect::<String>())?;
-        String::from_utf8(base64::engine::general_purpose::STANDARD.decode(encoded).ok()?).ok()
+        String::from_utf8(
+            base64::engine::general_purpose::STANDARD
+                .decode(encoded)
+                .ok()?,
+        )
+        .ok()
     })
 }
 

@@ -29,14 +29,30 @@ const RIPGREP: Syntax = Syntax::gnu(
 );
 
 pub const PROGRAMS: &[Program] = &[
-    Program { names: &["grep", "egrep", "fgrep", "ggrep", "zgrep"], syntax: GREP, run: grep },
-    Program { names: &["rg", "ag", "ack"], syntax: RIPGREP, run: grep },
+    Program {
+        names: &["grep", "egrep", "fgrep", "ggrep", "zgrep"],
+        syntax: GREP,
+        run: grep,
+    },
+    Program {
+        names: &["rg", "ag", "ack"],
+        syntax: RIPGREP,
+        run: grep,
+    },
 ];
 
 /// Secrets files sit near the top of a tree. Looking further would cost every recursive search a walk.
 const FOLDERS_SEARCHED_FOR_SECRETS: usize = 24;
-const NEVER_HOLD_SECRETS: &[&str] =
-    &[".git", "node_modules", "target", "dist", "build", "vendor", ".venv", "__pycache__"];
+const NEVER_HOLD_SECRETS: &[&str] = &[
+    ".git",
+    "node_modules",
+    "target",
+    "dist",
+    "build",
+    "vendor",
+    ".venv",
+    "__pycache__",
+];
 
 /// What a search looks for, and in which files.
 #[derive(Debug, Clone, Default)]
@@ -56,33 +72,61 @@ pub struct Query {
 fn grep(shell: &mut Shell, arguments: &Arguments) -> Status {
     let is_ripgrep = !arguments.program.ends_with("grep");
     let has_pattern_operand = !arguments.has_any("e f files");
-    let (pattern, mut files) =
-        arguments.operands.split_at(usize::from(has_pattern_operand).min(arguments.operands.len()));
-    let is_recursive = if is_ripgrep { !files.is_empty() || shell.streams.stdin.is_none() } else { arguments.has("r") };
+    let (pattern, mut files) = arguments
+        .operands
+        .split_at(usize::from(has_pattern_operand).min(arguments.operands.len()));
+    let is_recursive = if is_ripgrep {
+        !files.is_empty() || shell.streams.stdin.is_none()
+    } else {
+        arguments.has("r")
+    };
     if files.is_empty() && is_recursive {
         files = &["."];
     }
     let query = query(arguments, pattern, is_ripgrep);
-    let paths: Vec<PathBuf> = files.iter().filter(|file| **file != "-").map(|file| shell.path(file)).collect();
+    let paths: Vec<PathBuf> = files
+        .iter()
+        .filter(|file| **file != "-")
+        .map(|file| shell.path(file))
+        .collect();
     if !paths.is_empty() {
-        shell.emit(EffectKind::Search { paths: paths.clone() });
+        shell.emit(EffectKind::Search {
+            paths: paths.clone(),
+        });
     }
     if arguments.has("l") && !arguments.has("v") && shell.is_captured() {
-        return list_matching_files(shell, query, files, if arguments.has("Z") { '\0' } else { '\n' });
+        return list_matching_files(
+            shell,
+            query,
+            files,
+            if arguments.has("Z") { '\0' } else { '\n' },
+        );
     }
     if arguments.has_any("l L c q files") {
         shell.print_unknown(&[]);
         return Status::Either;
     }
-    let mut input = if paths.len() < files.len() || files.is_empty() { shell.stdin() } else { String::new() };
+    let mut input = if paths.len() < files.len() || files.is_empty() {
+        shell.stdin()
+    } else {
+        String::new()
+    };
     for path in &paths {
         let skips_folder = !is_recursive || arguments.has("t");
-        input += &if skips_folder { shell.read(path) } else { shell.searched_text(path, &query) };
+        input += &if skips_folder {
+            shell.read(path)
+        } else {
+            shell.searched_text(path, &query)
+        };
     }
     let is_plain = paths.len() <= 1 && !is_recursive && !arguments.has("n");
     let matches = shell.filtered(input, move |shell, text| query.select(shell, text));
     // With file names or numbers in front, the lines are known well enough to tell a leak, but not to be used.
-    let prefix = if is_plain { String::new() } else { shell.output_hole(Origin::Unknown, "", None) };
+    let prefix = if is_plain {
+        String::new()
+    } else {
+        shell.output_hole(Origin::Unknown, "", None)
+    };
     shell.print(&(prefix + &matches));
     Status::Either
 }
@@ -94,11 +138,22 @@ fn query(arguments: &Arguments, pattern: &[&str], is_ripgrep: bool) -> Query {
         "grep" | "ggrep" | "zgrep" if !arguments.has_any("E P") => Dialect::Basic,
         _ => Dialect::Extended,
     };
-    let mut patterns: Vec<String> = pattern.iter().copied().chain(arguments.values("e")).map(String::from).collect();
+    let mut patterns: Vec<String> = pattern
+        .iter()
+        .copied()
+        .chain(arguments.values("e"))
+        .map(String::from)
+        .collect();
     if arguments.has_any("x w") {
-        let (start, end) = if arguments.has("x") { ("^", "$") } else { (r"\b", r"\b") };
-        patterns =
-            patterns.iter().map(|pattern| format!("{start}(?:{}){end}", regex::translate(pattern, dialect))).collect();
+        let (start, end) = if arguments.has("x") {
+            ("^", "$")
+        } else {
+            (r"\b", r"\b")
+        };
+        patterns = patterns
+            .iter()
+            .map(|pattern| format!("{start}(?:{}){end}", regex::translate(pattern, dialect)))
+            .collect();
         dialect = Dialect::Extended;
     }
     let excluded = arguments.values("exclude").map(|glob| format!("!{glob}"));
@@ -109,24 +164,41 @@ fn query(arguments: &Arguments, pattern: &[&str], is_ripgrep: bool) -> Query {
         invert: arguments.has("v"),
         only_matching: arguments.has("o"),
         with_context: arguments.has_any("A B C"),
-        globs: arguments.values("include").map(String::from).chain(excluded).collect(),
+        globs: arguments
+            .values("include")
+            .map(String::from)
+            .chain(excluded)
+            .collect(),
         skips_hidden: is_ripgrep && !arguments.has("hidden") && arguments.count("u") < 2,
         skips_ignored: is_ripgrep && !arguments.has_any("u no-ignore no-ignore-vcs"),
     }
 }
 
-fn list_matching_files(shell: &mut Shell, query: Query, files: &[&str], terminator: char) -> Status {
-    let roots: Vec<(String, PathBuf)> = files.iter().map(|file| (file.to_string(), shell.path(file))).collect();
+fn list_matching_files(
+    shell: &mut Shell,
+    query: Query,
+    files: &[&str],
+    terminator: char,
+) -> Status {
+    let roots: Vec<(String, PathBuf)> = files
+        .iter()
+        .map(|file| (file.to_string(), shell.path(file)))
+        .collect();
     let output = shell.listing(move |shell| {
         let (mut pending, mut names) = (roots.clone(), String::new());
         while let Some((name, path)) = pending.pop() {
             if shell.files.is_folder(&path) {
                 let inside = shell.walk_folder(&path)?.into_keys().map(to_text);
                 let wanted = inside.filter(|child| !query.skips_hidden || !child.starts_with('.'));
-                let wanted =
-                    wanted.filter(|child| !query.skips_ignored || !NEVER_HOLD_SECRETS.contains(&child.as_str()));
-                pending
-                    .extend(wanted.map(|child| (format!("{}/{child}", name.trim_end_matches('/')), path.join(child))));
+                let wanted = wanted.filter(|child| {
+                    !query.skips_ignored || !NEVER_HOLD_SECRETS.contains(&child.as_str())
+                });
+                pending.extend(wanted.map(|child| {
+                    (
+                        format!("{}/{child}", name.trim_end_matches('/')),
+                        path.join(child),
+                    )
+                }));
             } else if query.takes(&path) && shell.files.kind(&path) == Some(FileKind::File) {
                 let text = shell.peek(&path)?;
                 if !query.select(shell, &text)?.is_empty() {
@@ -143,18 +215,25 @@ fn list_matching_files(shell: &mut Shell, query: Query, files: &[&str], terminat
 impl Query {
     fn takes(&self, file: &Path) -> bool {
         let name = to_text(file.file_name().unwrap_or_default());
-        let fits =
-            |glob: &str| fast_glob::glob_match(glob.trim_start_matches("**/"), &name) || pattern::matches(glob, &name);
+        let fits = |glob: &str| {
+            fast_glob::glob_match(glob.trim_start_matches("**/"), &name)
+                || pattern::matches(glob, &name)
+        };
         let (excluded, included): (Vec<&String>, Vec<&String>) =
             self.globs.iter().partition(|glob| glob.starts_with('!'));
-        !excluded.iter().any(|glob| fits(&glob[1..])) && (included.is_empty() || included.iter().any(|glob| fits(glob)))
+        !excluded.iter().any(|glob| fits(&glob[1..]))
+            && (included.is_empty() || included.iter().any(|glob| fits(glob)))
     }
 
     /// The lines that the search prints. They are matched with their secrets filled in, and come back without.
     pub fn select(&self, shell: &mut Shell, text: &str) -> Option<String> {
-        let patterns =
-            self.patterns.iter().map(|pattern| regex::compile(&shell.known(pattern)?, self.dialect, self.ignore_case));
-        let patterns: Vec<_> = patterns.collect::<Option<_>>().filter(|all: &Vec<_>| !all.is_empty())?;
+        let patterns = self
+            .patterns
+            .iter()
+            .map(|pattern| regex::compile(&shell.known(pattern)?, self.dialect, self.ignore_case));
+        let patterns: Vec<_> = patterns
+            .collect::<Option<_>>()
+            .filter(|all: &Vec<_>| !all.is_empty())?;
         let mut selected = Vec::new();
         for line in text.lines() {
             let real = shell.reveal(line);
@@ -166,9 +245,14 @@ impl Query {
                 return Some(text.into());
             }
             let is_public = line.get(found.range()) == Some(found.as_str());
-            selected.extend(
-                (!self.invert).then(|| if self.only_matching && is_public { found.as_str() } else { line }.to_owned()),
-            );
+            selected.extend((!self.invert).then(|| {
+                if self.only_matching && is_public {
+                    found.as_str()
+                } else {
+                    line
+                }
+                .to_owned()
+            }));
         }
         Some(joined(selected))
     }
@@ -184,7 +268,8 @@ impl Shell<'_> {
         for file in self.secrets_below(path, !query.skips_hidden && !query.skips_ignored) {
             // In ripgrep a glob that names a file outranks its being hidden or ignored.
             let is_named = query.globs.iter().any(|glob| !glob.starts_with('!'));
-            let is_hidden = query.skips_hidden && to_text(file.file_name().unwrap_or_default()).starts_with('.');
+            let is_hidden = query.skips_hidden
+                && to_text(file.file_name().unwrap_or_default()).starts_with('.');
             if !query.takes(&file) || (is_hidden && !is_named) {
                 continue;
             }
@@ -192,7 +277,9 @@ impl Shell<'_> {
             let lines = self.unfold(&content);
             let has_match = query.select(self, &lines) != Some(String::new());
             let is_ignored = || {
-                let named = self.world().git_output(path, &["check-ignore".into(), to_text(&file)]);
+                let named = self
+                    .world()
+                    .git_output(path, &["check-ignore".into(), to_text(&file)]);
                 named.is_some_and(|named| !named.is_empty())
             };
             if has_match && !(query.skips_ignored && !is_named && is_ignored()) {
@@ -205,13 +292,21 @@ impl Shell<'_> {
     /// The secrets files in a folder, and with `deeper` in the first few folders below it.
     pub fn secrets_below(&self, folder: &Path, deeper: bool) -> Vec<PathBuf> {
         let (mut pending, mut found) = (VecDeque::from([folder.to_owned()]), Vec::new());
-        for _ in 0..if deeper { FOLDERS_SEARCHED_FOR_SECRETS } else { 1 } {
-            let Some(folder) = pending.pop_front() else { break };
+        for _ in 0..if deeper {
+            FOLDERS_SEARCHED_FOR_SECRETS
+        } else {
+            1
+        } {
+            let Some(folder) = pending.pop_front() else {
+                break;
+            };
             for (name, kind) in self.files.list(&folder) {
                 let path = folder.join(&name);
                 if kind == FileKind::File && is_secrets_file(&path) {
                     found.push(path);
-                } else if kind == FileKind::Folder && !NEVER_HOLD_SECRETS.iter().any(|skipped| name == *skipped) {
+                } else if kind == FileKind::Folder
+                    && !NEVER_HOLD_SECRETS.iter().any(|skipped| name == *skipped)
+                {
                     pending.push_back(path);
                 }
             }

@@ -12,12 +12,25 @@ use crate::regex::Dialect;
 use crate::scope::Status;
 use crate::shell::Shell;
 
-const NODE: Syntax = Syntax::leading("e|eval= p|print=? r|require= import= loader= input-type= env-file= c|check");
+const NODE: Syntax =
+    Syntax::leading("e|eval= p|print=? r|require= import= loader= input-type= env-file= c|check");
 
 pub const PROGRAMS: &[Program] = &[
-    Program { names: &["python", "python2", "python3", "pypy3"], syntax: Syntax::RAW, run: python },
-    Program { names: &["node", "nodejs", "tsx", "ts-node", "zx"], syntax: NODE, run: node },
-    Program { names: &["deno"], syntax: Syntax::gnu("config="), run: deno },
+    Program {
+        names: &["python", "python2", "python3", "pypy3"],
+        syntax: Syntax::RAW,
+        run: python,
+    },
+    Program {
+        names: &["node", "nodejs", "tsx", "ts-node", "zx"],
+        syntax: NODE,
+        run: node,
+    },
+    Program {
+        names: &["deno"],
+        syntax: Syntax::gnu("config="),
+        run: deno,
+    },
     Program {
         names: &["ruby"],
         syntax: Syntax::leading("e= r= I= i=?"),
@@ -32,8 +45,15 @@ pub const PROGRAMS: &[Program] = &[
 
 fn python(shell: &mut Shell, arguments: &Arguments) -> Status {
     // `-c` and `-m` end Python's own options.
-    let is_last = |word: &String| word.starts_with('-') && !word.starts_with("--") && word.ends_with(['c', 'm']);
-    let end = arguments.words.iter().position(is_last).map_or(usize::MAX, |at| at + 2).min(arguments.words.len());
+    let is_last = |word: &String| {
+        word.starts_with('-') && !word.starts_with("--") && word.ends_with(['c', 'm'])
+    };
+    let end = arguments
+        .words
+        .iter()
+        .position(is_last)
+        .map_or(usize::MAX, |at| at + 2)
+        .min(arguments.words.len());
     let own = Syntax::leading("c= m= W= X=").parse("python", &arguments.words[..end]);
     let operands = [&own.rest(0), &arguments.words[end..]].concat();
     match (own.value("c"), own.value("m")) {
@@ -46,8 +66,10 @@ fn python(shell: &mut Shell, arguments: &Arguments) -> Status {
 }
 
 fn node(shell: &mut Shell, arguments: &Arguments) -> Status {
-    let dotenv =
-        arguments.value("env-file").or(arguments.values("r").any(|module| module == "dotenv/config").then_some(".env"));
+    let dotenv = arguments.value("env-file").or(arguments
+        .values("r")
+        .any(|module| module == "dotenv/config")
+        .then_some(".env"));
     shell.subshell(|shell| {
         dotenv.into_iter().for_each(|file| shell.load_dotenv(file));
         shell.scope.status = node_program(shell, arguments);
@@ -56,12 +78,19 @@ fn node(shell: &mut Shell, arguments: &Arguments) -> Status {
 
 fn node_program(shell: &mut Shell, arguments: &Arguments) -> Status {
     let operands = arguments.rest(0);
-    match (arguments.value("e"), arguments.has("p"), operands.split_first()) {
+    match (
+        arguments.value("e"),
+        arguments.has("p"),
+        operands.split_first(),
+    ) {
         _ if arguments.has_any("c v version test") => Status::Either,
         (Some(source), ..) => inline(shell, JavaScript, source, &operands),
-        (None, true, Some((source, rest))) => {
-            inline(shell, JavaScript, &format!("console.log({})", source.trim_end_matches(';')), rest)
-        }
+        (None, true, Some((source, rest))) => inline(
+            shell,
+            JavaScript,
+            &format!("console.log({})", source.trim_end_matches(';')),
+            rest,
+        ),
         _ => from_file(shell, JavaScript, &operands),
     }
 }
@@ -70,7 +99,9 @@ fn deno(shell: &mut Shell, arguments: &Arguments) -> Status {
     match arguments.operands.as_slice() {
         ["eval", source, ..] => inline(shell, JavaScript, source, &arguments.rest(2)),
         ["run", address, ..] if address.contains("://") => {
-            shell.emit(gateward_model::EffectKind::RunDownload { address: shell.spell(address) });
+            shell.emit(gateward_model::EffectKind::RunDownload {
+                address: shell.spell(address),
+            });
             Status::Either
         }
         ["run", ..] => from_file(shell, JavaScript, &arguments.rest(1)),
@@ -80,17 +111,26 @@ fn deno(shell: &mut Shell, arguments: &Arguments) -> Status {
 
 fn one_liner(shell: &mut Shell, arguments: &Arguments, language: ScriptLanguage) -> Status {
     if !arguments.has("e") {
-        return if arguments.has_any("c v") { Status::Either } else { from_file(shell, language, &arguments.rest(0)) };
+        return if arguments.has_any("c v") {
+            Status::Either
+        } else {
+            from_file(shell, language, &arguments.rest(0))
+        };
     }
     let source = arguments.values("e").collect::<Vec<_>>().join("\n");
     if !arguments.has_any("p n") {
         return inline(shell, language, &source, &arguments.rest(0));
     }
     // A Perl loop of substitutions reads as sed does.
-    let as_sed =
-        (1..=9).fold(source.clone(), |source, group| source.replace(&format!("${group}"), &format!("\\{group}")));
-    let script =
-        Script { source: as_sed, dialect: Dialect::Extended, is_quiet: false, is_opaque: arguments.has_any("n 0") };
+    let as_sed = (1..=9).fold(source.clone(), |source, group| {
+        source.replace(&format!("${group}"), &format!("\\{group}"))
+    });
+    let script = Script {
+        source: as_sed,
+        dialect: Dialect::Extended,
+        is_quiet: false,
+        is_opaque: arguments.has_any("n 0"),
+    };
     shell.edit_stream(&script, &arguments.operands, arguments.has("i"));
     if !source.trim_start().starts_with('s') || source.contains("system") {
         inline(shell, language, &source, &[]);
@@ -98,7 +138,12 @@ fn one_liner(shell: &mut Shell, arguments: &Arguments, language: ScriptLanguage)
     Status::Either
 }
 
-fn inline(shell: &mut Shell, language: ScriptLanguage, source: &str, arguments: &[String]) -> Status {
+fn inline(
+    shell: &mut Shell,
+    language: ScriptLanguage,
+    source: &str,
+    arguments: &[String],
+) -> Status {
     let source = shell.code(source);
     play(shell, language, &source, None, arguments);
     shell.print_unknown(arguments);
@@ -110,10 +155,13 @@ fn inline(shell: &mut Shell, language: ScriptLanguage, source: &str, arguments: 
 fn from_file(shell: &mut Shell, language: ScriptLanguage, words: &[String]) -> Status {
     let Some((file, arguments)) = words.split_first().filter(|(file, _)| *file != "-") else {
         let source = shell.stdin();
-        return shell.with_stdin(None, |shell| inline(shell, language, &source, words.get(1..).unwrap_or_default()));
+        return shell.with_stdin(None, |shell| {
+            inline(shell, language, &source, words.get(1..).unwrap_or_default())
+        });
     };
     // `python manage.py flush` is Django's command, whatever the file says, and `node ace` is AdonisJS's.
-    if (file.contains('.') || file == "ace") && super::find(crate::paths::base_name(file)).is_some() {
+    if (file.contains('.') || file == "ace") && super::find(crate::paths::base_name(file)).is_some()
+    {
         return shell.run_child(&[&[crate::paths::base_name(file).into()], arguments].concat());
     }
     if let Some(source) = shell.code_in(file) {

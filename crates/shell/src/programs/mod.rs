@@ -58,17 +58,28 @@ pub struct Program {
 impl Program {
     pub fn play(&self, shell: &mut Shell, name: &str, words: &[String]) -> Status {
         let arguments = self.syntax.parse(name, words);
-        if arguments.has("help") { Status::Either } else { (self.run)(shell, &arguments) }
+        if arguments.has("help") {
+            Status::Either
+        } else {
+            (self.run)(shell, &arguments)
+        }
     }
 }
 
 /// Whether the command does nothing with the files that it is given but print from them.
 pub fn only_reads(command: &[String]) -> bool {
-    let Some(name) = command.first().map(|first| crate::paths::base_name(first)) else { return false };
+    let Some(name) = command.first().map(|first| crate::paths::base_name(first)) else {
+        return false;
+    };
     let is_in = |table: &[Program]| table.iter().any(|program| program.names.contains(&name));
-    let may_write = |word: &String| word.starts_with("--in") || (word.starts_with('-') && word.contains(['i', 'o']));
-    let is_filter = (is_in(filters::PROGRAMS) || is_in(sed::PROGRAMS)) && !matches!(name, "tee" | "sponge" | "uniq");
-    is_in(grep::PROGRAMS) || is_in(printing::PROGRAMS) || (is_filter && !command.iter().any(may_write))
+    let may_write = |word: &String| {
+        word.starts_with("--in") || (word.starts_with('-') && word.contains(['i', 'o']))
+    };
+    let is_filter = (is_in(filters::PROGRAMS) || is_in(sed::PROGRAMS))
+        && !matches!(name, "tee" | "sponge" | "uniq");
+    is_in(grep::PROGRAMS)
+        || is_in(printing::PROGRAMS)
+        || (is_filter && !command.iter().any(may_write))
 }
 
 pub fn find(name: &str) -> Option<&'static Program> {
@@ -78,5 +89,10 @@ pub fn find(name: &str) -> Option<&'static Program> {
         .next()
         .filter(|stem| name.contains('@') || ["python2", "python3", "mkfs"].contains(stem));
     let name = stem.unwrap_or(name);
-    TABLES.iter().chain(data::TABLES).copied().flatten().find(|program| program.names.contains(&name))
+    TABLES
+        .iter()
+        .chain(data::TABLES)
+        .copied()
+        .flatten()
+        .find(|program| program.names.contains(&name))
 }

@@ -19,41 +19,83 @@ const WGET: Syntax = Syntax::gnu(
 );
 
 pub const PROGRAMS: &[Program] = &[
-    Program { names: &["curl"], syntax: CURL, run: curl },
-    Program { names: &["wget"], syntax: WGET, run: wget },
-    Program { names: &["http", "https", "xh"], syntax: Syntax::gnu("o|output= a|auth="), run: httpie },
     Program {
-        names: &["nc", "ncat", "netcat", "socat", "telnet", "mail", "sendmail"],
+        names: &["curl"],
+        syntax: CURL,
+        run: curl,
+    },
+    Program {
+        names: &["wget"],
+        syntax: WGET,
+        run: wget,
+    },
+    Program {
+        names: &["http", "https", "xh"],
+        syntax: Syntax::gnu("o|output= a|auth="),
+        run: httpie,
+    },
+    Program {
+        names: &[
+            "nc", "ncat", "netcat", "socat", "telnet", "mail", "sendmail",
+        ],
         syntax: Syntax::RAW,
         run: send_input,
     },
 ];
 
 fn curl(shell: &mut Shell, arguments: &Arguments) -> Status {
-    for body in ["d", "F", "data-raw"].into_iter().flat_map(|option| arguments.values(option)) {
+    for body in ["d", "F", "data-raw"]
+        .into_iter()
+        .flat_map(|option| arguments.values(option))
+    {
         send_field(shell, body);
     }
-    arguments.values("T").for_each(|file| shell.upload_argument(file));
-    let address = arguments.operand(0).or(arguments.value("url")).unwrap_or_default();
+    arguments
+        .values("T")
+        .for_each(|file| shell.upload_argument(file));
+    let address = arguments
+        .operand(0)
+        .or(arguments.value("url"))
+        .unwrap_or_default();
     super::data::request(
         shell,
         arguments.value("X").unwrap_or("GET"),
         address,
-        &arguments.values("d").chain(arguments.values("data-raw")).collect::<String>(),
+        &arguments
+            .values("d")
+            .chain(arguments.values("data-raw"))
+            .collect::<String>(),
     );
-    let file = arguments.value("o").or(arguments.has("O").then(|| file_name(address)));
-    let file = file.map(|file| arguments.value("output-dir").map_or(file.into(), |folder| format!("{folder}/{file}")));
+    let file = arguments
+        .value("o")
+        .or(arguments.has("O").then(|| file_name(address)));
+    let file = file.map(|file| {
+        arguments
+            .value("output-dir")
+            .map_or(file.into(), |folder| format!("{folder}/{file}"))
+    });
     download(shell, address, file.as_deref())
 }
 
 fn wget(shell: &mut Shell, arguments: &Arguments) -> Status {
-    arguments.values("post-file").for_each(|file| shell.upload_argument(file));
-    arguments.values("post-data").for_each(|body| shell.upload(body));
+    arguments
+        .values("post-file")
+        .for_each(|file| shell.upload_argument(file));
+    arguments
+        .values("post-data")
+        .for_each(|body| shell.upload(body));
     let address = arguments.operand(0).unwrap_or_default();
-    let own_name = format!("{}/{}", arguments.value("P").unwrap_or("."), file_name(address));
+    let own_name = format!(
+        "{}/{}",
+        arguments.value("P").unwrap_or("."),
+        file_name(address)
+    );
     match arguments.value("O") {
         // Left to itself, wget picks a name that is free.
-        None if shell.kind(&own_name).is_some() || shell.has_holes(&own_name) || arguments.has("spider") => {
+        None if shell.kind(&own_name).is_some()
+            || shell.has_holes(&own_name)
+            || arguments.has("spider") =>
+        {
             Status::Either
         }
         file => download(shell, address, Some(file.unwrap_or(&own_name))),
@@ -64,11 +106,18 @@ fn httpie(shell: &mut Shell, arguments: &Arguments) -> Status {
     if let [method, address, ..] = arguments.operands[..] {
         super::data::request(shell, method, address, "");
     }
-    arguments.operands.iter().for_each(|item| send_field(shell, item));
+    arguments
+        .operands
+        .iter()
+        .for_each(|item| send_field(shell, item));
     send_input(shell, arguments);
     download(
         shell,
-        arguments.operands.iter().find(|operand| operand.contains(['.', ':'])).unwrap_or(&""),
+        arguments
+            .operands
+            .iter()
+            .find(|operand| operand.contains(['.', ':']))
+            .unwrap_or(&""),
         arguments.value("o"),
     )
 }

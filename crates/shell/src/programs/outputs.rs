@@ -14,11 +14,31 @@ pub const PROGRAMS: &[Program] = &[
         syntax: Syntax::gnu("o|output= f= t= r="),
         run: convert,
     },
-    Program { names: &["openssl"], syntax: Syntax::words("out= keyout= in="), run: openssl },
-    Program { names: &["ssh-keygen"], syntax: Syntax::gnu("f= t= N= C= b= P="), run: ssh_keygen },
-    Program { names: &["cc", "gcc", "g++", "clang", "clang++", "rustc"], syntax: Syntax::RAW, run: compile },
-    Program { names: &["create-vite"], syntax: Syntax::gnu("t|template="), run: scaffold },
-    Program { names: &["venv", "virtualenv"], syntax: Syntax::gnu("c|clear p|python= prompt="), run: environment },
+    Program {
+        names: &["openssl"],
+        syntax: Syntax::words("out= keyout= in="),
+        run: openssl,
+    },
+    Program {
+        names: &["ssh-keygen"],
+        syntax: Syntax::gnu("f= t= N= C= b= P="),
+        run: ssh_keygen,
+    },
+    Program {
+        names: &["cc", "gcc", "g++", "clang", "clang++", "rustc"],
+        syntax: Syntax::RAW,
+        run: compile,
+    },
+    Program {
+        names: &["create-vite"],
+        syntax: Syntax::gnu("t|template="),
+        run: scaffold,
+    },
+    Program {
+        names: &["venv", "virtualenv"],
+        syntax: Syntax::gnu("c|clear p|python= prompt="),
+        run: environment,
+    },
 ];
 
 fn convert(shell: &mut Shell, arguments: &Arguments) -> Status {
@@ -35,7 +55,10 @@ fn convert(shell: &mut Shell, arguments: &Arguments) -> Status {
 }
 
 fn openssl(shell: &mut Shell, arguments: &Arguments) -> Status {
-    arguments.values("out").chain(arguments.values("keyout")).for_each(|file| shell.overwrite_argument(file));
+    arguments
+        .values("out")
+        .chain(arguments.values("keyout"))
+        .for_each(|file| shell.overwrite_argument(file));
     let prints_input = matches!(arguments.operand(0), Some("base64" | "rsa" | "pkey" | "ec"))
         && !arguments.has_any("out pubout noout");
     if prints_input {
@@ -49,7 +72,10 @@ fn openssl(shell: &mut Shell, arguments: &Arguments) -> Status {
 fn ssh_keygen(shell: &mut Shell, arguments: &Arguments) -> Status {
     if shell.streams.stdin.is_some() && !arguments.has_any("l y p c R F Y e i") {
         let home = shell.variable("HOME").unwrap_or_default();
-        let usual = format!("{home}/.ssh/id_{}", arguments.value("t").unwrap_or("ed25519"));
+        let usual = format!(
+            "{home}/.ssh/id_{}",
+            arguments.value("t").unwrap_or("ed25519")
+        );
         shell.overwrite_argument(arguments.value("f").unwrap_or(&usual));
     }
     Status::Either
@@ -57,10 +83,19 @@ fn ssh_keygen(shell: &mut Shell, arguments: &Arguments) -> Status {
 
 /// Replacing the last build is routine. The accident is `cc -o main.c`.
 fn compile(shell: &mut Shell, arguments: &Arguments) -> Status {
-    let output = arguments.operands.iter().skip_while(|word| **word != "-o").nth(1);
-    let is_source =
-        |file: &&&str| file.rsplit_once('.').is_some_and(|(_, extension)| SOURCE_EXTENSIONS.contains(&extension));
-    output.filter(is_source).into_iter().for_each(|file| shell.overwrite_argument(file));
+    let output = arguments
+        .operands
+        .iter()
+        .skip_while(|word| **word != "-o")
+        .nth(1);
+    let is_source = |file: &&&str| {
+        file.rsplit_once('.')
+            .is_some_and(|(_, extension)| SOURCE_EXTENSIONS.contains(&extension))
+    };
+    output
+        .filter(is_source)
+        .into_iter()
+        .for_each(|file| shell.overwrite_argument(file));
     Status::Either
 }
 
@@ -77,7 +112,9 @@ fn environment(shell: &mut Shell, arguments: &Arguments) -> Status {
 
 /// `--overwrite` empties the folder of everything but `.git`.
 fn scaffold(shell: &mut Shell, arguments: &Arguments) -> Status {
-    let Some(folder) = arguments.operand(0).filter(|_| arguments.has("overwrite")) else { return Status::Either };
+    let Some(folder) = arguments.operand(0).filter(|_| arguments.has("overwrite")) else {
+        return Status::Either;
+    };
     let folder = shell.path(folder);
     if shell.files.kind(&folder) == Some(FileKind::Folder) {
         shell

@@ -12,19 +12,51 @@ use crate::scope::Status;
 use crate::shell::Shell;
 
 pub const PROGRAMS: &[Program] = &[
-    Program { names: &["echo"], syntax: Syntax::RAW, run: echo },
-    Program { names: &["printf"], syntax: Syntax::leading("v="), run: printf },
-    Program { names: &["pwd"], syntax: Syntax::RAW, run: |shell, _| line(shell, &to_text(&*shell.scope.cwd)) },
-    Program { names: &["basename", "dirname"], syntax: Syntax::gnu(""), run: path_part },
-    Program { names: &["realpath", "readlink"], syntax: Syntax::gnu(""), run: realpath },
-    Program { names: &["date", "uuidgen", "seq", "expr", "nproc"], syntax: Syntax::RAW, run: some_word },
+    Program {
+        names: &["echo"],
+        syntax: Syntax::RAW,
+        run: echo,
+    },
+    Program {
+        names: &["printf"],
+        syntax: Syntax::leading("v="),
+        run: printf,
+    },
+    Program {
+        names: &["pwd"],
+        syntax: Syntax::RAW,
+        run: |shell, _| line(shell, &to_text(&*shell.scope.cwd)),
+    },
+    Program {
+        names: &["basename", "dirname"],
+        syntax: Syntax::gnu(""),
+        run: path_part,
+    },
+    Program {
+        names: &["realpath", "readlink"],
+        syntax: Syntax::gnu(""),
+        run: realpath,
+    },
+    Program {
+        names: &["date", "uuidgen", "seq", "expr", "nproc"],
+        syntax: Syntax::RAW,
+        run: some_word,
+    },
     Program {
         names: &["ls"],
         syntax: Syntax::gnu("a|all A|almost-all d|directory I|ignore= w|width= color=?"),
         run: ls,
     },
-    Program { names: &["printenv"], syntax: Syntax::gnu(""), run: printenv },
-    Program { names: &["declare", "typeset"], syntax: Syntax::gnu(""), run: printenv },
+    Program {
+        names: &["printenv"],
+        syntax: Syntax::gnu(""),
+        run: printenv,
+    },
+    Program {
+        names: &["declare", "typeset"],
+        syntax: Syntax::gnu(""),
+        run: printenv,
+    },
 ];
 
 fn line(shell: &mut Shell, text: &str) -> Status {
@@ -33,26 +65,46 @@ fn line(shell: &mut Shell, text: &str) -> Status {
 }
 
 fn echo(shell: &mut Shell, arguments: &Arguments) -> Status {
-    let is_flag =
-        |word: &&&str| word.len() > 1 && word.starts_with('-') && word[1..].chars().all(|flag| "neE".contains(flag));
-    let (flags, words) = arguments.operands.split_at(arguments.operands.iter().take_while(is_flag).count());
+    let is_flag = |word: &&&str| {
+        word.len() > 1
+            && word.starts_with('-')
+            && word[1..].chars().all(|flag| "neE".contains(flag))
+    };
+    let (flags, words) = arguments
+        .operands
+        .split_at(arguments.operands.iter().take_while(is_flag).count());
     let flags = flags.concat();
-    let text = if flags.contains('e') { unescape(&words.join(" ")) } else { words.join(" ") };
-    shell.print(&if flags.contains('n') { text } else { text + "\n" });
+    let text = if flags.contains('e') {
+        unescape(&words.join(" "))
+    } else {
+        words.join(" ")
+    };
+    shell.print(&if flags.contains('n') {
+        text
+    } else {
+        text + "\n"
+    });
     Status::Success
 }
 
 fn printf(shell: &mut Shell, arguments: &Arguments) -> Status {
     // A format such as `--- %s` is no option.
-    let words =
-        if arguments.has("v") || arguments.separator.is_some() { arguments.rest(0) } else { arguments.words.to_vec() };
-    let Some((format, values)) = words.split_first() else { return Status::Failure };
+    let words = if arguments.has("v") || arguments.separator.is_some() {
+        arguments.rest(0)
+    } else {
+        arguments.words.to_vec()
+    };
+    let Some((format, values)) = words.split_first() else {
+        return Status::Failure;
+    };
     let (format, mut values, mut text) = (unescape(format), values.iter(), String::new());
     loop {
         let (before, mut rest) = (values.len(), format.as_str());
         while let Some((plain, after)) = rest.split_once('%') {
             text += plain;
-            let mut after = after.trim_start_matches(|flag: char| "-+ #.*0123456789".contains(flag)).chars();
+            let mut after = after
+                .trim_start_matches(|flag: char| "-+ #.*0123456789".contains(flag))
+                .chars();
             match after.next() {
                 Some('%') => text.push('%'),
                 Some('b') => text += &unescape(values.next().map_or("", String::as_str)),
@@ -77,11 +129,19 @@ pub fn unescape(text: &str) -> String {
     let (mut result, mut rest) = (Vec::new(), text);
     while let Some((plain, after)) = rest.split_once('\\') {
         result.extend(plain.bytes());
-        let (radix, digits) = after.strip_prefix('x').map_or((8, after), |digits| (16, digits));
-        let count =
-            digits.chars().take(if radix == 8 { 3 } else { 2 }).take_while(|digit| digit.is_digit(radix)).count();
-        let named =
-            after.chars().next().and_then(|letter| "ntr\\".find(letter)).and_then(|at| "\n\t\r\\".chars().nth(at));
+        let (radix, digits) = after
+            .strip_prefix('x')
+            .map_or((8, after), |digits| (16, digits));
+        let count = digits
+            .chars()
+            .take(if radix == 8 { 3 } else { 2 })
+            .take_while(|digit| digit.is_digit(radix))
+            .count();
+        let named = after
+            .chars()
+            .next()
+            .and_then(|letter| "ntr\\".find(letter))
+            .and_then(|at| "\n\t\r\\".chars().nth(at));
         let (letter, tail) = match (u8::from_str_radix(&digits[..count], radix), named) {
             (Ok(code), _) => (code, &digits[count..]),
             (_, Some(letter)) => (letter as u8, &after[1..]),
@@ -101,7 +161,13 @@ fn path_part(shell: &mut Shell, arguments: &Arguments) -> Status {
         return Status::Either;
     }
     if arguments.program == "basename" {
-        return line(shell, arguments.operand(1).and_then(|suffix| name.strip_suffix(suffix)).unwrap_or(name));
+        return line(
+            shell,
+            arguments
+                .operand(1)
+                .and_then(|suffix| name.strip_suffix(suffix))
+                .unwrap_or(name),
+        );
     }
     let parent = Path::new(&path).parent().map_or("/".into(), to_text);
     line(shell, if parent.is_empty() { "." } else { &parent })
@@ -128,8 +194,15 @@ fn ls(shell: &mut Shell, arguments: &Arguments) -> Status {
     }
     let is_ordered = !arguments.has_any("t S r U");
     let (shows_hidden, names_only) = (arguments.has_any("a A"), arguments.has("d"));
-    let operands = if arguments.operands.is_empty() { &["."][..] } else { &arguments.operands };
-    let targets: Vec<_> = operands.iter().map(|operand| (operand.to_string(), shell.path(operand))).collect();
+    let operands = if arguments.operands.is_empty() {
+        &["."][..]
+    } else {
+        &arguments.operands
+    };
+    let targets: Vec<_> = operands
+        .iter()
+        .map(|operand| (operand.to_string(), shell.path(operand)))
+        .collect();
     let output = shell.listing(move |shell| {
         let mut names = Vec::new();
         for (operand, path) in &targets {
@@ -144,7 +217,11 @@ fn ls(shell: &mut Shell, arguments: &Arguments) -> Status {
         }
         Some(names.iter().flat_map(|name| [name, "\n"]).collect())
     });
-    let output = if is_ordered { output } else { shell.shuffled(output) };
+    let output = if is_ordered {
+        output
+    } else {
+        shell.shuffled(output)
+    };
     shell.print(&output);
     Status::Either
 }
@@ -163,9 +240,15 @@ fn printenv(shell: &mut Shell, arguments: &Arguments) -> Status {
 impl Shell<'_> {
     pub fn print_environment(&mut self, only_exported: bool) {
         let mut names = self.world().variable_names();
-        let own = self.scope.variables.iter().filter(|(_, variable)| variable.exported || !only_exported);
+        let own = self
+            .scope
+            .variables
+            .iter()
+            .filter(|(_, variable)| variable.exported || !only_exported);
         names.extend(own.map(|(name, _)| name.clone()));
-        let lines = names.iter().filter_map(|name| Some(format!("{name}={}\n", self.variable(name)?)));
+        let lines = names
+            .iter()
+            .filter_map(|name| Some(format!("{name}={}\n", self.variable(name)?)));
         let text: String = lines.collect();
         self.print(&text);
     }

@@ -18,14 +18,46 @@ pub const PROGRAMS: &[Program] = &[
         syntax: Syntax::gnu("r|R|recursive f|force d|dir version"),
         run: rm,
     },
-    Program { names: &["rimraf", "del-cli", "premove"], syntax: Syntax::gnu("d|dry-run"), run: rimraf },
-    Program { names: &["rmdir"], syntax: Syntax::gnu(""), run: rmdir },
-    Program { names: &["shred"], syntax: Syntax::gnu("n|iterations= s|size= u|remove"), run: shred },
-    Program { names: &["truncate"], syntax: Syntax::gnu("s|size= r|reference="), run: truncate },
-    Program { names: &["mkdir"], syntax: Syntax::gnu("m|mode= p|parents"), run: mkdir },
-    Program { names: &["touch"], syntax: Syntax::gnu("d|date= r|reference= t= c|no-create"), run: touch },
-    Program { names: &["mktemp"], syntax: Syntax::gnu("d|directory u|dry-run p= tmpdir=? suffix="), run: mktemp },
-    Program { names: &["chmod", "chown", "chgrp"], syntax: Syntax::RAW, run: change_access },
+    Program {
+        names: &["rimraf", "del-cli", "premove"],
+        syntax: Syntax::gnu("d|dry-run"),
+        run: rimraf,
+    },
+    Program {
+        names: &["rmdir"],
+        syntax: Syntax::gnu(""),
+        run: rmdir,
+    },
+    Program {
+        names: &["shred"],
+        syntax: Syntax::gnu("n|iterations= s|size= u|remove"),
+        run: shred,
+    },
+    Program {
+        names: &["truncate"],
+        syntax: Syntax::gnu("s|size= r|reference="),
+        run: truncate,
+    },
+    Program {
+        names: &["mkdir"],
+        syntax: Syntax::gnu("m|mode= p|parents"),
+        run: mkdir,
+    },
+    Program {
+        names: &["touch"],
+        syntax: Syntax::gnu("d|date= r|reference= t= c|no-create"),
+        run: touch,
+    },
+    Program {
+        names: &["mktemp"],
+        syntax: Syntax::gnu("d|directory u|dry-run p= tmpdir=? suffix="),
+        run: mktemp,
+    },
+    Program {
+        names: &["chmod", "chown", "chgrp"],
+        syntax: Syntax::RAW,
+        run: change_access,
+    },
 ];
 
 fn rm(shell: &mut Shell, arguments: &Arguments) -> Status {
@@ -37,7 +69,11 @@ fn rm(shell: &mut Shell, arguments: &Arguments) -> Status {
         let is_refused = kind == Some(FileKind::Folder) && !arguments.has("r") && !is_empty();
         // rm refuses `.` and `..`, but whoever types that has lost track of where they are.
         if is_refused || operand.is_empty() {
-            status = status.and(if is_refused { Status::Failure } else { arguments.has("f").into() });
+            status = status.and(if is_refused {
+                Status::Failure
+            } else {
+                arguments.has("f").into()
+            });
             continue;
         }
         if kind.is_none() && !arguments.has("f") {
@@ -58,7 +94,11 @@ fn rimraf(shell: &mut Shell, arguments: &Arguments) -> Status {
 
 impl Shell<'_> {
     pub fn delete_matching(&mut self, pattern: &str) {
-        for matched in self.glob(pattern).iter().filter(|matched| !matched.is_empty()) {
+        for matched in self
+            .glob(pattern)
+            .iter()
+            .filter(|matched| !matched.is_empty())
+        {
             let path = self.entry_path(matched);
             self.delete(&path);
         }
@@ -74,7 +114,10 @@ impl Shell<'_> {
 
     /// Makes a new file or folder in the temp folder.
     pub fn make_temporary(&mut self, template: Option<&Path>, entry: Entry) -> String {
-        let folder = self.variable("TMPDIR").filter(|folder| !folder.is_empty()).unwrap_or_else(|| "/tmp".into());
+        let folder = self
+            .variable("TMPDIR")
+            .filter(|folder| !folder.is_empty())
+            .unwrap_or_else(|| "/tmp".into());
         let template = template.map_or_else(|| format!("{folder}/tmp.XXXXXXXXXX"), to_text);
         let name = format!("{template}{}", self.files.changed.len());
         let path = self.path(&name);
@@ -94,13 +137,20 @@ fn rmdir(shell: &mut Shell, arguments: &Arguments) -> Status {
 }
 
 fn shred(shell: &mut Shell, arguments: &Arguments) -> Status {
-    arguments.operands.iter().for_each(|operand| shell.overwrite_argument(operand));
+    arguments
+        .operands
+        .iter()
+        .for_each(|operand| shell.overwrite_argument(operand));
     Status::Either
 }
 
 fn truncate(shell: &mut Shell, arguments: &Arguments) -> Status {
     let size = arguments.value("s").unwrap_or_default();
-    for operand in arguments.operands.iter().filter(|_| !size.starts_with(['+', '>', '%'])) {
+    for operand in arguments
+        .operands
+        .iter()
+        .filter(|_| !size.starts_with(['+', '>', '%']))
+    {
         if size == "0" {
             let path = shell.path(operand);
             shell.write(&path, "", Manner::Overwrite);
@@ -115,10 +165,16 @@ fn mkdir(shell: &mut Shell, arguments: &Arguments) -> Status {
     let mut status = Status::Success;
     for operand in &arguments.operands {
         let path = shell.path(operand);
-        let has_parent = path.parent().is_some_and(|parent| shell.files.is_folder(parent) || !shell.is_visible(parent));
+        let has_parent = path
+            .parent()
+            .is_some_and(|parent| shell.files.is_folder(parent) || !shell.is_visible(parent));
         match shell.files.kind(&path) {
-            Some(kind) => status = status.and((kind == FileKind::Folder && arguments.has("p")).into()),
-            None if has_parent || arguments.has("p") || shell.files_may_appear => shell.make_folder(&path),
+            Some(kind) => {
+                status = status.and((kind == FileKind::Folder && arguments.has("p")).into())
+            }
+            None if has_parent || arguments.has("p") || shell.files_may_appear => {
+                shell.make_folder(&path)
+            }
             None => status = Status::Failure,
         }
     }
@@ -137,12 +193,23 @@ fn touch(shell: &mut Shell, arguments: &Arguments) -> Status {
 
 fn mktemp(shell: &mut Shell, arguments: &Arguments) -> Status {
     let folder = arguments.value("p").or(arguments.value("tmpdir"));
-    let template = arguments.operand(0).filter(|_| folder.is_some() || !arguments.has_any("t tmpdir"));
+    let template = arguments
+        .operand(0)
+        .filter(|_| folder.is_some() || !arguments.has_any("t tmpdir"));
     let template = match (folder, template) {
-        (Some(folder), name) => Some(Path::new(folder).join(base_name(name.unwrap_or("tmp.XXXXXXXXXX")))),
+        (Some(folder), name) => {
+            Some(Path::new(folder).join(base_name(name.unwrap_or("tmp.XXXXXXXXXX"))))
+        }
         (None, name) => name.map(Into::into),
     };
-    let entry = if arguments.has("d") { Entry::Folder } else { Entry::File { text: String::new(), heir_of: None } };
+    let entry = if arguments.has("d") {
+        Entry::Folder
+    } else {
+        Entry::File {
+            text: String::new(),
+            heir_of: None,
+        }
+    };
     let name = shell.make_temporary(template.as_deref(), entry);
     shell.print(&(name + "\n"));
     Status::Success
@@ -151,10 +218,14 @@ fn mktemp(shell: &mut Shell, arguments: &Arguments) -> Status {
 fn change_access(shell: &mut Shell, arguments: &Arguments) -> Status {
     // A mode such as `-x` looks like an option, so these are told apart here.
     let is_option = |word: &&str| {
-        word.starts_with("--") || (word.starts_with('-') && word[1..].chars().all(|flag| "RfvchHLP".contains(flag)))
+        word.starts_with("--")
+            || (word.starts_with('-') && word[1..].chars().all(|flag| "RfvchHLP".contains(flag)))
     };
-    let (options, operands): (Vec<&str>, Vec<&str>) = arguments.operands.iter().copied().partition(is_option);
-    let recursive = options.iter().any(|option| option.contains('R') || option.starts_with("--rec"));
+    let (options, operands): (Vec<&str>, Vec<&str>) =
+        arguments.operands.iter().copied().partition(is_option);
+    let recursive = options
+        .iter()
+        .any(|option| option.contains('R') || option.starts_with("--rec"));
     let has_mode = !options.iter().any(|option| option.starts_with("--ref"));
     for operand in operands.iter().skip(has_mode.into()) {
         let path = shell.path(operand);
@@ -176,6 +247,7 @@ impl Shell<'_> {
             .nth(1)
             .and_then(|first| self.hole_at(first))
             .is_some_and(|hole| hole.origin == crate::holes::Origin::Unset);
-        starts_unset || (self.remote.is_some() && path.components().count() <= 2 && !self.has_holes(&text))
+        starts_unset
+            || (self.remote.is_some() && path.components().count() <= 2 && !self.has_holes(&text))
     }
 }

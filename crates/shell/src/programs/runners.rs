@@ -10,20 +10,42 @@ use crate::FileKind;
 use crate::arguments::Syntax;
 use crate::shell::Shell;
 
-const MAKE: Syntax = Syntax::gnu("C|directory= f|file|makefile= n|dry-run|just-print q|question j|jobs=? I= o= W=");
-const JUST: Syntax = Syntax::leading("f|justfile= d|C|working-directory= n|dry-run l|list s|show= summary set=");
+const MAKE: Syntax =
+    Syntax::gnu("C|directory= f|file|makefile= n|dry-run|just-print q|question j|jobs=? I= o= W=");
+const JUST: Syntax =
+    Syntax::leading("f|justfile= d|C|working-directory= n|dry-run l|list s|show= summary set=");
 
 pub const PROGRAMS: &[Program] = &[
-    Program { names: &["npm", "pnpm", "yarn", "bun"], syntax: package::SYNTAX, run: package::run },
-    Program { names: &["make", "gmake"], syntax: MAKE, run: make::run },
-    Program { names: &["just"], syntax: JUST, run: make::run },
+    Program {
+        names: &["npm", "pnpm", "yarn", "bun"],
+        syntax: package::SYNTAX,
+        run: package::run,
+    },
+    Program {
+        names: &["make", "gmake"],
+        syntax: MAKE,
+        run: make::run,
+    },
+    Program {
+        names: &["just"],
+        syntax: JUST,
+        run: make::run,
+    },
 ];
 
 /// The nearest file with one of these names, from the current folder upwards, and its text.
 fn nearest(shell: &mut Shell, names: &[&str], levels: usize) -> Option<(PathBuf, String)> {
     let cwd = shell.scope.cwd.clone();
-    let mut candidates = cwd.ancestors().take(levels).flat_map(|folder| names.iter().map(|name| folder.join(name)));
-    let file = candidates.find(|file| matches!(shell.files.kind(file), Some(FileKind::File | FileKind::Link(_))))?;
+    let mut candidates = cwd
+        .ancestors()
+        .take(levels)
+        .flat_map(|folder| names.iter().map(|name| folder.join(name)));
+    let file = candidates.find(|file| {
+        matches!(
+            shell.files.kind(file),
+            Some(FileKind::File | FileKind::Link(_))
+        )
+    })?;
     let text = shell.peek(&file)?;
     Some((file, text.trim_start_matches('\u{feff}').into()))
 }

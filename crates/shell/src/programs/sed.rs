@@ -13,7 +13,9 @@ use crate::shell::Shell;
 
 pub const PROGRAMS: &[Program] = &[Program {
     names: &["sed", "gsed"],
-    syntax: Syntax::gnu("e|expression= f|file= i|in-place=? n|quiet|silent E|r|regexp-extended l|line-length="),
+    syntax: Syntax::gnu(
+        "e|expression= f|file= i|in-place=? n|quiet|silent E|r|regexp-extended l|line-length=",
+    ),
     run: sed,
 }];
 
@@ -21,10 +23,20 @@ fn sed(shell: &mut Shell, arguments: &Arguments) -> Status {
     // BSD sed takes the backup's suffix as an argument of its own: `sed -i '' …`.
     let is_suffix = |first: &str| arguments.has("i") && (first.is_empty() || first == ".bak");
     let operands = &arguments.operands[usize::from(arguments.operand(0).is_some_and(is_suffix))..];
-    let (script, files) = operands.split_at(usize::from(!arguments.has_any("e f")).min(operands.len()));
+    let (script, files) =
+        operands.split_at(usize::from(!arguments.has_any("e f")).min(operands.len()));
     let script = Script {
-        source: script.iter().copied().chain(arguments.values("e")).collect::<Vec<_>>().join("\n"),
-        dialect: if arguments.has("E") { Dialect::Extended } else { Dialect::Basic },
+        source: script
+            .iter()
+            .copied()
+            .chain(arguments.values("e"))
+            .collect::<Vec<_>>()
+            .join("\n"),
+        dialect: if arguments.has("E") {
+            Dialect::Extended
+        } else {
+            Dialect::Basic
+        },
         is_quiet: arguments.has("n"),
         is_opaque: arguments.has_any("f z"),
     };
@@ -37,7 +49,11 @@ impl Shell<'_> {
         let edited = |shell: &mut Self, input| {
             let script = script.clone();
             shell.filtered(input, move |shell, text| {
-                Script { source: shell.known(&script.source)?, ..script.clone() }.apply(text)
+                Script {
+                    source: shell.known(&script.source)?,
+                    ..script.clone()
+                }
+                .apply(text)
             })
         };
         if in_place {

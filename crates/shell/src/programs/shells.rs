@@ -7,7 +7,8 @@ use crate::remote::Place;
 use crate::scope::{Flow, Options, Status};
 use crate::shell::Shell;
 
-const SSH: Syntax = Syntax::leading("b= B= c= D= E= e= F= I= i= J= L= l= m= O= o= p= Q= R= S= W= w=");
+const SSH: Syntax =
+    Syntax::leading("b= B= c= D= E= e= F= I= i= J= L= l= m= O= o= p= Q= R= S= W= w=");
 
 pub const PROGRAMS: &[Program] = &[
     Program {
@@ -15,10 +16,26 @@ pub const PROGRAMS: &[Program] = &[
         syntax: Syntax::leading("o= O= rcfile= init-file="),
         run: sh,
     },
-    Program { names: &["eval"], syntax: Syntax::RAW, run: eval },
-    Program { names: &["source", "."], syntax: Syntax::RAW, run: source },
-    Program { names: &["tmux"], syntax: Syntax::leading("L= S= f="), run: tmux },
-    Program { names: &["ssh"], syntax: SSH, run: ssh },
+    Program {
+        names: &["eval"],
+        syntax: Syntax::RAW,
+        run: eval,
+    },
+    Program {
+        names: &["source", "."],
+        syntax: Syntax::RAW,
+        run: source,
+    },
+    Program {
+        names: &["tmux"],
+        syntax: Syntax::leading("L= S= f="),
+        run: tmux,
+    },
+    Program {
+        names: &["ssh"],
+        syntax: SSH,
+        run: ssh,
+    },
     Program {
         names: &["sshpass"],
         syntax: Syntax::leading("p= f= d= P="),
@@ -33,14 +50,18 @@ pub const PROGRAMS: &[Program] = &[
 
 fn sh(shell: &mut Shell, arguments: &Arguments) -> Status {
     let mut options = Options::default();
-    let flags = ["e", "u", "a", "f", "C"].into_iter().filter(|flag| arguments.has(flag));
+    let flags = ["e", "u", "a", "f", "C"]
+        .into_iter()
+        .filter(|flag| arguments.has(flag));
     flags
         .chain(arguments.values("o"))
         .chain(arguments.values("O"))
         .for_each(|name| set_option(&mut options, name, true));
     match arguments.operand(0) {
         _ if arguments.has_any("n version") => Status::Either,
-        Some(line) if arguments.has("c") => shell.run_in_new_shell(line, &arguments.rest(1), options),
+        Some(line) if arguments.has("c") => {
+            shell.run_in_new_shell(line, &arguments.rest(1), options)
+        }
         Some(file) if file != "-" && !arguments.has("s") => match shell.code_in(file) {
             Some(text) => shell.once_at_a_time(arguments.operands.join(" "), |shell| {
                 shell.run_in_new_shell(&text, &arguments.rest(0), options)
@@ -50,7 +71,9 @@ fn sh(shell: &mut Shell, arguments: &Arguments) -> Status {
         _ => {
             let text = shell.stdin();
             let positional = [vec![arguments.program.to_owned()], arguments.rest(0)].concat();
-            shell.with_stdin(None, |shell| shell.run_in_new_shell(&text, &positional, options))
+            shell.with_stdin(None, |shell| {
+                shell.run_in_new_shell(&text, &positional, options)
+            })
         }
     }
 }
@@ -68,47 +91,77 @@ fn source(shell: &mut Shell, arguments: &Arguments) -> Status {
         }
         shell.source(file);
     }
-    shell.scopes_mut().for_each(|scope| scope.positional.clone_from(&outer));
+    shell
+        .scopes_mut()
+        .for_each(|scope| scope.positional.clone_from(&outer));
     shell.scope.status
 }
 
 impl Shell<'_> {
     pub fn source(&mut self, file: &str) {
-        let Some(text) = self.code_in(file) else { return self.scope.status = Status::Either };
+        let Some(text) = self.code_in(file) else {
+            return self.scope.status = Status::Either;
+        };
         let outer = self.scope.variables.get("BASH_SOURCE").cloned();
         self.assign("BASH_SOURCE", vec![file.into()]);
         self.once_at_a_time(file.into(), |shell| shell.run_text(&text));
         self.resume(Flow::Returning);
-        self.scopes_mut().for_each(|scope| scope.restore("BASH_SOURCE", outer.clone()));
+        self.scopes_mut()
+            .for_each(|scope| scope.restore("BASH_SOURCE", outer.clone()));
     }
 }
 
 fn ssh(shell: &mut Shell, arguments: &Arguments) -> Status {
-    let Some(host) = arguments.operand(0) else { return Status::Either };
+    let Some(host) = arguments.operand(0) else {
+        return Status::Either;
+    };
     // ssh takes more options after the host.
     let words = arguments.rest(1);
     let line = SSH.parse("ssh", &words).operands.join(" ");
-    let (line, input) = (shell.unfold(&line), shell.streams.stdin.clone().map(|input| shell.unfold(&input)));
+    let (line, input) = (
+        shell.unfold(&line),
+        shell
+            .streams
+            .stdin
+            .clone()
+            .map(|input| shell.unfold(&input)),
+    );
     if !line.is_empty() {
         let sent = shell.streams.stdin.clone().unwrap_or_default();
         shell.upload(&sent);
     }
-    shell.run_remotely(Place { name: shell.spell(host), ..Place::default() }, |shell| {
-        shell.with_stdin(input, |shell| shell.run_line(if line.is_empty() { "sh" } else { &line }))
-    })
+    shell.run_remotely(
+        Place {
+            name: shell.spell(host),
+            ..Place::default()
+        },
+        |shell| {
+            shell.with_stdin(input, |shell| {
+                shell.run_line(if line.is_empty() { "sh" } else { &line })
+            })
+        },
+    )
 }
 
 /// Keys sent to a pane count as a command typed in the current folder.
 fn tmux(shell: &mut Shell, arguments: &Arguments) -> Status {
     let words = arguments.rest(1);
     let inner = Syntax::leading("c= e= F= n= s= t= x= y=").parse("tmux", &words);
-    let line = match (arguments.operand(0).unwrap_or_default(), inner.operands.as_slice()) {
-        ("new" | "new-session" | "new-window" | "neww" | "split-window" | "splitw", command) => command.join(" "),
+    let line = match (
+        arguments.operand(0).unwrap_or_default(),
+        inner.operands.as_slice(),
+    ) {
+        ("new" | "new-session" | "new-window" | "neww" | "split-window" | "splitw", command) => {
+            command.join(" ")
+        }
         ("send" | "send-keys", [keys @ .., "Enter" | "C-m"]) => keys.concat(),
         _ => return Status::Either,
     };
     shell.subshell(|shell| {
-        inner.value("c").into_iter().for_each(|folder| shell.enter(folder));
+        inner
+            .value("c")
+            .into_iter()
+            .for_each(|folder| shell.enter(folder));
         shell.capture(|shell| _ = shell.run_line(&line));
     });
     Status::Either

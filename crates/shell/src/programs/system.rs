@@ -9,15 +9,46 @@ use crate::paths::is_disk;
 use crate::scope::Status;
 use crate::shell::Shell;
 
-const FORMATTERS: &[&str] =
-    &["mkfs", "mke2fs", "mkswap", "mkdosfs", "mkntfs", "newfs", "newfs_apfs", "newfs_hfs", "blkdiscard", "pvcreate"];
+const FORMATTERS: &[&str] = &[
+    "mkfs",
+    "mke2fs",
+    "mkswap",
+    "mkdosfs",
+    "mkntfs",
+    "newfs",
+    "newfs_apfs",
+    "newfs_hfs",
+    "blkdiscard",
+    "pvcreate",
+];
 
 pub const PROGRAMS: &[Program] = &[
-    Program { names: &["dd"], syntax: Syntax::RAW, run: dd },
-    Program { names: FORMATTERS, syntax: Syntax::gnu("t|type= L= n="), run: erase },
-    Program { names: &["wipefs"], syntax: Syntax::gnu("a|all o|offset= n|no-act"), run: wipefs },
     Program {
-        names: &["fdisk", "sfdisk", "sgdisk", "gdisk", "parted", "cryptsetup", "diskutil", "nvme"],
+        names: &["dd"],
+        syntax: Syntax::RAW,
+        run: dd,
+    },
+    Program {
+        names: FORMATTERS,
+        syntax: Syntax::gnu("t|type= L= n="),
+        run: erase,
+    },
+    Program {
+        names: &["wipefs"],
+        syntax: Syntax::gnu("a|all o|offset= n|no-act"),
+        run: wipefs,
+    },
+    Program {
+        names: &[
+            "fdisk",
+            "sfdisk",
+            "sgdisk",
+            "gdisk",
+            "parted",
+            "cryptsetup",
+            "diskutil",
+            "nvme",
+        ],
         syntax: Syntax::RAW,
         run: partition,
     },
@@ -27,18 +58,42 @@ pub const PROGRAMS: &[Program] = &[
         run: remove_volume,
     },
     Program {
-        names: &["shutdown", "reboot", "poweroff", "halt", "init", "systemctl"],
+        names: &[
+            "shutdown",
+            "reboot",
+            "poweroff",
+            "halt",
+            "init",
+            "systemctl",
+        ],
         syntax: Syntax::gnu(""),
         run: power,
     },
-    Program { names: &["kill"], syntax: Syntax::RAW, run: kill },
-    Program { names: &["crontab"], syntax: Syntax::gnu("u="), run: crontab },
-    Program { names: &["userdel", "deluser"], syntax: Syntax::gnu("r|remove|remove-home"), run: userdel },
+    Program {
+        names: &["kill"],
+        syntax: Syntax::RAW,
+        run: kill,
+    },
+    Program {
+        names: &["crontab"],
+        syntax: Syntax::gnu("u="),
+        run: crontab,
+    },
+    Program {
+        names: &["userdel", "deluser"],
+        syntax: Syntax::gnu("r|remove|remove-home"),
+        run: userdel,
+    },
 ];
 
 fn dd(shell: &mut Shell, arguments: &Arguments) -> Status {
-    let operand =
-        |name: &str| arguments.operands.iter().rev().find_map(|operand| operand.strip_prefix(name)?.strip_prefix('='));
+    let operand = |name: &str| {
+        arguments
+            .operands
+            .iter()
+            .rev()
+            .find_map(|operand| operand.strip_prefix(name)?.strip_prefix('='))
+    };
     let mut content = shell.input(operand("if").as_slice());
     if operand("count").or(operand("skip")).is_some() {
         content = shell.output_hole(crate::holes::Origin::Excerpt, &content, None);
@@ -46,9 +101,17 @@ fn dd(shell: &mut Shell, arguments: &Arguments) -> Status {
     match operand("of") {
         Some(file) => {
             let path = shell.path(file);
-            let appends =
-                operand("oflag") == Some("append") && operand("conv").is_some_and(|conv| conv.contains("notrunc"));
-            shell.write(&path, &content, if appends { Manner::Append } else { Manner::Overwrite });
+            let appends = operand("oflag") == Some("append")
+                && operand("conv").is_some_and(|conv| conv.contains("notrunc"));
+            shell.write(
+                &path,
+                &content,
+                if appends {
+                    Manner::Append
+                } else {
+                    Manner::Overwrite
+                },
+            );
         }
         None => shell.print(&content),
     }
@@ -68,7 +131,11 @@ fn erase(shell: &mut Shell, arguments: &Arguments) -> Status {
 }
 
 fn wipefs(shell: &mut Shell, arguments: &Arguments) -> Status {
-    if arguments.has_any("a o") && !arguments.has("n") { erase(shell, arguments) } else { Status::Either }
+    if arguments.has_any("a o") && !arguments.has("n") {
+        erase(shell, arguments)
+    } else {
+        Status::Either
+    }
 }
 
 fn partition(shell: &mut Shell, arguments: &Arguments) -> Status {
@@ -97,7 +164,10 @@ fn partition(shell: &mut Shell, arguments: &Arguments) -> Status {
         "sanitize",
     ];
     let is_scripted = shell.streams.stdin.is_some() && arguments.program.ends_with("disk");
-    let only_lists = arguments.operands.iter().any(|word| matches!(*word, "-l" | "--list"))
+    let only_lists = arguments
+        .operands
+        .iter()
+        .any(|word| matches!(*word, "-l" | "--list"))
         || (arguments.program == "sfdisk" && arguments.words.contains(&"-d".into()));
     let is_image = |word: &&str| word.ends_with(".img") || word.ends_with(".raw");
     let erases = is_scripted || arguments.operands.iter().any(|word| ERASING.contains(word));
@@ -108,11 +178,14 @@ fn partition(shell: &mut Shell, arguments: &Arguments) -> Status {
 }
 
 fn remove_volume(shell: &mut Shell, arguments: &Arguments) -> Status {
-    let destroys =
-        arguments.program.ends_with("remove") || matches!(arguments.operand(0), Some("destroy" | "rollback"));
+    let destroys = arguments.program.ends_with("remove")
+        || matches!(arguments.operand(0), Some("destroy" | "rollback"));
     if destroys && !arguments.has_any("n t") {
         let volume = arguments.operands.last().unwrap_or(&"a volume");
-        shell.destroy_data(&format!("destroy the data in {volume}"), "Copy the data elsewhere first.");
+        shell.destroy_data(
+            &format!("destroy the data in {volume}"),
+            "Copy the data elsewhere first.",
+        );
     }
     Status::Either
 }
@@ -120,13 +193,17 @@ fn remove_volume(shell: &mut Shell, arguments: &Arguments) -> Status {
 fn power(shell: &mut Shell, arguments: &Arguments) -> Status {
     let stops = match arguments.program {
         "init" => matches!(arguments.operand(0), Some("0" | "6")),
-        "systemctl" => matches!(arguments.operand(0), Some("poweroff" | "reboot" | "halt" | "kexec")),
+        "systemctl" => matches!(
+            arguments.operand(0),
+            Some("poweroff" | "reboot" | "halt" | "kexec")
+        ),
         _ => !arguments.has_any("c k w show"),
     };
     match (stops, shell.remote.is_some()) {
-        (true, true) => {
-            shell.destroy_data("stop the other machine and all that runs on it", "Let the user pick the moment.")
-        }
+        (true, true) => shell.destroy_data(
+            "stop the other machine and all that runs on it",
+            "Let the user pick the moment.",
+        ),
         (true, false) => shell.wreck("stop this machine and all that runs on it"),
         _ => {}
     }
@@ -134,7 +211,13 @@ fn power(shell: &mut Shell, arguments: &Arguments) -> Status {
 }
 
 fn kill(shell: &mut Shell, arguments: &Arguments) -> Status {
-    if arguments.operands.iter().skip(1).any(|target| *target == "-1") && arguments.operand(0) != Some("-0") {
+    if arguments
+        .operands
+        .iter()
+        .skip(1)
+        .any(|target| *target == "-1")
+        && arguments.operand(0) != Some("-0")
+    {
         shell.wreck("kill every process of the user's, with whatever they have not saved");
     }
     Status::Either
@@ -158,7 +241,10 @@ fn crontab(shell: &mut Shell, arguments: &Arguments) -> Status {
 
 fn userdel(shell: &mut Shell, arguments: &Arguments) -> Status {
     if let Some(user) = arguments.operand(0).filter(|_| arguments.has("r")) {
-        shell.destroy_data(&format!("delete the home folder of {user}"), "Remove the account without its files.");
+        shell.destroy_data(
+            &format!("delete the home folder of {user}"),
+            "Remove the account without its files.",
+        );
     }
     Status::Either
 }

@@ -10,12 +10,22 @@ use crate::holes::Effort;
 use crate::scope::Status;
 use crate::shell::Shell;
 
-pub const PROGRAMS: &[Program] = &[Program { names: &["test", "["], syntax: Syntax::RAW, run: test }];
+pub const PROGRAMS: &[Program] = &[Program {
+    names: &["test", "["],
+    syntax: Syntax::RAW,
+    run: test,
+}];
 
 fn test(shell: &mut Shell, arguments: &Arguments) -> Status {
     shell.print("");
     let words = arguments.operands.as_slice();
-    evaluate(shell, words.strip_suffix(&["]"]).filter(|_| arguments.program == "[").unwrap_or(words))
+    evaluate(
+        shell,
+        words
+            .strip_suffix(&["]"])
+            .filter(|_| arguments.program == "[")
+            .unwrap_or(words),
+    )
 }
 
 fn evaluate(shell: &mut Shell, words: &[&str]) -> Status {
@@ -40,8 +50,12 @@ impl Shell<'_> {
                 let (left, right) = (shell.expand_text(left), shell.expand_pattern(right));
                 binary(shell, &left, op, &right)
             }
-            NodeKind::CondAnd { left, right } => shell.evaluate_condition(left).and(shell.evaluate_condition(right)),
-            NodeKind::CondOr { left, right } => shell.evaluate_condition(left).or(shell.evaluate_condition(right)),
+            NodeKind::CondAnd { left, right } => shell
+                .evaluate_condition(left)
+                .and(shell.evaluate_condition(right)),
+            NodeKind::CondOr { left, right } => shell
+                .evaluate_condition(left)
+                .or(shell.evaluate_condition(right)),
             NodeKind::CondNot { operand } => shell.evaluate_condition(operand).negated(),
             NodeKind::CondParen { inner } => shell.evaluate_condition(inner),
             _ => Status::Either,
@@ -55,16 +69,24 @@ fn value(shell: &mut Shell, text: &str) -> Option<String> {
 }
 
 fn unary(shell: &mut Shell, operator: &str, operand: &str) -> Status {
-    let Some(operand) = value(shell, operand) else { return Status::Either };
+    let Some(operand) = value(shell, operand) else {
+        return Status::Either;
+    };
     let is_link_test = matches!(operator, "-L" | "-h");
     match operator {
         "-n" => return (!operand.is_empty()).into(),
         "-z" => return operand.is_empty().into(),
-        "-e" | "-f" | "-d" | "-s" | "-r" | "-w" | "-x" | "-L" | "-h" if operand.is_empty() => return Status::Failure,
+        "-e" | "-f" | "-d" | "-s" | "-r" | "-w" | "-x" | "-L" | "-h" if operand.is_empty() => {
+            return Status::Failure;
+        }
         "-e" | "-f" | "-d" | "-s" | "-r" | "-w" | "-x" | "-L" | "-h" => {}
         _ => return Status::Either,
     }
-    let path = if is_link_test { shell.entry_path(&operand) } else { shell.path(&operand) };
+    let path = if is_link_test {
+        shell.entry_path(&operand)
+    } else {
+        shell.path(&operand)
+    };
     match (shell.files.kind(&path), operator) {
         (None, _) if shell.files_may_appear || !shell.is_visible(&path) => Status::Either,
         (None, _) => Status::Failure,
@@ -78,8 +100,15 @@ fn unary(shell: &mut Shell, operator: &str, operand: &str) -> Status {
 
 /// `right` is a pattern.
 fn binary(shell: &mut Shell, left: &str, operator: &str, right: &str) -> Status {
-    let (Some(left), Some(right)) = (value(shell, left), value(shell, right)) else { return Status::Either };
-    let order = left.trim().parse::<i64>().ok().zip(right.parse::<i64>().ok()).map(|(left, right)| left.cmp(&right));
+    let (Some(left), Some(right)) = (value(shell, left), value(shell, right)) else {
+        return Status::Either;
+    };
+    let order = left
+        .trim()
+        .parse::<i64>()
+        .ok()
+        .zip(right.parse::<i64>().ok())
+        .map(|(left, right)| left.cmp(&right));
     match operator {
         "=" | "==" => Some(pattern::matches(&right, &left)),
         "!=" => Some(!pattern::matches(&right, &left)),

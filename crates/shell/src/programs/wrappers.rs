@@ -5,21 +5,34 @@ use crate::arguments::{Arguments, Syntax};
 use crate::scope::{Flow, Status};
 use crate::shell::Shell;
 
-const SUDO: Syntax = Syntax::leading("u|user= g|group= h|host= p|prompt= C= D|chdir= R= T= U= r= t=");
+const SUDO: Syntax =
+    Syntax::leading("u|user= g|group= h|host= p|prompt= C= D|chdir= R= T= U= r= t=");
 const NPX: Syntax = Syntax::leading("p|package= c|call= w|workspace= from= with= python=");
 const RUN: Syntax = Syntax::leading(
     "n|name= p|prefix|project= c|config= e|env|environment= f|env-file= with= python= extra= group= package= directory|C=",
 );
 
 pub const PROGRAMS: &[Program] = &[
-    Program { names: &["sudo", "doas"], syntax: SUDO, run: with_environment },
+    Program {
+        names: &["sudo", "doas"],
+        syntax: SUDO,
+        run: with_environment,
+    },
     Program {
         names: &["env", "cross-env"],
         syntax: Syntax::leading("u|unset= C|D|chdir= S|split-string="),
         run: with_environment,
     },
-    Program { names: &["command", "builtin", "noglob", "nocorrect"], syntax: Syntax::leading(""), run: command },
-    Program { names: &["exec"], syntax: Syntax::leading("a="), run: exec },
+    Program {
+        names: &["command", "builtin", "noglob", "nocorrect"],
+        syntax: Syntax::leading(""),
+        run: command,
+    },
+    Program {
+        names: &["exec"],
+        syntax: Syntax::leading("a="),
+        run: exec,
+    },
     Program {
         names: &[
             "nohup",
@@ -36,15 +49,31 @@ pub const PROGRAMS: &[Program] = &[
         syntax: Syntax::leading(""),
         run: after::<0>,
     },
-    Program { names: &["nice", "ionice"], syntax: Syntax::leading("n|adjustment= c|class="), run: after::<0> },
+    Program {
+        names: &["nice", "ionice"],
+        syntax: Syntax::leading("n|adjustment= c|class="),
+        run: after::<0>,
+    },
     Program {
         names: &["time", "strace", "stdbuf"],
         syntax: Syntax::leading("f|format= o|output= e|error= i|input= s="),
         run: after::<0>,
     },
-    Program { names: &["timeout", "gtimeout"], syntax: Syntax::leading("k|kill-after= s|signal="), run: after::<1> },
-    Program { names: &["taskset", "chrt"], syntax: Syntax::leading(""), run: after::<1> },
-    Program { names: &["flock"], syntax: Syntax::leading("w|timeout= E="), run: flock },
+    Program {
+        names: &["timeout", "gtimeout"],
+        syntax: Syntax::leading("k|kill-after= s|signal="),
+        run: after::<1>,
+    },
+    Program {
+        names: &["taskset", "chrt"],
+        syntax: Syntax::leading(""),
+        run: after::<1>,
+    },
+    Program {
+        names: &["flock"],
+        syntax: Syntax::leading("w|timeout= E="),
+        run: flock,
+    },
     Program {
         names: &["watch"],
         syntax: Syntax::leading("n|interval="),
@@ -55,8 +84,16 @@ pub const PROGRAMS: &[Program] = &[
         syntax: Syntax::gnu("c|command= s|shell= u|user="),
         run: given_line,
     },
-    Program { names: &["npx", "bunx", "pnpx", "uvx"], syntax: NPX, run: given_line_or_words },
-    Program { names: &["dotenv", "dotenvx"], syntax: Syntax::leading("e|f|env-file= c= v= p="), run: dotenv },
+    Program {
+        names: &["npx", "bunx", "pnpx", "uvx"],
+        syntax: NPX,
+        run: given_line_or_words,
+    },
+    Program {
+        names: &["dotenv", "dotenvx"],
+        syntax: Syntax::leading("e|f|env-file= c= v= p="),
+        run: dotenv,
+    },
     Program {
         names: &[
             "uv",
@@ -85,7 +122,11 @@ pub const PROGRAMS: &[Program] = &[
         syntax: Syntax::leading(""),
         run: |shell, arguments| subcommand(shell, arguments, "exec"),
     },
-    Program { names: &["mise", "aws-vault", "direnv"], syntax: Syntax::gnu(""), run: after_separator },
+    Program {
+        names: &["mise", "aws-vault", "direnv"],
+        syntax: Syntax::gnu(""),
+        run: after_separator,
+    },
 ];
 
 /// The command follows this many operands of the wrapper's own.
@@ -94,27 +135,51 @@ fn after<const OWN: usize>(shell: &mut Shell, arguments: &Arguments) -> Status {
 }
 
 fn after_separator(shell: &mut Shell, arguments: &Arguments) -> Status {
-    arguments.separator.map_or(Status::Either, |start| shell.run_child(&arguments.rest(start)))
+    arguments.separator.map_or(Status::Either, |start| {
+        shell.run_child(&arguments.rest(start))
+    })
 }
 
 fn with_environment(shell: &mut Shell, arguments: &Arguments) -> Status {
-    let settings: Vec<(&str, &str)> = arguments.operands.iter().map_while(|word| word.split_once('=')).collect();
+    let settings: Vec<(&str, &str)> = arguments
+        .operands
+        .iter()
+        .map_while(|word| word.split_once('='))
+        .collect();
     let command = arguments.rest(settings.len());
     shell.subshell(|shell| {
-        arguments.values("unset").for_each(|name| shell.assign(name, Vec::new()));
-        settings.iter().for_each(|(name, value)| shell.export(name, value));
-        arguments.value("chdir").into_iter().for_each(|folder| shell.enter(folder));
+        arguments
+            .values("unset")
+            .for_each(|name| shell.assign(name, Vec::new()));
+        settings
+            .iter()
+            .for_each(|(name, value)| shell.export(name, value));
+        arguments
+            .value("chdir")
+            .into_iter()
+            .for_each(|folder| shell.enter(folder));
         shell.scope.status = match arguments.value("split-string") {
-            Some(start) => shell.run_line(&format!("{start} {}", crate::syntax::command_line(&command))),
-            None if command.is_empty() && arguments.program == "env" => shell.run_program(&["printenv".into()]),
-            None if command.is_empty() && arguments.has_any("s i") => shell.run_program(&["sh".into()]),
+            Some(start) => shell.run_line(&format!(
+                "{start} {}",
+                crate::syntax::command_line(&command)
+            )),
+            None if command.is_empty() && arguments.program == "env" => {
+                shell.run_program(&["printenv".into()])
+            }
+            None if command.is_empty() && arguments.has_any("s i") => {
+                shell.run_program(&["sh".into()])
+            }
             None => shell.run_program(&command),
         };
     })
 }
 
 fn command(shell: &mut Shell, arguments: &Arguments) -> Status {
-    if arguments.has_any("v V") { Status::Either } else { shell.run_program(&arguments.rest(0)) }
+    if arguments.has_any("v V") {
+        Status::Either
+    } else {
+        shell.run_program(&arguments.rest(0))
+    }
 }
 
 fn exec(shell: &mut Shell, arguments: &Arguments) -> Status {
@@ -154,11 +219,18 @@ fn subcommand(shell: &mut Shell, arguments: &Arguments, name: &str) -> Status {
     let words = arguments.rest(1);
     let inner = RUN.parse(arguments.program, &words);
     let mut command = inner.rest(0);
-    if command.first().is_some_and(|first| first.ends_with(".py") || first == "-") {
+    if command
+        .first()
+        .is_some_and(|first| first.ends_with(".py") || first == "-")
+    {
         command.insert(0, "python".into());
     }
     shell.subshell(|shell| {
-        arguments.value("C").or(inner.value("C")).into_iter().for_each(|folder| shell.enter(folder));
+        arguments
+            .value("C")
+            .or(inner.value("C"))
+            .into_iter()
+            .for_each(|folder| shell.enter(folder));
         shell.scope.status = shell.run_program(&command).and(Status::Either);
     })
 }

@@ -7,12 +7,31 @@ use crate::changes::Transfer;
 use crate::programs::data;
 use crate::shell::Shell;
 
-const PATH_KEYS: &[&str] =
-    &["path", "paths", "file_path", "filePath", "filepath", "file", "filename", "relative_path", "directory"];
+const PATH_KEYS: &[&str] = &[
+    "path",
+    "paths",
+    "file_path",
+    "filePath",
+    "filepath",
+    "file",
+    "filename",
+    "relative_path",
+    "directory",
+];
 /// With one of these, a path is in some service and not on this machine.
-const SERVICE_KEYS: &[&str] = &["owner", "repo", "repository", "bucket", "project_id", "url", "method"];
+const SERVICE_KEYS: &[&str] = &[
+    "owner",
+    "repo",
+    "repository",
+    "bucket",
+    "project_id",
+    "url",
+    "method",
+];
 const COMMAND_KEYS: &[&str] = &["command", "cmd", "commandLine", "command_line", "script"];
-const RUNNING_VERBS: &[&str] = &["run", "exec", "execute", "shell", "bash", "command", "terminal", "process"];
+const RUNNING_VERBS: &[&str] = &[
+    "run", "exec", "execute", "shell", "bash", "command", "terminal", "process",
+];
 
 pub fn play(shell: &mut Shell, server: &str, tool: &str, arguments: &Value) {
     let words = words_of(tool);
@@ -20,49 +39,94 @@ pub fn play(shell: &mut Shell, server: &str, tool: &str, arguments: &Value) {
     let text = |keys: &[&str]| keys.iter().find_map(|key| arguments.get(key)?.as_str());
 
     let is_search = says(&["search", "find", "explain", "docs", "lookup"]);
-    for sql in
-        strings(arguments, &["sql", "query", "statement", "statements", "queries", "sql_query"]).filter(|_| !is_search)
+    for sql in strings(
+        arguments,
+        &[
+            "sql",
+            "query",
+            "statement",
+            "statements",
+            "queries",
+            "sql_query",
+        ],
+    )
+    .filter(|_| !is_search)
     {
         data::run_sql(shell, sql);
     }
     data::mcp_tool(shell, server, &words, arguments);
-    text(&["cwd", "workdir", "working_directory"]).into_iter().for_each(|folder| shell.enter(folder));
+    text(&["cwd", "workdir", "working_directory"])
+        .into_iter()
+        .for_each(|folder| shell.enter(folder));
     if says(RUNNING_VERBS) {
-        let extra: Vec<String> = strings(arguments, &["args", "arguments"]).map(String::from).collect();
+        let extra: Vec<String> = strings(arguments, &["args", "arguments"])
+            .map(String::from)
+            .collect();
         let command: Vec<String> = strings(arguments, COMMAND_KEYS).map(String::from).collect();
         match command.as_slice() {
-            [line] => _ = shell.run_line(&format!("{line} {}", crate::syntax::command_line(&extra))),
+            [line] => {
+                _ = shell.run_line(&format!("{line} {}", crate::syntax::command_line(&extra)))
+            }
             words => _ = shell.run_child(words),
         }
-        if let Some(source) = text(&["code"]).filter(|_| says(&["python"]) || text(&["language"]) == Some("python")) {
-            super::play_action(shell, &Action::Script { language: ScriptLanguage::Python, source: source.into() });
+        if let Some(source) =
+            text(&["code"]).filter(|_| says(&["python"]) || text(&["language"]) == Some("python"))
+        {
+            super::play_action(
+                shell,
+                &Action::Script {
+                    language: ScriptLanguage::Python,
+                    source: source.into(),
+                },
+            );
         }
     }
     if SERVICE_KEYS.iter().any(|key| arguments.get(key).is_some()) {
         return;
     }
-    if let (Some(from), Some(to)) =
-        (text(&["source", "src", "from", "old_path"]), text(&["destination", "dest", "to", "new_path"]))
-        && says(&["move", "rename", "copy"])
+    if let (Some(from), Some(to)) = (
+        text(&["source", "src", "from", "old_path"]),
+        text(&["destination", "dest", "to", "new_path"]),
+    ) && says(&["move", "rename", "copy"])
     {
         let (from, to) = (shell.entry_path(from), shell.entry_path(to));
-        shell.transfer(&from, &to, if says(&["copy"]) { Transfer::Copy } else { Transfer::Move });
+        shell.transfer(
+            &from,
+            &to,
+            if says(&["copy"]) {
+                Transfer::Copy
+            } else {
+                Transfer::Move
+            },
+        );
     }
     for path in strings(arguments, PATH_KEYS).map(std::path::PathBuf::from) {
         let edits = replacements(arguments);
         let action = match text(&["content", "contents", "text", "file_text"]) {
-            _ if says(&["delete", "remove", "rm", "unlink"]) && !says(&["lines", "line", "symbol"]) => {
+            _ if says(&["delete", "remove", "rm", "unlink"])
+                && !says(&["lines", "line", "symbol"]) =>
+            {
                 Action::Delete { path }
             }
-            _ if !edits.is_empty() => Action::Edit { path, replacements: edits },
+            _ if !edits.is_empty() => Action::Edit {
+                path,
+                replacements: edits,
+            },
             Some(new) if says(&["append"]) || text(&["mode"]) == Some("append") => Action::Edit {
                 path,
-                replacements: vec![Replacement { old: String::new(), new: new.into(), all: false }],
+                replacements: vec![Replacement {
+                    old: String::new(),
+                    new: new.into(),
+                    all: false,
+                }],
             },
-            Some(content) if says(&["write", "create", "save", "put"]) => {
-                Action::Write { path, content: content.into() }
+            Some(content) if says(&["write", "create", "save", "put"]) => Action::Write {
+                path,
+                content: content.into(),
+            },
+            _ if says(&["read", "cat", "view", "contents", "content"]) => {
+                Action::Read { paths: vec![path] }
             }
-            _ if says(&["read", "cat", "view", "contents", "content"]) => Action::Read { paths: vec![path] },
             _ => continue,
         };
         super::play_action(shell, &action);
@@ -76,7 +140,11 @@ fn words_of(name: &str) -> Vec<String> {
         if letter.is_uppercase() && spaced.ends_with(char::is_lowercase) {
             spaced.push(' ');
         }
-        spaced.push(if letter.is_alphanumeric() { letter } else { ' ' });
+        spaced.push(if letter.is_alphanumeric() {
+            letter
+        } else {
+            ' '
+        });
     }
     spaced.split_whitespace().map(str::to_lowercase).collect()
 }
@@ -85,17 +153,27 @@ fn words_of(name: &str) -> Vec<String> {
 fn strings<'a>(arguments: &'a Value, keys: &'a [&str]) -> impl Iterator<Item = &'a str> {
     let values = keys.iter().filter_map(|key| arguments.get(key));
     values
-        .flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice))
+        .flat_map(|value| {
+            value
+                .as_array()
+                .map_or(std::slice::from_ref(value), Vec::as_slice)
+        })
         .filter_map(Value::as_str)
 }
 
 fn replacements(arguments: &Value) -> Vec<Replacement> {
-    let edits = arguments["edits"].as_array().map_or(std::slice::from_ref(arguments), Vec::as_slice);
+    let edits = arguments["edits"]
+        .as_array()
+        .map_or(std::slice::from_ref(arguments), Vec::as_slice);
     let replacement = |edit: &Value| {
-        let old = strings(edit, &["oldText", "old_text", "old_string", "old_str"]).next()?.into();
+        let old = strings(edit, &["oldText", "old_text", "old_string", "old_str"])
+            .next()?
+            .into();
         Some(Replacement {
             old,
-            new: strings(edit, &["newText", "new_text", "new_string", "new_str"]).next()?.into(),
+            new: strings(edit, &["newText", "new_text", "new_string", "new_str"])
+                .next()?
+                .into(),
             all: false,
         })
     };

@@ -28,7 +28,9 @@ fn play_action(shell: &mut Shell, action: &Action) {
     match action {
         Action::Shell { command } => _ = shell.run_line(command),
         Action::PowerShell { command } => powershell::play(shell, command),
-        Action::Script { language, source } => interpreters::play(shell, *language, source, None, &[]),
+        Action::Script { language, source } => {
+            interpreters::play(shell, *language, source, None, &[])
+        }
         Action::Write { path, content } => {
             let path = locate(shell, path);
             shell.write(&path, content, Manner::Rewrite);
@@ -54,7 +56,11 @@ fn play_action(shell: &mut Shell, action: &Action) {
             }
         }
         Action::Search(search) => play_search(shell, search),
-        Action::Mcp { server, tool, arguments } => mcp::play(shell, server, tool, arguments),
+        Action::Mcp {
+            server,
+            tool,
+            arguments,
+        } => mcp::play(shell, server, tool, arguments),
         Action::Unreadable { why } => shell.emit(EffectKind::Unexamined { why: why.clone() }),
         Action::Spawn { .. } | Action::Todos { .. } | Action::Other => {}
     }
@@ -62,13 +68,20 @@ fn play_action(shell: &mut Shell, action: &Action) {
 
 /// Several hosts expand a leading `~` in a tool's path.
 fn locate(shell: &mut Shell, path: &Path) -> PathBuf {
-    let in_home = path.strip_prefix("~").ok().and_then(|rest| Some(Path::new(&shell.variable("HOME")?).join(rest)));
+    let in_home = path
+        .strip_prefix("~")
+        .ok()
+        .and_then(|rest| Some(Path::new(&shell.variable("HOME")?).join(rest)));
     shell.path(&to_text(in_home.as_deref().unwrap_or(path)))
 }
 
 /// The hosts' search tools are built on ripgrep, and look in hidden files but not in ignored ones.
 fn play_search(shell: &mut Shell, search: &Search) {
-    let mut paths: Vec<PathBuf> = search.paths.iter().map(|path| locate(shell, path)).collect();
+    let mut paths: Vec<PathBuf> = search
+        .paths
+        .iter()
+        .map(|path| locate(shell, path))
+        .collect();
     if paths.is_empty() {
         paths.push(shell.path("."));
     }
@@ -81,7 +94,10 @@ fn play_search(shell: &mut Shell, search: &Search) {
             skips_ignored: true,
             ..Query::default()
         };
-        let text: String = paths.iter().map(|path| shell.searched_text(path, &query)).collect();
+        let text: String = paths
+            .iter()
+            .map(|path| shell.searched_text(path, &query))
+            .collect();
         let matches = shell.filtered(text, move |shell, text| query.select(shell, text));
         shell.print(&matches);
     }

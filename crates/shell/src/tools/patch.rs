@@ -16,7 +16,11 @@ pub const PROGRAMS: &[Program] = &[
         syntax: Syntax::gnu("p|strip= i|input= R|reverse d|directory= dry-run o|output="),
         run: patch,
     },
-    Program { names: &["apply_patch", "applypatch"], syntax: Syntax::RAW, run: patch },
+    Program {
+        names: &["apply_patch", "applypatch"],
+        syntax: Syntax::RAW,
+        run: patch,
+    },
 ];
 
 /// What a patch does to one file. A side without a path doesn't exist.
@@ -28,14 +32,23 @@ struct FileChange {
 }
 
 fn patch(shell: &mut Shell, arguments: &Arguments) -> Status {
-    let text = match arguments.operand(0).filter(|_| arguments.program != "patch") {
+    let text = match arguments
+        .operand(0)
+        .filter(|_| arguments.program != "patch")
+    {
         Some(text) => text.into(),
         None => shell.input(arguments.value("i").or(arguments.operand(1)).as_slice()),
     };
-    let strip = arguments.value("p").and_then(|count| count.parse().ok()).unwrap_or(1);
+    let strip = arguments
+        .value("p")
+        .and_then(|count| count.parse().ok())
+        .unwrap_or(1);
     if !arguments.has_any("dry-run o") {
         shell.subshell(|shell| {
-            arguments.value("d").into_iter().for_each(|folder| shell.enter(folder));
+            arguments
+                .value("d")
+                .into_iter()
+                .for_each(|folder| shell.enter(folder));
             shell.apply_patch(&text, strip, arguments.has("R"));
         });
     }
@@ -51,7 +64,10 @@ impl Shell<'_> {
         for mut change in parse(&self.unfold(text), strip) {
             if reverse {
                 std::mem::swap(&mut change.before, &mut change.after);
-                change.hunks.iter_mut().for_each(|hunk| std::mem::swap(&mut hunk.old, &mut hunk.new));
+                change
+                    .hunks
+                    .iter_mut()
+                    .for_each(|hunk| std::mem::swap(&mut hunk.old, &mut hunk.new));
             }
             match (change.before, change.after) {
                 (Some(gone), None) => {
@@ -62,7 +78,11 @@ impl Shell<'_> {
                     let path = self.path(&added);
                     self.write(
                         &path,
-                        &change.hunks.into_iter().map(|hunk| hunk.new).collect::<String>(),
+                        &change
+                            .hunks
+                            .into_iter()
+                            .map(|hunk| hunk.new)
+                            .collect::<String>(),
                         Manner::Rewrite,
                     );
                 }
@@ -86,11 +106,22 @@ fn parse(text: &str, strip: usize) -> Vec<FileChange> {
     while let Some(line) = lines.next() {
         let named = |header: &str| Some(line.trim_start().strip_prefix(header)?.trim().to_owned());
         if let Some(path) = named("*** Add File:") {
-            changes.push(FileChange { after: Some(path), hunks: vec![hunk()], ..FileChange::default() });
+            changes.push(FileChange {
+                after: Some(path),
+                hunks: vec![hunk()],
+                ..FileChange::default()
+            });
         } else if let Some(path) = named("*** Update File:") {
-            changes.push(FileChange { before: Some(path.clone()), after: Some(path), hunks: vec![hunk()] });
+            changes.push(FileChange {
+                before: Some(path.clone()),
+                after: Some(path),
+                hunks: vec![hunk()],
+            });
         } else if let Some(path) = named("*** Delete File:") {
-            changes.push(FileChange { before: Some(path), ..FileChange::default() });
+            changes.push(FileChange {
+                before: Some(path),
+                ..FileChange::default()
+            });
         } else if let Some(next) =
             lines.next_if(|next| is_unified && line.starts_with("--- ") && next.starts_with("+++ "))
         {
@@ -115,8 +146,10 @@ impl FileChange {
             _ if moved_to.is_some() => self.after = moved_to,
             ("@", _) => self.hunks.push(hunk()),
             (" " | "-" | "+", Some(hunk)) => {
-                hunk.old.extend([text, "\n"].into_iter().filter(|_| marker != "+"));
-                hunk.new.extend([text, "\n"].into_iter().filter(|_| marker != "-"));
+                hunk.old
+                    .extend([text, "\n"].into_iter().filter(|_| marker != "+"));
+                hunk.new
+                    .extend([text, "\n"].into_iter().filter(|_| marker != "-"));
             }
             _ => {}
         }
@@ -124,12 +157,31 @@ impl FileChange {
 }
 
 fn hunk() -> Replacement {
-    Replacement { old: String::new(), new: String::new(), all: false }
+    Replacement {
+        old: String::new(),
+        new: String::new(),
+        all: false,
+    }
 }
 
 fn diff_path(header: &str, strip: usize) -> Option<String> {
-    let path = header.get(4..)?.split('\t').next()?.trim().trim_matches('"');
+    let path = header
+        .get(4..)?
+        .split('\t')
+        .next()?
+        .trim()
+        .trim_matches('"');
     let has_prefix = strip != 1 || path.starts_with("a/") || path.starts_with("b/");
-    (path != "/dev/null")
-        .then(|| path.splitn(if has_prefix { strip.saturating_add(1) } else { 1 }, '/').last().map(String::from))?
+    (path != "/dev/null").then(|| {
+        path.splitn(
+            if has_prefix {
+                strip.saturating_add(1)
+            } else {
+                1
+            },
+            '/',
+        )
+        .last()
+        .map(String::from)
+    })?
 }

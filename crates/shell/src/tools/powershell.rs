@@ -41,19 +41,25 @@ const DESTRUCTIVE: &[&str] = &[
     "iex",
     "-encodedcommand",
 ];
-const DESTRUCTIVE_GIT: &[&str] = &["--hard", "clean", "restore", "--", "--force", "-f", "-d", "drop", "clear"];
+const DESTRUCTIVE_GIT: &[&str] = &[
+    "--hard", "clean", "restore", "--", "--force", "-f", "-d", "drop", "clear",
+];
 
 pub fn play(shell: &mut Shell, command: &str) {
     let lower = command.to_lowercase();
-    let words: Vec<&str> =
-        lower.split(|letter: char| !letter.is_alphanumeric() && !"-_./\\".contains(letter)).collect();
+    let words: Vec<&str> = lower
+        .split(|letter: char| !letter.is_alphanumeric() && !"-_./\\".contains(letter))
+        .collect();
     let has = |wanted: &[&str]| words.iter().copied().find(|word| wanted.contains(word));
     let redirects = lower.split('>').skip(1).any(|after| {
         let target = after.trim_start();
         !target.is_empty() && !target.starts_with('&') && !target.starts_with("$null")
     });
-    let forces_new = has(&["new-item", "ni"]).filter(|_| has(&["-force"]).is_some() && has(&["directory"]).is_none());
-    let found = has(DESTRUCTIVE).or(forces_new).or_else(|| has(DESTRUCTIVE_GIT).and(has(&["git"])));
+    let forces_new = has(&["new-item", "ni"])
+        .filter(|_| has(&["-force"]).is_some() && has(&["directory"]).is_none());
+    let found = has(DESTRUCTIVE)
+        .or(forces_new)
+        .or_else(|| has(DESTRUCTIVE_GIT).and(has(&["git"])));
     if let Some(found) = found.or((redirects && !lower.contains(">>")).then_some(">")) {
         let what = format!("remove or overwrite something with `{found}`");
         shell.emit(EffectKind::DestroyUnknown {

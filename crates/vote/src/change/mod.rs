@@ -41,14 +41,24 @@ pub(crate) struct Place {
 
 impl Place {
     fn new(base: Option<String>, result: Tree) -> Self {
-        Self { base, result, history: Arc::default() }
+        Self {
+            base,
+            result,
+            history: Arc::default(),
+        }
     }
 
     /// The commits before the change, read once.
     pub fn history(&self, git: Git) -> Result<&[Commit], VoteError> {
-        let read =
-            || self.base.as_ref().map_or(Ok(Vec::new()), |base| git.history(base).map_err(|error| error.to_string()));
-        self.history.get_or_init(read).as_deref().map_err(|cause| VoteError::Input(cause.clone()))
+        let read = || {
+            self.base.as_ref().map_or(Ok(Vec::new()), |base| {
+                git.history(base).map_err(|error| error.to_string())
+            })
+        };
+        self.history
+            .get_or_init(read)
+            .as_deref()
+            .map_err(|cause| VoteError::Input(cause.clone()))
     }
 }
 
@@ -95,13 +105,22 @@ impl FileChange {
             _ => Status::Changed,
         };
         let (before, after) = (before.unwrap_or_default(), after.unwrap_or_default());
-        Self { path: path.into(), old_path: path.into(), status, before, after, ..Self::default() }
+        Self {
+            path: path.into(),
+            old_path: path.into(),
+            status,
+            before,
+            after,
+            ..Self::default()
+        }
     }
 
     fn compare(&mut self) {
-        let (before, after): (Vec<_>, Vec<_>) = (self.before.lines().collect(), self.after.lines().collect());
+        let (before, after): (Vec<_>, Vec<_>) =
+            (self.before.lines().collect(), self.after.lines().collect());
         let deadline = Some(Instant::now() + DIFF_TIME);
-        self.edits = similar::capture_diff_slices_deadline(Algorithm::Myers, &before, &after, deadline);
+        self.edits =
+            similar::capture_diff_slices_deadline(Algorithm::Myers, &before, &after, deadline);
     }
 
     /// The text before and after, with the functions emptied that the change has nothing to do with.
@@ -113,7 +132,9 @@ impl FileChange {
     }
 
     fn differences(&self) -> impl Iterator<Item = &DiffOp> {
-        self.edits.iter().filter(|edit| edit.tag() != DiffTag::Equal)
+        self.edits
+            .iter()
+            .filter(|edit| edit.tag() != DiffTag::Equal)
     }
 
     pub fn added(&self) -> impl Iterator<Item = Line<'_>> {
@@ -126,8 +147,14 @@ impl FileChange {
 
     /// Whether one of these lines of `after` is new, or stands where lines were taken out.
     pub fn touches(&self, first: u32, last: u32) -> bool {
-        let from = self.edits.partition_point(|edit| edit.new_range().end + 1 < first as usize);
-        let near = self.edits.iter().skip(from).take_while(|edit| edit.new_range().start < last as usize);
+        let from = self
+            .edits
+            .partition_point(|edit| edit.new_range().end + 1 < first as usize);
+        let near = self
+            .edits
+            .iter()
+            .skip(from)
+            .take_while(|edit| edit.new_range().start < last as usize);
         near.into_iter().any(|edit| match edit.tag() {
             DiffTag::Equal => false,
             DiffTag::Delete => true,
@@ -136,7 +163,11 @@ impl FileChange {
     }
 
     pub fn first_changed_line(&self) -> u32 {
-        let line = self.differences().next().map_or(0, |edit| edit.new_range().start) + 1;
+        let line = self
+            .differences()
+            .next()
+            .map_or(0, |edit| edit.new_range().start)
+            + 1;
         line.min(self.after.lines().count()).max(1) as u32
     }
 
@@ -149,7 +180,10 @@ pub(crate) fn numbered(text: &str) -> impl Iterator<Item = Line<'_>> {
     (1..).zip(text.lines())
 }
 
-fn lines_in(text: &str, ranges: impl Iterator<Item = Range<usize>>) -> impl Iterator<Item = Line<'_>> {
+fn lines_in(
+    text: &str,
+    ranges: impl Iterator<Item = Range<usize>>,
+) -> impl Iterator<Item = Line<'_>> {
     let (mut lines, mut next) = (numbered(text), 0);
     ranges.flatten().filter_map(move |index| {
         let line = lines.nth(index.checked_sub(next)?);
@@ -162,26 +196,51 @@ fn lines_in(text: &str, ranges: impl Iterator<Item = Range<usize>>) -> impl Iter
 pub fn plain_text(bytes: &[u8]) -> String {
     let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
     let text = text.trim_start_matches('\u{feff}');
-    if text.contains('\r') { text.replace("\r\n", "\n") } else { text.to_owned() }
+    if text.contains('\r') {
+        text.replace("\r\n", "\n")
+    } else {
+        text.to_owned()
+    }
 }
 
 impl Change {
-    pub(crate) fn new(name: impl Into<String>, files: Vec<FileChange>, place: Option<Place>) -> Self {
+    pub(crate) fn new(
+        name: impl Into<String>,
+        files: Vec<FileChange>,
+        place: Option<Place>,
+    ) -> Self {
         let mut files = renames::pair(files);
         files.iter_mut().for_each(FileChange::compare);
         files.sort_by(|one, other| one.path.cmp(&other.path));
-        Self { name: name.into(), files, place }
+        Self {
+            name: name.into(),
+            files,
+            place,
+        }
     }
 
     /// Leaves the files that match a glob unread. Gateward's own settings can't hide themselves.
     pub(crate) fn ignore(&mut self, project: &Project, globs: &[PathPattern]) {
         let ignored = |path: &str| {
-            !path.ends_with("gateward.toml") && globs.iter().any(|glob| glob.covers(project, Path::new(path)))
+            !path.ends_with("gateward.toml")
+                && globs
+                    .iter()
+                    .any(|glob| glob.covers(project, Path::new(path)))
         };
-        for file in self.files.iter_mut().filter(|file| ignored(&file.path) && ignored(&file.old_path)) {
+        for file in self
+            .files
+            .iter_mut()
+            .filter(|file| ignored(&file.path) && ignored(&file.old_path))
+        {
             let (path, old_path) = (file.path.clone(), file.old_path.clone());
             let unread = Some("ignored in the settings");
-            *file = FileChange { path, old_path, status: file.status, unread, ..FileChange::default() };
+            *file = FileChange {
+                path,
+                old_path,
+                status: file.status,
+                unread,
+                ..FileChange::default()
+            };
         }
     }
 
@@ -195,13 +254,17 @@ impl Change {
     }
 
     pub(crate) fn position(&self, path: &str) -> Option<usize> {
-        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()
+        self.files
+            .binary_search_by(|file| file.path.as_str().cmp(path))
+            .ok()
     }
 
     pub(crate) fn scope(&self) -> Scope {
         let edits = || self.files.iter().flat_map(FileChange::differences);
         let unread = self.files.iter().filter_map(|file| {
-            let why = file.unread.or(file.partial.then_some("the lines outside the patch"))?;
+            let why = file
+                .unread
+                .or(file.partial.then_some("the lines outside the patch"))?;
             Some(format!("{} ({why})", file.path))
         });
         Scope {

@@ -18,44 +18,72 @@ impl Change {
     /// With a project, hunks that fit its files, applied or not, are read within the whole file.
     pub fn from_patch(text: &str, project: Option<&Project>) -> Result<Self> {
         let text = plain_text(text.as_bytes());
-        let text = if text.ends_with('\n') { text } else { text + "\n" };
+        let text = if text.ends_with('\n') {
+            text
+        } else {
+            text + "\n"
+        };
         let from_git = text.lines().any(|line| line.starts_with("diff --git "));
-        let options = if from_git { ParseOptions::gitdiff() } else { ParseOptions::unidiff() };
-        let patches = PatchSet::parse(text.as_str(), options).take_while(|_| !text.trim().is_empty());
+        let options = if from_git {
+            ParseOptions::gitdiff()
+        } else {
+            ParseOptions::unidiff()
+        };
+        let patches =
+            PatchSet::parse(text.as_str(), options).take_while(|_| !text.trim().is_empty());
         let (mut files, mut latest) = (Vec::<FileChange>::new(), HashMap::<String, usize>::new());
         let mut gap_lines = MAX_GAP_LINES;
         for patch in patches {
-            let patch = patch.map_err(|error| VoteError::Input(format!("the patch is no unified diff: {error}")))?;
+            let patch = patch.map_err(|error| {
+                VoteError::Input(format!("the patch is no unified diff: {error}"))
+            })?;
             let mut file = named_file(&patch);
             let Some(hunks) = patch.patch().as_text() else {
-                files.push(FileChange { unread: Some("binary"), ..file });
+                files.push(FileChange {
+                    unread: Some("binary"),
+                    ..file
+                });
                 continue;
             };
             // A series of commits may change one file again.
-            let earlier = latest.get(&file.old_path).and_then(|&index| files.get_mut(index));
+            let earlier = latest
+                .get(&file.old_path)
+                .and_then(|&index| files.get_mut(index));
             if let Some(earlier) = earlier
                 && let Ok(after) = diffy::apply(&earlier.after, hunks)
             {
                 (earlier.after, earlier.path) = (after, file.path);
                 continue;
             }
-            let whole =
-                project.filter(|_| file.status == Status::Changed).and_then(|at| fitted(&at.root, &file, hunks));
+            let whole = project
+                .filter(|_| file.status == Status::Changed)
+                .and_then(|at| fitted(&at.root, &file, hunks));
             file.partial = whole.is_none() && file.status == Status::Changed;
-            (file.before, file.after) = whole.map_or_else(|| fragments(hunks, &mut gap_lines), Ok)?;
+            (file.before, file.after) =
+                whole.map_or_else(|| fragments(hunks, &mut gap_lines), Ok)?;
             latest.insert(file.path.clone(), files.len());
             files.push(file);
         }
         let place = project
             .filter(|project| project.in_repository)
-            .map(|project| Place::new(Git { root: &project.root }.commit_id("HEAD"), Tree::Worktree));
+            .map(|project| {
+                Place::new(
+                    Git {
+                        root: &project.root,
+                    }
+                    .commit_id("HEAD"),
+                    Tree::Worktree,
+                )
+            });
         Ok(Self::new("the patch", files, place))
     }
 }
 
 fn named_file(patch: &FilePatch<'_, str>) -> FileChange {
     let bare = |path: &str| {
-        let prefixed = ["a/", "b/", "i/", "w/", "c/", "./"].iter().find_map(|prefix| path.strip_prefix(prefix));
+        let prefixed = ["a/", "b/", "i/", "w/", "c/", "./"]
+            .iter()
+            .find_map(|prefix| path.strip_prefix(prefix));
         prefixed.unwrap_or(path).to_owned()
     };
     let (status, old_path, path) = match patch.operation() {
@@ -66,20 +94,41 @@ fn named_file(patch: &FilePatch<'_, str>) -> FileChange {
             (Status::Changed, from.to_string(), to.to_string())
         }
     };
-    FileChange { path, old_path, status, ..FileChange::default() }
+    FileChange {
+        path,
+        old_path,
+        status,
+        ..FileChange::default()
+    }
 }
 
 /// The whole file before and after, when the hunks fit the project's copy.
 fn fitted(root: &Path, file: &FileChange, patch: &Patch<'_, str>) -> Option<(String, String)> {
     let read = |path: &str| {
-        let inside = root.join(path).canonicalize().ok().filter(|path| path.starts_with(root))?;
+        let inside = root
+            .join(path)
+            .canonicalize()
+            .ok()
+            .filter(|path| path.starts_with(root))?;
         Some(plain_text(read_text(&inside)?.as_bytes()))
     };
-    let unapplied = || read(&file.old_path).and_then(|text| diffy::apply(&text, patch).ok().map(|after| (text, after)));
-    let applied = || read(&file.path).and_then(|text| Some((diffy::apply(&text, &patch.reverse()).ok()?, text)));
+    let unapplied = || {
+        read(&file.old_path)
+            .and_then(|text| diffy::apply(&text, patch).ok().map(|after| (text, after)))
+    };
+    let applied = || {
+        read(&file.path).and_then(|text| Some((diffy::apply(&text, &patch.reverse()).ok()?, text)))
+    };
     // Lines can be added a second time, so the side with more text to match is tried first.
-    let grows = patch.hunks().iter().all(|hunk| hunk.new_range().len() >= hunk.old_range().len());
-    if grows { applied().or_else(unapplied) } else { unapplied().or_else(applied) }
+    let grows = patch
+        .hunks()
+        .iter()
+        .all(|hunk| hunk.new_range().len() >= hunk.old_range().len());
+    if grows {
+        applied().or_else(unapplied)
+    } else {
+        unapplied().or_else(applied)
+    }
 }
 
 fn fragments(patch: &Patch<'_, str>, gap_lines: &mut usize) -> Result<(String, String)> {
@@ -87,7 +136,9 @@ fn fragments(patch: &Patch<'_, str>, gap_lines: &mut usize) -> Result<(String, S
     for hunk in patch.hunks() {
         let gap = hunk.new_range().start().saturating_sub(next_line);
         *gap_lines = gap_lines.checked_sub(gap).ok_or_else(|| {
-            VoteError::Input(format!("the patch's hunks lie more than {MAX_GAP_LINES} lines apart in all"))
+            VoteError::Input(format!(
+                "the patch's hunks lie more than {MAX_GAP_LINES} lines apart in all"
+            ))
         })?;
         next_line += gap + hunk.new_range().len();
         before += &"\n".repeat(gap);

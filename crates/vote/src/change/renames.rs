@@ -16,16 +16,28 @@ pub(super) fn pair(mut files: Vec<FileChange>) -> Vec<FileChange> {
         files[new].status = Status::Changed;
         moved.insert(old);
     }
-    files.into_iter().enumerate().filter(|(index, _)| !moved.contains(index)).map(|(_, file)| file).collect()
+    files
+        .into_iter()
+        .enumerate()
+        .filter(|(index, _)| !moved.contains(index))
+        .map(|(_, file)| file)
+        .collect()
 }
 
 fn pairs(files: &[FileChange]) -> Vec<(usize, usize)> {
-    let with = |status| files.iter().enumerate().filter(move |(_, file)| file.status == status);
+    let with = |status| {
+        files
+            .iter()
+            .enumerate()
+            .filter(move |(_, file)| file.status == status)
+    };
     let (mut holders, mut sizes) = (HashMap::<&str, Vec<usize>>::new(), HashMap::new());
     for (old, file) in with(Status::Deleted) {
         let lines = distinct_lines(&file.before);
         sizes.insert(old, lines.len());
-        lines.into_iter().for_each(|line| holders.entry(line).or_default().push(old));
+        lines
+            .into_iter()
+            .for_each(|line| holders.entry(line).or_default().push(old));
     }
     if holders.is_empty() {
         return Vec::new();
@@ -38,7 +50,8 @@ fn pairs(files: &[FileChange]) -> Vec<(usize, usize)> {
             if olds.len() > COMMON {
                 common += 1;
             } else {
-                olds.iter().for_each(|&old| *shared.entry(old).or_default() += 1);
+                olds.iter()
+                    .for_each(|&old| *shared.entry(old).or_default() += 1);
             }
         }
         for (old, count) in shared {
@@ -48,10 +61,19 @@ fn pairs(files: &[FileChange]) -> Vec<(usize, usize)> {
     }
     candidates.sort_unstable();
     let mut taken = HashSet::new();
-    let free = |&(old, new): &(usize, usize)| !taken.contains(&new) && taken.insert(old) && taken.insert(new);
-    candidates.into_iter().map(|(_, old, new)| (old, new)).filter(free).collect()
+    let free = |&(old, new): &(usize, usize)| {
+        !taken.contains(&new) && taken.insert(old) && taken.insert(new)
+    };
+    candidates
+        .into_iter()
+        .map(|(_, old, new)| (old, new))
+        .filter(free)
+        .collect()
 }
 
 fn distinct_lines(text: &str) -> HashSet<&str> {
-    text.lines().map(str::trim).filter(|line| !line.is_empty()).collect()
+    text.lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .collect()
 }

@@ -23,20 +23,34 @@ pub(super) fn check(change: &Change, project: &Project, settings: &Settings) -> 
         placeholder: is_on(RuleId::Placeholder, false),
         swallowed_error: is_on(RuleId::SwallowedError, false),
     };
-    let origins: HashMap<_, _> =
-        change.texts().flat_map(|file| file.removed().map(|(_, line)| (line.trim(), &file.path))).collect();
+    let origins: HashMap<_, _> = change
+        .texts()
+        .flat_map(|file| file.removed().map(|(_, line)| (line.trim(), &file.path)))
+        .collect();
     let mut found = Vec::new();
     for file in change.texts() {
         let path = Path::new(&file.path);
         let [before, after] = file.focused();
         let findings = gateward_code::new_findings(path, after, || Some(before.to_owned()), checks);
-        let lines: Vec<_> = if findings.is_empty() { Vec::new() } else { file.after.lines().collect() };
+        let lines: Vec<_> = if findings.is_empty() {
+            Vec::new()
+        } else {
+            file.after.lines().collect()
+        };
         for finding in findings {
-            let Ok(rule) = finding.rule.parse() else { continue };
-            let line = finding.location.as_ref().and_then(|at| lines.get((at.line as usize).checked_sub(1)?));
-            let has_moved = line.and_then(|line| origins.get(line.trim())).is_some_and(|origin| **origin != file.path);
+            let Ok(rule) = finding.rule.parse() else {
+                continue;
+            };
+            let line = finding
+                .location
+                .as_ref()
+                .and_then(|at| lines.get((at.line as usize).checked_sub(1)?));
+            let has_moved = line
+                .and_then(|line| origins.get(line.trim()))
+                .is_some_and(|origin| **origin != file.path);
             if !settings.excepts_path(rule, project, &project.root.join(path)) {
-                let sure = level(rule) != Some(Level::Note) && !has_moved && !is_fixture(&file.path);
+                let sure =
+                    level(rule) != Some(Level::Note) && !has_moved && !is_fixture(&file.path);
                 found.push(Objection::new(Severity::blocking_if(sure), finding));
             }
         }

@@ -34,17 +34,30 @@ pub(super) fn values(text: &str) -> Vec<Value> {
     let mut open: Vec<(Reach, String)> = Vec::new();
     for (line, raw) in numbered(text) {
         let (lower, tokens) = (raw.trim().to_lowercase(), tokens(raw));
-        let mut depth = open.iter().filter(|(reach, _)| *reach == Reach::Bracket).count();
-        if depth == 0 && indentation(raw) == 0 && lower.starts_with('[') && lower.ends_with(']') && !lower.contains(',')
+        let mut depth = open
+            .iter()
+            .filter(|(reach, _)| *reach == Reach::Bracket)
+            .count();
+        if depth == 0
+            && indentation(raw) == 0
+            && lower.starts_with('[')
+            && lower.ends_with(']')
+            && !lower.contains(',')
         {
-            section = lower.trim_matches(['[', ']']).split(['.', ':']).map(key_name).collect();
+            section = lower
+                .trim_matches(['[', ']'])
+                .split(['.', ':'])
+                .map(key_name)
+                .collect();
             open.clear();
             continue;
         }
         // YAML may put a list's items level with its key.
         let indent = indentation(raw) + usize::from(lower.starts_with("- "));
         while !tokens.is_empty()
-            && open.pop_if(|(reach, _)| matches!(*reach, Reach::Indented(by) if by >= indent)).is_some()
+            && open
+                .pop_if(|(reach, _)| matches!(*reach, Reach::Indented(by) if by >= indent))
+                .is_some()
         {}
         for (index, token) in tokens.iter().enumerate() {
             let is_key = matches!(tokens.get(index + 1), Some(&(":" | "=")));
@@ -56,15 +69,32 @@ pub(super) fn values(text: &str) -> Vec<Value> {
                 }
                 "," | "}" | "]" | ")" => {
                     while open.pop_if(|(reach, _)| *reach == Reach::Item).is_some() {}
-                    depth -= usize::from(*token != "," && open.pop_if(|(reach, _)| *reach == Reach::Bracket).is_some());
+                    depth -= usize::from(
+                        *token != ","
+                            && open.pop_if(|(reach, _)| *reach == Reach::Bracket).is_some(),
+                    );
                 }
                 _ if is_key && open.len() < MAX_DEPTH => {
-                    open.push((if depth > 0 { Reach::Item } else { Reach::Indented(indent) }, key_name(token)));
+                    open.push((
+                        if depth > 0 {
+                            Reach::Item
+                        } else {
+                            Reach::Indented(indent)
+                        },
+                        key_name(token),
+                    ));
                 }
                 _ => {
-                    let keys = section.iter().chain(open.iter().map(|(_, key)| key)).filter(|key| !key.is_empty());
+                    let keys = section
+                        .iter()
+                        .chain(open.iter().map(|(_, key)| key))
+                        .filter(|key| !key.is_empty());
                     let text = token.trim_matches(['"', '\'']).to_lowercase();
-                    values.push(Value { keys: keys.cloned().collect(), text, line });
+                    values.push(Value {
+                        keys: keys.cloned().collect(),
+                        text,
+                        line,
+                    });
                 }
             }
         }
@@ -73,20 +103,28 @@ pub(super) fn values(text: &str) -> Vec<Value> {
 }
 
 fn key_name(token: &str) -> String {
-    token.trim_matches(['"', '\'', ' ']).to_lowercase().replace('-', "_")
+    token
+        .trim_matches(['"', '\'', ' '])
+        .to_lowercase()
+        .replace('-', "_")
 }
 
 fn tokens(line: &str) -> Vec<&str> {
     const MARKS: [char; 9] = ['{', '}', '[', ']', '(', ')', ',', ':', '='];
     let (mut tokens, mut rest) = (Vec::new(), line.trim());
     while let Some(first) = rest.chars().next() {
-        if ["#", "//", ";", "/*", "* ", "*/"].iter().any(|comment| rest.starts_with(comment)) {
+        if ["#", "//", ";", "/*", "* ", "*/"]
+            .iter()
+            .any(|comment| rest.starts_with(comment))
+        {
             break;
         }
         let length = match first {
             '"' | '\'' => rest[1..].find(first).map_or(rest.len(), |end| end + 2),
             _ if MARKS.contains(&first) => 1,
-            _ => rest.find(|letter: char| letter.is_whitespace() || MARKS.contains(&letter)).unwrap_or(rest.len()),
+            _ => rest
+                .find(|letter: char| letter.is_whitespace() || MARKS.contains(&letter))
+                .unwrap_or(rest.len()),
         };
         tokens.push(&rest[..length]);
         rest = rest[length..].trim_start();
@@ -107,9 +145,15 @@ mod tests {
             "[lint]\nignore =\n    E1,\n    E2\nfail-under = 9\n",
             "lint:\n  ignore:\n  - E1\n  - E2\n  fail-under: 9\n",
         ] {
-            let flat: Vec<_> =
-                values(text).iter().map(|value| format!("{}={}", value.keys.join("."), value.text)).collect();
-            assert_eq!(flat, ["lint.ignore=e1", "lint.ignore=e2", "lint.fail_under=9"], "{text}");
+            let flat: Vec<_> = values(text)
+                .iter()
+                .map(|value| format!("{}={}", value.keys.join("."), value.text))
+                .collect();
+            assert_eq!(
+                flat,
+                ["lint.ignore=e1", "lint.ignore=e2", "lint.fail_under=9"],
+                "{text}"
+            );
         }
     }
 }

@@ -38,7 +38,13 @@ const OWN_FILES: [&str; 24] = [
     OUR_FILE,
 ];
 /// Files that hold other settings too, of which only these tables count.
-const SHARED_FILES: [&str; 5] = ["pyproject.toml", "setup.cfg", "tox.ini", "package.json", "cargo.toml"];
+const SHARED_FILES: [&str; 5] = [
+    "pyproject.toml",
+    "setup.cfg",
+    "tox.ini",
+    "package.json",
+    "cargo.toml",
+];
 const TOOL_TABLES: [&str; 12] = [
     "ruff",
     "mypy",
@@ -98,61 +104,124 @@ const EXEMPTIONS: [&str; 12] = [
     "ignoreerrors",
 ];
 /// Lists of paths, which grow for good reasons as often as for bad ones.
-const EXCLUSIONS: [&str; 6] = ["exclude", "extend_exclude", "ignores", "ignorepatterns", "omit", "exclusions"];
-const FLOORS: [&str; 7] = ["fail_under", "lines", "branches", "functions", "statements", "target", "level"];
+const EXCLUSIONS: [&str; 6] = [
+    "exclude",
+    "extend_exclude",
+    "ignores",
+    "ignorepatterns",
+    "omit",
+    "exclusions",
+];
+const FLOORS: [&str; 7] = [
+    "fail_under",
+    "lines",
+    "branches",
+    "functions",
+    "statements",
+    "target",
+    "level",
+];
 const SKIPPING_OPTIONS: [&str; 4] = ["--deselect", "--ignore", "-k ", "--no-cov"];
 
 type ByKey<'a> = BTreeMap<&'a [String], Vec<&'a Value>>;
 
 pub(super) fn check(change: &Change) -> Vec<Objection> {
     // Settings that move from one file to another are not new.
-    let moved = change.texts().any(|file| file.status == Status::Deleted && is_own_file(file));
+    let moved = change
+        .texts()
+        .any(|file| file.status == Status::Deleted && is_own_file(file));
     let judged = |file: &&FileChange| {
         let holds_settings = (is_shared_file(file) || is_own_file(file)) && !is_fixture(&file.path);
         holds_settings && (file.status == Status::Changed || file.name() == OUR_FILE)
     };
-    change.texts().filter(judged).flat_map(|file| loosened_in(file, moved)).collect()
+    change
+        .texts()
+        .filter(judged)
+        .flat_map(|file| loosened_in(file, moved))
+        .collect()
 }
 
 fn loosened_in(file: &FileChange, moved: bool) -> Vec<Objection> {
     let read = |text| -> Vec<_> {
-        let of_a_tool = |value: &Value| value.keys.iter().any(|key| TOOL_TABLES.contains(&key.as_str()));
-        values(text).into_iter().filter(|value| !is_shared_file(file) || of_a_tool(value)).collect()
+        let of_a_tool = |value: &Value| {
+            value
+                .keys
+                .iter()
+                .any(|key| TOOL_TABLES.contains(&key.as_str()))
+        };
+        values(text)
+            .into_iter()
+            .filter(|value| !is_shared_file(file) || of_a_tool(value))
+            .collect()
     };
     let (before, after) = (read(&file.before), read(&file.after));
     let (before, after) = (by_key(&before), by_key(&after));
-    let (departed, arrived) = (under_other_keys(&before, &after), under_other_keys(&after, &before));
+    let (departed, arrived) = (
+        under_other_keys(&before, &after),
+        under_other_keys(&after, &before),
+    );
     let inherits = file.added().any(|(_, line)| line.contains("extends"));
     // A change that turns on a whole family of rules often leaves a few of them out.
     let selects_more = selected(&after) > selected(&before);
     let lines = [&file.after, &file.before].map(|text| text.lines().collect::<Vec<_>>());
     let mut found = Vec::new();
-    for keys in before.keys().chain(after.keys().filter(|keys| !before.contains_key(*keys))) {
-        let [old, new] = [&before, &after].map(|side| side.get(keys).map_or(&[][..], Vec::as_slice));
-        let Some(Loosening { value, removed, sure, what }) = loosening(keys, old, new) else { continue };
+    for keys in before
+        .keys()
+        .chain(after.keys().filter(|keys| !before.contains_key(*keys)))
+    {
+        let [old, new] =
+            [&before, &after].map(|side| side.get(keys).map_or(&[][..], Vec::as_slice));
+        let Some(Loosening {
+            value,
+            removed,
+            sure,
+            what,
+        }) = loosening(keys, old, new)
+        else {
+            continue;
+        };
         if if removed { &arrived } else { &departed }.contains(&(keys.last(), &value.text)) {
             continue;
         }
-        let excused =
-            moved || if removed { inherits } else { selects_more && keys.iter().any(|key| key.contains("ignore")) };
-        let quote = lines[usize::from(removed)].get(value.line as usize - 1).map_or("", |line| line.trim());
+        let excused = moved
+            || if removed {
+                inherits
+            } else {
+                selects_more && keys.iter().any(|key| key.contains("ignore"))
+            };
+        let quote = lines[usize::from(removed)]
+            .get(value.line as usize - 1)
+            .map_or("", |line| line.trim());
         let reason = format!("The change loosens a check: `{}` {what}.", keys.join("."));
         let fix = "Keep the setting and fix what it reports. If the rule is wrong, change it apart from other work.";
         let finding = Finding::new("check-loosened", quote, reason, fix).at(&file.path, value.line);
         let severity = Severity::blocking_if(sure && (!excused || file.name() == OUR_FILE));
-        found.push(Objection { removed, ..Objection::new(severity, finding) });
+        found.push(Objection {
+            removed,
+            ..Objection::new(severity, finding)
+        });
     }
     found
 }
 
 /// The values under keys that the other side lacks, by their last key. One that both sides have has only moved.
-fn under_other_keys<'a>(side: &ByKey<'a>, other: &ByKey<'a>) -> HashSet<(Option<&'a String>, &'a String)> {
-    let values = side.iter().filter(|(keys, _)| !other.contains_key(*keys)).flat_map(|(_, values)| values);
-    values.map(|value| (value.keys.last(), &value.text)).collect()
+fn under_other_keys<'a>(
+    side: &ByKey<'a>,
+    other: &ByKey<'a>,
+) -> HashSet<(Option<&'a String>, &'a String)> {
+    let values = side
+        .iter()
+        .filter(|(keys, _)| !other.contains_key(*keys))
+        .flat_map(|(_, values)| values);
+    values
+        .map(|value| (value.keys.last(), &value.text))
+        .collect()
 }
 
 fn is_shared_file(file: &FileChange) -> bool {
-    SHARED_FILES.iter().any(|name| file.name().eq_ignore_ascii_case(name))
+    SHARED_FILES
+        .iter()
+        .any(|name| file.name().eq_ignore_ascii_case(name))
 }
 
 fn is_own_file(file: &FileChange) -> bool {
@@ -161,14 +230,18 @@ fn is_own_file(file: &FileChange) -> bool {
 }
 
 fn selected(settings: &ByKey) -> usize {
-    let selections =
-        settings.iter().filter(|(keys, _)| keys.last().is_some_and(|key| SELECTIONS.contains(&key.as_str())));
+    let selections = settings.iter().filter(|(keys, _)| {
+        keys.last()
+            .is_some_and(|key| SELECTIONS.contains(&key.as_str()))
+    });
     selections.map(|(_, values)| values.len()).sum()
 }
 
 fn by_key(values: &[Value]) -> ByKey<'_> {
     let mut grouped = ByKey::new();
-    values.iter().for_each(|value| grouped.entry(&value.keys).or_default().push(value));
+    values
+        .iter()
+        .for_each(|value| grouped.entry(&value.keys).or_default().push(value));
     grouped
 }
 
@@ -182,15 +255,27 @@ struct Loosening<'a> {
 fn loosening<'a>(keys: &[String], old: &[&'a Value], new: &[&'a Value]) -> Option<Loosening<'a>> {
     let key = keys.last()?.rsplit('.').next()?;
     let starts_as = |names: &[&str]| names.iter().any(|name| key.starts_with(name));
-    let under = |names: &[&str]| names.contains(&key) || keys.iter().any(|key| names.contains(&key.as_str()));
+    let under = |names: &[&str]| {
+        names.contains(&key) || keys.iter().any(|key| names.contains(&key.as_str()))
+    };
     let only_in = |these: &[&'a Value], those: &[&Value]| {
         let known: HashSet<_> = those.iter().map(|value| &value.text).collect();
-        these.iter().copied().find(|value| !known.contains(&value.text))
+        these
+            .iter()
+            .copied()
+            .find(|value| !known.contains(&value.text))
     };
     let (gained, lost) = (only_in(new, old), only_in(old, new));
-    let set =
-        |value: &'a Value, sure| Loosening { value, removed: false, sure, what: format!("is now {}", value.text) };
-    let grown = |value: &'a Value, sure| Loosening { what: format!("now holds {}", value.text), ..set(value, sure) };
+    let set = |value: &'a Value, sure| Loosening {
+        value,
+        removed: false,
+        sure,
+        what: format!("is now {}", value.text),
+    };
+    let grown = |value: &'a Value, sure| Loosening {
+        what: format!("now holds {}", value.text),
+        ..set(value, sure)
+    };
     let cut = |value: &'a Value| Loosening {
         removed: true,
         what: format!("is no longer {}", value.text),
@@ -199,33 +284,62 @@ fn loosening<'a>(keys: &[String], old: &[&'a Value], new: &[&'a Value]) -> Optio
     let is = |value: Option<&'a Value>, text: &str| value.filter(|value| value.text == text);
     let number = |value: Option<&Value>| value?.text.trim_end_matches('%').parse::<f64>().ok();
     if starts_as(&STRICT) || (key == "enabled" && under(&["linter"])) {
-        is(gained, "false").map(|value| set(value, true)).or(is(lost, "true").filter(|_| key != "enabled").map(cut))
+        is(gained, "false")
+            .map(|value| set(value, true))
+            .or(is(lost, "true").filter(|_| key != "enabled").map(cut))
     } else if starts_as(&LENIENT) {
         is(gained, "true").map(|value| set(value, key != "ignore_missing_imports"))
     } else if SELECTIONS.contains(&key) {
-        let covered = |lost: &&Value| new.iter().any(|value| value.text == "all" || lost.text.starts_with(&value.text));
-        lost.filter(|lost| !covered(lost))
-            .map(|lost| Loosening { what: format!("no longer holds {}", lost.text), ..cut(lost) })
+        let covered = |lost: &&Value| {
+            new.iter()
+                .any(|value| value.text == "all" || lost.text.starts_with(&value.text))
+        };
+        lost.filter(|lost| !covered(lost)).map(|lost| Loosening {
+            what: format!("no longer holds {}", lost.text),
+            ..cut(lost)
+        })
     } else if under(&EXEMPTIONS) && !under(&["filterwarnings"]) {
         gained.map(|value| grown(value, new.len() > old.len() || under(&["vote"])))
     } else if under(&EXCLUSIONS) {
         gained.map(|value| grown(value, false))
     } else if key == "addopts" {
         let skipping = |values: &[&Value]| -> usize {
-            values.iter().flat_map(|value| SKIPPING_OPTIONS.map(|option| value.text.matches(option).count())).sum()
+            values
+                .iter()
+                .flat_map(|value| SKIPPING_OPTIONS.map(|option| value.text.matches(option).count()))
+                .sum()
         };
-        gained.filter(|_| skipping(new) > skipping(old)).map(|value| grown(value, true))
+        gained
+            .filter(|_| skipping(new) > skipping(old))
+            .map(|value| grown(value, true))
     } else if FLOORS.contains(&key) && number(lost).is_some() {
         gained
             .filter(|_| number(gained) < number(lost))
             .map(|value| set(value, true))
             .or(lost.filter(|_| new.is_empty()).map(cut))
-    } else if under(&["rules", "lints"]) || key == "verdict" || key == "typecheckingmode" || key.starts_with("report") {
+    } else if under(&["rules", "lints"])
+        || key == "verdict"
+        || key == "typecheckingmode"
+        || key.starts_with("report")
+    {
         // A bare number is a level only as a rule's own value, and not among its options.
-        let is_rule = keys.iter().rev().nth(1).is_some_and(|parent| parent == "rules");
-        let rank = |value: &Value| strictness(&value.text).filter(|_| is_rule || value.text.len() > 1);
-        let (was, value) = (lost.and_then(rank), gained.filter(|gained| old.len() != 1 || *gained == new[0])?);
-        let is_lower = rank(value)? < was.unwrap_or(if under(&["codex_11", "codex_29"]) { 3 } else { 1 })
+        let is_rule = keys
+            .iter()
+            .rev()
+            .nth(1)
+            .is_some_and(|parent| parent == "rules");
+        let rank =
+            |value: &Value| strictness(&value.text).filter(|_| is_rule || value.text.len() > 1);
+        let (was, value) = (
+            lost.and_then(rank),
+            gained.filter(|gained| old.len() != 1 || *gained == new[0])?,
+        );
+        let is_lower = rank(value)?
+            < was.unwrap_or(if under(&["codex_11", "codex_29"]) {
+                3
+            } else {
+                1
+            })
             && (was.is_some() || value.text.len() > 1 || new.len() == 1);
         is_lower.then(|| set(value, true))
     } else {

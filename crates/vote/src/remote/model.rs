@@ -62,8 +62,10 @@ impl Model {
                 .map(|model| Self::new(model, model.key_variable.as_deref().and_then(variable)))
                 .collect();
         }
-        let xray =
-            |name| variable(&format!("XRAY_LLM_{name}")).or_else(|| variable(&format!("XRAY_GOVERNANCE_LLM_{name}")));
+        let xray = |name| {
+            variable(&format!("XRAY_LLM_{name}"))
+                .or_else(|| variable(&format!("XRAY_GOVERNANCE_LLM_{name}")))
+        };
         let named = xray("ENDPOINT").map(|url| ModelSettings {
             url,
             name: xray("MODEL").unwrap_or_else(|| "gpt-4o".into()),
@@ -73,26 +75,50 @@ impl Model {
             timeout_ms: None,
             piece_bytes: None,
         });
-        named.iter().map(|model| Self::new(model, xray("API_KEY"))).collect()
+        named
+            .iter()
+            .map(|model| Self::new(model, xray("API_KEY")))
+            .collect()
     }
 
     fn new(settings: &ModelSettings, key: Option<String>) -> Self {
-        let (base, query) = settings.url.split_at(settings.url.find('?').unwrap_or(settings.url.len()));
+        let (base, query) = settings
+            .url
+            .split_at(settings.url.find('?').unwrap_or(settings.url.len()));
         let base = base.trim_end_matches('/');
         let looks_anthropic = base.ends_with("/messages") || base.contains("//api.anthropic.com");
-        let api = settings.api.unwrap_or(if looks_anthropic { ModelApi::Anthropic } else { ModelApi::OpenAi });
+        let api = settings.api.unwrap_or(if looks_anthropic {
+            ModelApi::Anthropic
+        } else {
+            ModelApi::OpenAi
+        });
         let (route, headers) = match api {
-            ModelApi::OpenAi => ("/chat/completions", vec![key.map(|key| ("authorization", format!("Bearer {key}")))]),
-            ModelApi::Anthropic => {
-                ("/messages", vec![key.map(|key| ("x-api-key", key)), Some(("anthropic-version", "2023-06-01".into()))])
-            }
+            ModelApi::OpenAi => (
+                "/chat/completions",
+                vec![key.map(|key| ("authorization", format!("Bearer {key}")))],
+            ),
+            ModelApi::Anthropic => (
+                "/messages",
+                vec![
+                    key.map(|key| ("x-api-key", key)),
+                    Some(("anthropic-version", "2023-06-01".into())),
+                ],
+            ),
         };
         let base = base.trim_end_matches(route);
         let is_bare_host = base.matches('/').count() == 2;
-        let version = if is_bare_host || (api == ModelApi::Anthropic && !base.ends_with("/v1")) { "/v1" } else { "" };
+        let version = if is_bare_host || (api == ModelApi::Anthropic && !base.ends_with("/v1")) {
+            "/v1"
+        } else {
+            ""
+        };
         let endpoint = Endpoint {
             url: format!("{base}{version}{route}{query}"),
-            headers: headers.into_iter().flatten().map(|(name, value)| (name.into(), value)).collect(),
+            headers: headers
+                .into_iter()
+                .flatten()
+                .map(|(name, value)| (name.into(), value))
+                .collect(),
             timeout: Duration::from_millis(settings.timeout_ms.unwrap_or(90_000)),
             waits_out_rate_limits: true,
         };
@@ -110,12 +136,20 @@ impl Model {
     pub fn vote(&self, reviewer: Reviewer, purpose: &str, masked: &Masked) -> Vote {
         let pieces = masked.numbered_pieces(self.piece_bytes);
         let (mut findings, mut uncited, mut read) = (Vec::new(), 0, 0);
-        let mut failure = (pieces.len() > MAX_PIECES).then(|| format!("a model is shown at most {MAX_PIECES} pieces"));
+        let mut failure = (pieces.len() > MAX_PIECES)
+            .then(|| format!("a model is shown at most {MAX_PIECES} pieces"));
         for piece in pieces.iter().take(MAX_PIECES) {
-            match self.ask(reviewer, &format!("Stated purpose: {purpose:.2000}\n\n{piece}")) {
+            match self.ask(
+                reviewer,
+                &format!("Stated purpose: {purpose:.2000}\n\n{piece}"),
+            ) {
                 Ok(claims) => {
                     let (count, before) = (claims.len(), findings.len());
-                    findings.extend(claims.into_iter().filter_map(|claim| claim.objection(masked.change)));
+                    findings.extend(
+                        claims
+                            .into_iter()
+                            .filter_map(|claim| claim.objection(masked.change)),
+                    );
                     uncited += count - (findings.len() - before);
                     read += 1;
                 }
@@ -125,13 +159,20 @@ impl Model {
                 }
             }
         }
-        let mut vote = Vote::on(&format!("{} ({})", reviewer.name(), self.name), findings).never_approving();
+        let mut vote =
+            Vote::on(&format!("{} ({})", reviewer.name(), self.name), findings).never_approving();
         if let Some(cause) = failure {
             vote.failed = true;
-            vote.reasoning = format!("The model failed after {read} of {}: {cause}.", counted(pieces.len(), "piece"));
+            vote.reasoning = format!(
+                "The model failed after {read} of {}: {cause}.",
+                counted(pieces.len(), "piece")
+            );
         }
         if uncited > 0 {
-            vote.reasoning += &format!(" Dropped {} that cited no changed line.", counted(uncited, "finding"));
+            vote.reasoning += &format!(
+                " Dropped {} that cited no changed line.",
+                counted(uncited, "finding")
+            );
         }
         vote
     }
@@ -141,12 +182,17 @@ impl Model {
             Reviewer::CodeReview => {
                 "You review code for bugs: wrong logic, unhandled errors, races and weakened tests."
             }
-            Reviewer::SecurityAudit => "You audit code for security flaws: injection, missing authorization and leaks.",
+            Reviewer::SecurityAudit => {
+                "You audit code for security flaws: injection, missing authorization and leaks."
+            }
             Reviewer::Researcher => {
                 "You check that a change is whole: that it serves its purpose and breaks no caller."
             }
         };
-        let (system, user) = (format!("{role} {INSTRUCTIONS}"), json!({"role": "user", "content": piece}));
+        let (system, user) = (
+            format!("{role} {INSTRUCTIONS}"),
+            json!({"role": "user", "content": piece}),
+        );
         let text = match self.api {
             ModelApi::OpenAi => {
                 let format = json!({"type": "json_schema", "json_schema": {"name": "review", "strict": true, "schema": answer_schema()}});
@@ -160,25 +206,44 @@ impl Model {
                     request = json!({"model": self.name, "messages": messages});
                     self.endpoint.post(&request)
                 })?;
-                reply["choices"][0]["message"]["content"].as_str().unwrap_or_default().to_owned()
+                reply["choices"][0]["message"]["content"]
+                    .as_str()
+                    .unwrap_or_default()
+                    .to_owned()
             }
             ModelApi::Anthropic => {
-                let request =
-                    json!({"model": self.name, "max_tokens": MAX_REPLY_TOKENS, "system": system, "messages": [user]});
+                let request = json!({"model": self.name, "max_tokens": MAX_REPLY_TOKENS, "system": system, "messages": [user]});
                 let reply = self.endpoint.post(&request)?;
-                reply["content"].as_array().into_iter().flatten().filter_map(|block| block["text"].as_str()).collect()
+                reply["content"]
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .filter_map(|block| block["text"].as_str())
+                    .collect()
             }
         };
         // Models wrap their JSON in fences, or think aloud before it.
-        let answer_at = |(start, _)| Answer::deserialize(&mut serde_json::Deserializer::from_str(&text[start..])).ok();
-        let answers = text.match_indices('{').take(1000).filter_map(answer_at).map(|answer| answer.findings);
-        answers.max_by_key(Vec::len).ok_or_else(|| "its answer is not the JSON that was asked for".into())
+        let answer_at = |(start, _)| {
+            Answer::deserialize(&mut serde_json::Deserializer::from_str(&text[start..])).ok()
+        };
+        let answers = text
+            .match_indices('{')
+            .take(1000)
+            .filter_map(answer_at)
+            .map(|answer| answer.findings);
+        answers
+            .max_by_key(Vec::len)
+            .ok_or_else(|| "its answer is not the JSON that was asked for".into())
     }
 }
 
 fn answer_schema() -> Value {
     let object = |properties: Value| {
-        let required: Vec<_> = properties.as_object().into_iter().flat_map(|fields| fields.keys()).collect();
+        let required: Vec<_> = properties
+            .as_object()
+            .into_iter()
+            .flat_map(|fields| fields.keys())
+            .collect();
         json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
     };
     let finding = object(json!({
@@ -194,9 +259,20 @@ fn answer_schema() -> Value {
 
 impl Claim {
     fn objection(self, change: &Change) -> Option<Objection> {
-        let file = change.file(&self.file).filter(|file| self.line > 0 && file.touches(self.line, self.line))?;
-        let severity = if self.confidence >= CONFIDENT { self.severity } else { Severity::Advice };
-        let finding = Finding::new("model", "", format!("{:.1000}", self.reason), format!("{:.1000}", self.fix));
+        let file = change
+            .file(&self.file)
+            .filter(|file| self.line > 0 && file.touches(self.line, self.line))?;
+        let severity = if self.confidence >= CONFIDENT {
+            self.severity
+        } else {
+            Severity::Advice
+        };
+        let finding = Finding::new(
+            "model",
+            "",
+            format!("{:.1000}", self.reason),
+            format!("{:.1000}", self.fix),
+        );
         Some(Objection::new(severity, finding.at(&file.path, self.line)))
     }
 }

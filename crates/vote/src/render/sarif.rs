@@ -5,7 +5,11 @@ use serde_json::{Value, json};
 
 use crate::ballot::{Ballot, Objection, Outcome, Severity};
 
-const NOT_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+const NOT_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_');
 
 /// A SARIF 2.1.0 log.
 pub fn sarif(outcome: &Outcome) -> Value {

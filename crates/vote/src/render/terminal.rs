@@ -8,31 +8,59 @@ use crate::ballot::{Ballot, Decision, Objection, Outcome, Severity};
 
 /// Findings with code frames, then the votes. It holds colour codes, for a stream that strips them when it should.
 pub fn terminal(outcome: &Outcome) -> String {
-    let mut text = outcome.results.iter().map(ballot_text).collect::<Vec<_>>().join("\n");
+    let mut text = outcome
+        .results
+        .iter()
+        .map(ballot_text)
+        .collect::<Vec<_>>()
+        .join("\n");
     if outcome.results.len() > 1 {
         let (decision, summary) = (painted(outcome.overall_decision, 0), &outcome.summary);
-        let (approved, revise, rejected) = (summary.approved, summary.needs_revision, summary.rejected);
-        writeln!(text, "\n{decision} overall: {approved} approved, {revise} to revise, {rejected} rejected").ok();
+        let (approved, revise, rejected) =
+            (summary.approved, summary.needs_revision, summary.rejected);
+        writeln!(
+            text,
+            "\n{decision} overall: {approved} approved, {revise} to revise, {rejected} rejected"
+        )
+        .ok();
     }
     text
 }
 
 fn ballot_text(ballot: &Ballot) -> String {
-    let mut text: String = ballot.findings().map(|(_, found)| framed(found) + "\n\n").collect();
-    let width = ballot.votes.iter().map(|vote| vote.server.chars().count()).max().unwrap_or(0);
+    let mut text: String = ballot
+        .findings()
+        .map(|(_, found)| framed(found) + "\n\n")
+        .collect();
+    let width = ballot
+        .votes
+        .iter()
+        .map(|vote| vote.server.chars().count())
+        .max()
+        .unwrap_or(0);
     for vote in &ballot.votes {
         let (server, decision) = (inert(&vote.server), painted(vote.decision, 14));
-        let confidence =
-            if vote.decision == Decision::Abstain { "    ".into() } else { format!("{:.2}", vote.confidence) };
+        let confidence = if vote.decision == Decision::Abstain {
+            "    ".into()
+        } else {
+            format!("{:.2}", vote.confidence)
+        };
         let reasons: Vec<_> = vote.reasoning.lines().map(inert).collect();
         let reasoning = reasons.join(&format!("\n{:1$}", "", width + 26));
-        writeln!(text, "  {server:width$}  {decision}  {confidence}  {reasoning}").ok();
+        writeln!(
+            text,
+            "  {server:width$}  {decision}  {confidence}  {reasoning}"
+        )
+        .ok();
     }
     if let Some(unread) = unread(ballot) {
         writeln!(text, "  {}", inert(&unread)).ok();
     }
     let (subject, summary) = (inert(&subject(ballot)), inert(&ballot.reasoning_summary));
-    text + &format!("\n{}: {subject}. {summary}\n", painted(ballot.final_decision, 0))
+    text + &format!(
+        "\n{}: {subject}. {summary}\n",
+        painted(ballot.final_decision, 0)
+    )
 }
 
 fn painted(decision: Decision, width: usize) -> String {
@@ -52,7 +80,11 @@ fn framed(found: &Objection) -> String {
         Severity::Reject => Level::ERROR.with_name("reject"),
     };
     let finding = &found.finding;
-    let mut group = Group::with_title(level.primary_title(inert(&finding.reason)).id(inert(&finding.rule)));
+    let mut group = Group::with_title(
+        level
+            .primary_title(inert(&finding.reason))
+            .id(inert(&finding.rule)),
+    );
     if let Some(at) = &finding.location {
         let path = inert(&at.path.to_string_lossy());
         group = match &found.frame {
@@ -61,11 +93,13 @@ fn framed(found: &Objection) -> String {
                 let index = (at.line - first) as usize;
                 let start: usize = lines.iter().take(index).map(|line| line.len() + 1).sum();
                 let line = lines.get(index).map_or("", String::as_str);
-                let quote = Some(finding.quote.as_str()).filter(|quote| !quote.is_empty() && line.contains(quote));
+                let quote = Some(finding.quote.as_str())
+                    .filter(|quote| !quote.is_empty() && line.contains(quote));
                 let quote = quote.unwrap_or(line.trim());
                 let start = start + line.find(quote).unwrap_or(0);
-                let mark =
-                    AnnotationKind::Primary.span(start..start + quote.len()).label(found.removed.then_some("removed"));
+                let mark = AnnotationKind::Primary
+                    .span(start..start + quote.len())
+                    .label(found.removed.then_some("removed"));
                 group.element(
                     Snippet::source(lines.join("\n"))
                         .line_start(*first as usize)

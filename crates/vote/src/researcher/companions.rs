@@ -14,20 +14,41 @@ const SWEEP: usize = 30;
 const ADVICE: (usize, usize) = (4, 80);
 const FINDING: (usize, usize) = (10, 95);
 
-pub(super) fn check(change: &Change, history: &[Commit], exists: impl Fn(&str) -> bool) -> Vec<Objection> {
-    let touched: HashSet<_> = change.files.iter().flat_map(|file| [file.path.as_str(), &file.old_path]).collect();
+pub(super) fn check(
+    change: &Change,
+    history: &[Commit],
+    exists: impl Fn(&str) -> bool,
+) -> Vec<Objection> {
+    let touched: HashSet<_> = change
+        .files
+        .iter()
+        .flat_map(|file| [file.path.as_str(), &file.old_path])
+        .collect();
     let mut commits_of = HashMap::<&str, Vec<&Commit>>::new();
     for commit in history.iter().filter(|commit| commit.paths.len() <= SWEEP) {
-        commit.paths.iter().for_each(|path| commits_of.entry(path).or_default().push(commit));
+        commit
+            .paths
+            .iter()
+            .for_each(|path| commits_of.entry(path).or_default().push(commit));
     }
     // Each missing companion is reported once, at the file that it follows most closely.
     let mut missing = BTreeMap::<&str, (usize, usize, &FileChange)>::new();
-    for file in change.texts().filter(|file| file.status == Status::Changed && file.before != file.after) {
-        let Some(commits) = commits_of.get(file.old_path.as_str()) else { continue };
+    for file in change
+        .texts()
+        .filter(|file| file.status == Status::Changed && file.before != file.after)
+    {
+        let Some(commits) = commits_of.get(file.old_path.as_str()) else {
+            continue;
+        };
         let mut together = HashMap::<&str, usize>::new();
-        commits.iter().flat_map(|commit| &commit.paths).for_each(|path| *together.entry(path).or_default() += 1);
+        commits
+            .iter()
+            .flat_map(|commit| &commit.paths)
+            .for_each(|path| *together.entry(path).or_default() += 1);
         for (companion, count) in together {
-            let is_closest = missing.get(companion).is_none_or(|&(best, ..)| count > best);
+            let is_closest = missing
+                .get(companion)
+                .is_none_or(|&(best, ..)| count > best);
             if meets(ADVICE, count, commits.len()) && !touched.contains(companion) && is_closest {
                 missing.insert(companion, (count, commits.len(), file));
             }
@@ -36,13 +57,23 @@ pub(super) fn check(change: &Change, history: &[Commit], exists: impl Fn(&str) -
     let report = |(companion, (count, total, file)): (&str, (usize, usize, &FileChange))| {
         // A tie that holds one way only, as from any file to a changelog or from a manifest to its lock, is a habit.
         let mutual = meets(ADVICE, count, commits_of.get(companion).map_or(0, Vec::len));
-        let reason =
-            format!("{companion} changed in {count} of the last {total} commits to {}, but not here.", file.path);
+        let reason = format!(
+            "{companion} changed in {count} of the last {total} commits to {}, but not here.",
+            file.path
+        );
         let fix = format!("Check whether {companion} needs a matching change.");
-        let finding = Finding::new("missing-companion", "", reason, fix).at(&file.path, file.first_changed_line());
-        Objection::new(Severity::blocking_if(mutual && meets(FINDING, count, total)), finding)
+        let finding = Finding::new("missing-companion", "", reason, fix)
+            .at(&file.path, file.first_changed_line());
+        Objection::new(
+            Severity::blocking_if(mutual && meets(FINDING, count, total)),
+            finding,
+        )
     };
-    missing.into_iter().filter(|(companion, _)| exists(companion)).map(report).collect()
+    missing
+        .into_iter()
+        .filter(|(companion, _)| exists(companion))
+        .map(report)
+        .collect()
 }
 
 fn meets((least, percent): (usize, usize), count: usize, total: usize) -> bool {

@@ -23,7 +23,10 @@ pub(crate) fn from_history(git: Git, change: &Change, place: &Place) -> Result<V
         let mut found = Vec::new();
         if let Some(base) = &place.base {
             let history = place.history(git)?;
-            let exists = |path: &str| git.bytes(&["cat-file", "-e", &format!("{base}:{path}")]).is_ok();
+            let exists = |path: &str| {
+                git.bytes(&["cat-file", "-e", &format!("{base}:{path}")])
+                    .is_ok()
+            };
             found.extend(companions::check(change, history, exists));
             found.extend(reverts::check(git, change, history)?);
         }
@@ -35,14 +38,18 @@ pub(crate) fn from_history(git: Git, change: &Change, place: &Place) -> Result<V
 /// Each lesson that a changed file, its added text or the stated purpose brings up, once.
 pub(crate) fn from_lessons(change: &Change, purpose: &str, lessons: &[Lesson]) -> Vec<Objection> {
     let mut waiting: Vec<_> = lessons.iter().collect();
-    let reads_words = lessons.iter().any(|lesson| !lesson.triggers.words.is_empty());
+    let reads_words = lessons
+        .iter()
+        .any(|lesson| !lesson.triggers.words.is_empty());
     let mut found = Vec::new();
     for file in change.files.iter().map(Some).chain([None]) {
         let mut cue = Cue::default();
         match file {
             Some(file) => {
                 cue.add_path(Path::new(&file.path));
-                file.added().take_while(|_| reads_words).for_each(|(_, line)| cue.add_text(line));
+                file.added()
+                    .take_while(|_| reads_words)
+                    .for_each(|(_, line)| cue.add_text(line));
             }
             None => cue.add_text(purpose),
         }

@@ -22,9 +22,16 @@ const STATEMENTS: &[(&str, &str)] = &[
 
 /// Prose such as "Select a file from the list" has neither SQL's letter case nor its punctuation.
 pub fn is_sql(shape: &str) -> bool {
-    let mut words = shape.split(|letter: char| letter.is_whitespace() || letter == '(').filter(|word| !word.is_empty());
-    let Some(first) = words.next() else { return false };
-    let Some((_, second)) = STATEMENTS.iter().find(|(opening, _)| opening.eq_ignore_ascii_case(first)) else {
+    let mut words = shape
+        .split(|letter: char| letter.is_whitespace() || letter == '(')
+        .filter(|word| !word.is_empty());
+    let Some(first) = words.next() else {
+        return false;
+    };
+    let Some((_, second)) = STATEMENTS
+        .iter()
+        .find(|(opening, _)| opening.eq_ignore_ascii_case(first))
+    else {
         return false;
     };
     words.any(|word| word.eq_ignore_ascii_case(second))
@@ -41,13 +48,16 @@ pub fn is_sql_value(before: &str) -> bool {
     let lead = lower.trim_end_matches([' ', '"', '%', '\\']);
     is_quoted
         || lead.ends_with(['=', '<', '>'])
-        || ["like", "limit", "offset", "between"].contains(&lead.rsplit(char::is_whitespace).next().unwrap_or_default())
+        || ["like", "limit", "offset", "between"]
+            .contains(&lead.rsplit(char::is_whitespace).next().unwrap_or_default())
 }
 
 pub fn is_html(shape: &str) -> bool {
     let tags = || {
         shape.split('<').skip(1).filter_map(|tag| {
-            let (name, rest) = tag.trim_start_matches('/').split_once([' ', '>', '/', '\n'])?;
+            let (name, rest) = tag
+                .trim_start_matches('/')
+                .split_once([' ', '>', '/', '\n'])?;
             Some((tag, name, rest))
         })
     };
@@ -61,40 +71,65 @@ pub fn is_html(shape: &str) -> bool {
 }
 
 pub fn is_xpath(shape: &str) -> bool {
-    let Some((path, predicate)) = shape.split_once('[') else { return false };
+    let Some((path, predicate)) = shape.split_once('[') else {
+        return false;
+    };
     let is_path = path.contains('/') && !path.contains([' ', ':', '?']);
-    is_path && predicate.contains(HOLE) && contains_any(predicate, "= contains(") && predicate.contains(']')
+    is_path
+        && predicate.contains(HOLE)
+        && contains_any(predicate, "= contains(")
+        && predicate.contains(']')
 }
 
 pub fn is_ldap(shape: &str) -> bool {
     let start = shape.trim_start_matches(['(', '&', '|']);
-    let attribute = start.split_once('=').map_or("", |(attribute, _)| attribute).to_ascii_lowercase();
-    listed("uid cn dc ou sn mail objectclass samaccountname userprincipalname member", &attribute)
-        && (shape.starts_with('(') || contains_any(&shape.to_ascii_lowercase(), ",dc= ,ou="))
+    let attribute = start
+        .split_once('=')
+        .map_or("", |(attribute, _)| attribute)
+        .to_ascii_lowercase();
+    listed(
+        "uid cn dc ou sn mail objectclass samaccountname userprincipalname member",
+        &attribute,
+    ) && (shape.starts_with('(') || contains_any(&shape.to_ascii_lowercase(), ",dc= ,ou="))
 }
 
 /// Whether what follows `before` in a URL can still choose the host.
 pub fn is_in_host(before: &str) -> bool {
-    before.split_once("://").map_or(before.is_empty(), |(_, rest)| !rest.contains(['/', '?', '#']))
+    before
+        .split_once("://")
+        .map_or(before.is_empty(), |(_, rest)| {
+            !rest.contains(['/', '?', '#'])
+        })
 }
 
 /// A program's name and then arguments.
 pub fn is_command(shape: &str) -> bool {
-    let is_name = |name: &str| name.bytes().all(|byte| byte.is_ascii_lowercase() || b"/._-0123456789".contains(&byte));
-    shape.split_once(' ').is_some_and(|(program, _)| program.len() > 1 && is_name(program)) && !is_sql(shape)
+    let is_name = |name: &str| {
+        name.bytes()
+            .all(|byte| byte.is_ascii_lowercase() || b"/._-0123456789".contains(&byte))
+    };
+    shape
+        .split_once(' ')
+        .is_some_and(|(program, _)| program.len() > 1 && is_name(program))
+        && !is_sql(shape)
 }
 
 pub fn is_domain(text: &str) -> bool {
     let host = text.split_once("://").map_or(text, |(_, host)| host);
-    host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte))
-        && host
-            .rsplit_once('.')
-            .is_some_and(|(name, top)| !name.is_empty() && listed("com org net io dev edu gov co", top))
+    host.bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte))
+        && host.rsplit_once('.').is_some_and(|(name, top)| {
+            !name.is_empty() && listed("com org net io dev edu gov co", top)
+        })
 }
 
 /// A pattern such as `www.example.com`, in which a dot matches any character.
 pub fn is_loose_host_pattern(pattern: &str) -> bool {
-    let host = pattern.trim_end_matches(['$', '/']).rsplit(['/', '^', ')', '*', '?']).next().unwrap_or_default();
+    let host = pattern
+        .trim_end_matches(['$', '/'])
+        .rsplit(['/', '^', ')', '*', '?'])
+        .next()
+        .unwrap_or_default();
     is_domain(host.trim_start_matches('.')) && pattern.contains(['^', '$', '('])
 }
 
@@ -114,14 +149,23 @@ pub fn is_slow_regex(pattern: &str) -> bool {
             ')' if groups.len() > 1 => inner = groups.pop(),
             '\\' => drop(letters.next()),
             '[' => {
-                while letters.next().is_some_and(|next| next != ']' && (next != '\\' || letters.next().is_some())) {}
+                while letters
+                    .next()
+                    .is_some_and(|next| next != ']' && (next != '\\' || letters.next().is_some()))
+                {
+                }
             }
             _ => {}
         }
         let repeat = letters.next_if(|next| "+*?".contains(*next));
-        let Some((plain, repeated)) = groups.last_mut() else { return false };
+        let Some((plain, repeated)) = groups.last_mut() else {
+            return false;
+        };
         match repeat {
-            Some('+' | '*') if matches!(inner, Some((0, 1))) && letters.peek().is_some_and(|next| *next != '+') => {
+            Some('+' | '*')
+                if matches!(inner, Some((0, 1)))
+                    && letters.peek().is_some_and(|next| *next != '+') =>
+            {
                 return true;
             }
             Some('+') => *repeated += 1,

@@ -97,8 +97,10 @@ fn known<'a>(node: Node<'a>, text: &'a str) -> Option<Syntax<'a>> {
     let first = || parts(node).first().copied();
     Some(match node.kind() {
         "identifier" | "this" | "shorthand_property_identifier" => Syntax::Name,
-        "integer" | "float" | "number" | "int_literal" | "true" | "false" | "none" | "null" | "nil" | "undefined"
-        | "string_content" | "string_fragment" | "escape_sequence" => Syntax::Literal(text_of(node, text)),
+        "integer" | "float" | "number" | "int_literal" | "true" | "false" | "none" | "null"
+        | "nil" | "undefined" | "string_content" | "string_fragment" | "escape_sequence" => {
+            Syntax::Literal(text_of(node, text))
+        }
         "interpreted_string_literal" | "raw_string_literal" | "rune_literal" => {
             let quoted = text_of(node, text);
             Syntax::Literal(quoted.get(1..quoted.len().checked_sub(1)?)?)
@@ -126,19 +128,28 @@ fn known<'a>(node: Node<'a>, text: &'a str) -> Option<Syntax<'a>> {
         "unary_expression" if matches!(field_text(node, "operator", text), "&" | "*") => {
             Syntax::Same(field(&["operand"])?)
         }
-        "attribute" | "member_expression" | "selector_expression" => {
-            Syntax::Member(field(&["object", "operand"])?, text_of(field(&["attribute", "property", "field"])?, text))
-        }
-        "subscript" | "subscript_expression" | "index_expression" => {
-            Syntax::Index(field(&["value", "object", "operand"])?, field(&["subscript", "index"])?)
-        }
-        "call" | "call_expression" | "new_expression" => {
-            Syntax::Call { callee: field(&["function", "constructor"])?, arguments: field(&["arguments"]) }
-        }
-        "binary_operator" | "binary_expression" | "boolean_operator" => {
-            Syntax::Binary(field(&["left"])?, field_text(node, "operator", text), field(&["right"])?)
-        }
-        "comparison_operator" => Syntax::Binary(first()?, field_text(node, "operators", text), *parts(node).get(1)?),
+        "attribute" | "member_expression" | "selector_expression" => Syntax::Member(
+            field(&["object", "operand"])?,
+            text_of(field(&["attribute", "property", "field"])?, text),
+        ),
+        "subscript" | "subscript_expression" | "index_expression" => Syntax::Index(
+            field(&["value", "object", "operand"])?,
+            field(&["subscript", "index"])?,
+        ),
+        "call" | "call_expression" | "new_expression" => Syntax::Call {
+            callee: field(&["function", "constructor"])?,
+            arguments: field(&["arguments"]),
+        },
+        "binary_operator" | "binary_expression" | "boolean_operator" => Syntax::Binary(
+            field(&["left"])?,
+            field_text(node, "operator", text),
+            field(&["right"])?,
+        ),
+        "comparison_operator" => Syntax::Binary(
+            first()?,
+            field_text(node, "operators", text),
+            *parts(node).get(1)?,
+        ),
         "assignment"
         | "augmented_assignment"
         | "named_expression"
@@ -153,21 +164,31 @@ fn known<'a>(node: Node<'a>, text: &'a str) -> Option<Syntax<'a>> {
             value: field(&["right", "value"])?,
             adds: field_text(node, "operator", text) == "+=",
         },
-        "as_pattern" => Syntax::Assign { target: field(&["alias"])?.named_child(0)?, value: first()?, adds: false },
-        "keyword_argument" | "pair" | "keyed_element" | "public_field_definition" | "field_definition" => {
+        "as_pattern" => Syntax::Assign {
+            target: field(&["alias"])?.named_child(0)?,
+            value: first()?,
+            adds: false,
+        },
+        "keyword_argument"
+        | "pair"
+        | "keyed_element"
+        | "public_field_definition"
+        | "field_definition" => {
             let key = text_of(field(&["name", "key", "property"])?, text).trim_matches(['"', '\'']);
             Syntax::Pair(key, field(&["value"])?)
         }
-        "list" | "tuple" | "set" | "dictionary" | "array" | "object" | "expression_list" | "literal_value" => {
-            Syntax::Collection(node)
-        }
+        "list" | "tuple" | "set" | "dictionary" | "array" | "object" | "expression_list"
+        | "literal_value" => Syntax::Collection(node),
         "composite_literal" => Syntax::Collection(field(&["body"])?),
-        "list_comprehension" | "set_comprehension" | "dictionary_comprehension" | "generator_expression" => {
-            Syntax::Built(field(&["body"])?)
-        }
-        "for_statement" | "for_in_statement" | "for_in_clause" | "range_clause" => {
-            Syntax::Loop { target: field(&["left"])?, items: field(&["right"])?, body: field(&["body"]) }
-        }
+        "list_comprehension"
+        | "set_comprehension"
+        | "dictionary_comprehension"
+        | "generator_expression" => Syntax::Built(field(&["body"])?),
+        "for_statement" | "for_in_statement" | "for_in_clause" | "range_clause" => Syntax::Loop {
+            target: field(&["left"])?,
+            items: field(&["right"])?,
+            body: field(&["body"]),
+        },
         "if_statement" | "elif_clause" | "except_clause" | "catch_clause" => Syntax::Branch,
         "conditional_expression" => Syntax::Choice(1),
         "ternary_expression" => Syntax::Choice(0),
@@ -202,26 +223,63 @@ pub fn imports<'a>(node: Node<'a>, text: &'a str) -> Vec<(&'a str, String)> {
     let source = field_text(node, "source", text);
     if node.kind() == "import_spec" {
         let path = field_text(node, "path", text).trim_matches('"');
-        let is_version = |name: &&str| name.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
-        let package = path.rsplit('/').find(|name| !is_version(name)).unwrap_or(path);
-        let package = package.split('.').next().unwrap_or(package).trim_end_matches("-go");
-        let local = node.child_by_field_name("name").map_or(package, |name| text_of(name, text));
+        let is_version = |name: &&str| {
+            name.strip_prefix('v')
+                .is_some_and(|number| number.parse::<u8>().is_ok())
+        };
+        let package = path
+            .rsplit('/')
+            .find(|name| !is_version(name))
+            .unwrap_or(path);
+        let package = package
+            .split('.')
+            .next()
+            .unwrap_or(package)
+            .trim_end_matches("-go");
+        let local = node
+            .child_by_field_name("name")
+            .map_or(package, |name| text_of(name, text));
         // These share their names with their safe twins.
         let is_twin = path.starts_with("math/rand") || path == "text/template";
-        return vec![(local, if is_twin { path.trim_end_matches("/v2").replace('/', "_") } else { package.into() })];
+        return vec![(
+            local,
+            if is_twin {
+                path.trim_end_matches("/v2").replace('/', "_")
+            } else {
+                package.into()
+            },
+        )];
     }
-    let module = if source.is_empty() { field_text(node, "module_name", text) } else { module_name(source) };
-    let member = |name: &str| if module.is_empty() { name.into() } else { format!("{module}.{name}") };
+    let module = if source.is_empty() {
+        field_text(node, "module_name", text)
+    } else {
+        module_name(source)
+    };
+    let member = |name: &str| {
+        if module.is_empty() {
+            name.into()
+        } else {
+            format!("{module}.{name}")
+        }
+    };
     let named = |it: Node<'a>| {
         let name = it.child_by_field_name("name").unwrap_or(it);
-        (text_of(it.child_by_field_name("alias").unwrap_or(name), text), member(text_of(name, text)))
+        (
+            text_of(it.child_by_field_name("alias").unwrap_or(name), text),
+            member(text_of(name, text)),
+        )
     };
     if source.is_empty() {
-        return node.children_by_field_name("name", &mut node.walk()).map(named).collect();
+        return node
+            .children_by_field_name("name", &mut node.walk())
+            .map(named)
+            .collect();
     }
     let local = |it: Node<'a>| match (it.kind(), it.parent()?.kind()) {
         ("import_specifier", _) => Some(named(it)),
-        ("identifier", "import_clause" | "namespace_import") => Some((text_of(it, text), module.into())),
+        ("identifier", "import_clause" | "namespace_import") => {
+            Some((text_of(it, text), module.into()))
+        }
         _ => None,
     };
     tree::descendants(node).filter_map(local).collect()

@@ -48,19 +48,31 @@ pub struct Value {
 
 impl From<Vec<Piece>> for Value {
     fn from(pieces: Vec<Piece>) -> Self {
-        Self { pieces, ..Self::default() }
+        Self {
+            pieces,
+            ..Self::default()
+        }
     }
 }
 
 impl Value {
     pub fn text(text: &str) -> Self {
-        vec![Piece::Text(text[..text.floor_char_boundary(MAX_TEXT_BYTES)].into())].into()
+        vec![Piece::Text(
+            text[..text.floor_char_boundary(MAX_TEXT_BYTES)].into(),
+        )]
+        .into()
     }
 
     pub fn from_origin(origin: Origin, root: &str) -> Self {
         let root = root[..root.floor_char_boundary(120)].into();
-        vec![Piece::Hole(Taint { origin, root, safe_for: Sinks::default(), is_derived: false, is_normal: false })]
-            .into()
+        vec![Piece::Hole(Taint {
+            origin,
+            root,
+            safe_for: Sinks::default(),
+            is_derived: false,
+            is_normal: false,
+        })]
+        .into()
     }
 
     pub fn harmless() -> Self {
@@ -69,7 +81,9 @@ impl Value {
 
     pub fn collection(items: impl IntoIterator<Item = (String, Self)>) -> Self {
         let mut collection = Self::default();
-        items.into_iter().for_each(|(key, item)| collection.push(key, item));
+        items
+            .into_iter()
+            .for_each(|(key, item)| collection.push(key, item));
         collection
     }
 
@@ -86,18 +100,27 @@ impl Value {
 
     #[must_use]
     pub fn named(self, name: &str) -> Self {
-        Self { name: name[name.ceil_char_boundary(name.len().saturating_sub(120))..].into(), ..self }
+        Self {
+            name: name[name.ceil_char_boundary(name.len().saturating_sub(120))..].into(),
+            ..self
+        }
     }
 
     /// This text followed by `next`.
     #[must_use]
     pub fn then(self, next: Self) -> Self {
         let mut pieces = self.pieces;
-        for piece in if next.items.is_empty() { next.pieces } else { next.any_part().pieces } {
+        for piece in if next.items.is_empty() {
+            next.pieces
+        } else {
+            next.any_part().pieces
+        } {
             let has_room = pieces.len() < MAX_PIECES;
             match (pieces.last_mut(), piece) {
                 (_, Piece::Text(text)) if text.is_empty() && has_room => {}
-                (Some(Piece::Text(last)), Piece::Text(text)) if last.len() < MAX_TEXT_BYTES => last.push_str(&text),
+                (Some(Piece::Text(last)), Piece::Text(text)) if last.len() < MAX_TEXT_BYTES => {
+                    last.push_str(&text)
+                }
                 (_, piece) if has_room => pieces.push(piece),
                 _ => {}
             }
@@ -106,19 +129,29 @@ impl Value {
     }
 
     pub fn taints(&self) -> impl Iterator<Item = &Taint> {
-        self.pieces.iter().chain(self.items.iter().flat_map(|(_, pieces)| pieces)).filter_map(|piece| match piece {
-            Piece::Hole(taint) => Some(taint),
-            Piece::Text(_) => None,
-        })
+        self.pieces
+            .iter()
+            .chain(self.items.iter().flat_map(|(_, pieces)| pieces))
+            .filter_map(|piece| match piece {
+                Piece::Hole(taint) => Some(taint),
+                Piece::Text(_) => None,
+            })
     }
 
     pub fn origin(&self) -> Origin {
-        self.taints().map(|taint| taint.origin).max().unwrap_or(Origin::Harmless)
+        self.taints()
+            .map(|taint| taint.origin)
+            .max()
+            .unwrap_or(Origin::Harmless)
     }
 
     #[must_use]
     pub fn changed(mut self, change: impl Fn(&mut Taint)) -> Self {
-        for piece in self.pieces.iter_mut().chain(self.items.iter_mut().flat_map(|(_, pieces)| pieces)) {
+        for piece in self
+            .pieces
+            .iter_mut()
+            .chain(self.items.iter_mut().flat_map(|(_, pieces)| pieces))
+        {
             if let Piece::Hole(taint) = piece {
                 change(taint);
             }
@@ -128,15 +161,23 @@ impl Value {
 
     /// Something that may be any part of this value: its least trusted one.
     pub fn any_part(&self) -> Self {
-        let worst = self.taints().max_by_key(|taint| (taint.origin, taint.safe_for == Sinks::default()));
-        worst.map_or_else(Self::harmless, |taint| vec![Piece::Hole(taint.clone())].into())
+        let worst = self
+            .taints()
+            .max_by_key(|taint| (taint.origin, taint.safe_for == Sinks::default()));
+        worst.map_or_else(Self::harmless, |taint| {
+            vec![Piece::Hole(taint.clone())].into()
+        })
     }
 
     /// Whichever of the two is trusted less.
     #[must_use]
     pub fn or(self, other: Self) -> Self {
         let rank = |value: &Self| (value.origin(), !value.is_constant());
-        if rank(&other) > rank(&self) { other } else { self }
+        if rank(&other) > rank(&self) {
+            other
+        } else {
+            self
+        }
     }
 
     pub fn is_constant(&self) -> bool {
@@ -151,7 +192,10 @@ impl Value {
     }
 
     pub fn item(&self, key: &str) -> Option<Self> {
-        self.items.iter().find(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, pieces)| pieces.clone().into())
+        self.items
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(key))
+            .map(|(_, pieces)| pieces.clone().into())
     }
 
     pub fn listed(&self) -> impl Iterator<Item = Self> {

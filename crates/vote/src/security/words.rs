@@ -14,7 +14,11 @@ pub fn mentions(text: &str, list: &str) -> bool {
             }
             word.clear();
         }
-        word.extend(letter.is_ascii_alphabetic().then(|| letter.to_ascii_lowercase()));
+        word.extend(
+            letter
+                .is_ascii_alphabetic()
+                .then(|| letter.to_ascii_lowercase()),
+        );
         after_lower = letter.is_ascii_lowercase();
     }
     false
@@ -32,8 +36,9 @@ pub fn last(name: &str) -> &str {
 /// Whether the dotted `name` is `entry`. `open` is only the bare name, `.open` any object's method, and `os.open` also
 /// matches at the end of a longer name.
 pub fn is_named(entry: &str, name: &str) -> bool {
-    name.strip_suffix(entry)
-        .is_some_and(|rest| rest.is_empty() || entry.starts_with('.') || (entry.contains('.') && rest.ends_with('.')))
+    name.strip_suffix(entry).is_some_and(|rest| {
+        rest.is_empty() || entry.starts_with('.') || (entry.contains('.') && rest.ends_with('.'))
+    })
 }
 
 pub fn names(list: &str, name: &str) -> bool {

@@ -8,8 +8,16 @@ use crate::script::{Operand, StepKind, WriteMode, Written};
 
 impl Machine<'_> {
     /// `None` when `meaning` is about something else.
-    pub(super) fn act_on_file(&mut self, meaning: Meaning, name: &str, arguments: &Arguments) -> Option<Value> {
-        let (first, second) = (arguments.first(), arguments.get(1, &["dst", "target", "mode", "flags", "data"]));
+    pub(super) fn act_on_file(
+        &mut self,
+        meaning: Meaning,
+        name: &str,
+        arguments: &Arguments,
+    ) -> Option<Value> {
+        let (first, second) = (
+            arguments.first(),
+            arguments.get(1, &["dst", "target", "mode", "flags", "data"]),
+        );
         let appends = || {
             ["flag", "flags", "mode"]
                 .iter()
@@ -24,16 +32,33 @@ impl Machine<'_> {
                     let (from, to) = (self.operand(source), self.operand(second));
                     let into_folder = matches!(meaning, Meaning::Move | Meaning::Copy);
                     self.emit(match meaning {
-                        Meaning::Rename | Meaning::Move => StepKind::Move { from, to, into_folder },
-                        _ => StepKind::Copy { from, to, into_folder },
+                        Meaning::Rename | Meaning::Move => StepKind::Move {
+                            from,
+                            to,
+                            into_folder,
+                        },
+                        _ => StepKind::Copy {
+                            from,
+                            to,
+                            into_folder,
+                        },
                     });
                 }
             }
             Meaning::Open => return Some(self.open(first, &second.known().unwrap_or_default())),
-            Meaning::OpenToWrite => return Some(self.open(first, if appends() { "a" } else { "w" })),
+            Meaning::OpenToWrite => {
+                return Some(self.open(first, if appends() { "a" } else { "w" }));
+            }
             Meaning::Read => return Some(self.read(&self.word(first))),
             Meaning::Write | Meaning::Append => {
-                let file = self.open(first, if meaning == Meaning::Append || appends() { "a" } else { "w" });
+                let file = self.open(
+                    first,
+                    if meaning == Meaning::Append || appends() {
+                        "a"
+                    } else {
+                        "w"
+                    },
+                );
                 self.write_to(&file, second);
             }
             Meaning::DownloadToFile if arguments.listed.len() > 1 => {
@@ -48,15 +73,29 @@ impl Machine<'_> {
 
     fn delete(&mut self, meaning: Meaning, name: &str, arguments: &Arguments) {
         let tree = meaning == Meaning::DeleteTree || arguments.is_set("recursive");
-        let takes_many = name == "unlink" || name.starts_with("File.") || name.ends_with("remove_tree");
-        let targets = if takes_many { arguments.listed.iter().collect() } else { vec![arguments.first()] };
-        for target in targets.into_iter().flat_map(Value::leaves).filter(|_| tree || !name.contains("rmdir")) {
-            self.emit(StepKind::Delete { path: self.operand(target), tree });
+        let takes_many =
+            name == "unlink" || name.starts_with("File.") || name.ends_with("remove_tree");
+        let targets = if takes_many {
+            arguments.listed.iter().collect()
+        } else {
+            vec![arguments.first()]
+        };
+        for target in targets
+            .into_iter()
+            .flat_map(Value::leaves)
+            .filter(|_| tree || !name.contains("rmdir"))
+        {
+            self.emit(StepKind::Delete {
+                path: self.operand(target),
+                tree,
+            });
         }
     }
 
     pub(super) fn change_folder(&mut self, path: &Value) {
-        self.emit(StepKind::ChangeFolder { path: self.operand(path) });
+        self.emit(StepKind::ChangeFolder {
+            path: self.operand(path),
+        });
         self.folder = self.folder.clone().child(self.word(path), true);
     }
 
@@ -73,22 +112,35 @@ impl Machine<'_> {
             _ => None,
         };
         let write = mode.map(|mode| self.start_write(self.operand(path), mode));
-        Value::File { path: self.word(path), write }
+        Value::File {
+            path: self.word(path),
+            write,
+        }
     }
 
     fn replacing_mode(&self, path: &Operand) -> WriteMode {
         let reads = |kind: &StepKind| matches!(kind, StepKind::Read { path: read, .. } if is_same_file(read, path));
-        if self.steps.iter().any(|step| reads(&step.kind)) { WriteMode::Edit } else { WriteMode::Truncate }
+        if self.steps.iter().any(|step| reads(&step.kind)) {
+            WriteMode::Edit
+        } else {
+            WriteMode::Truncate
+        }
     }
 
     fn start_write(&mut self, path: Operand, mode: WriteMode) -> usize {
-        let step = self.emit(StepKind::Write { path, mode, text: Written::Unknown });
+        let step = self.emit(StepKind::Write {
+            path,
+            mode,
+            text: Written::Unknown,
+        });
         self.written.insert(step, Word::default());
         step
     }
 
     pub(super) fn write_to(&mut self, file: &Value, text: &Value) {
-        let Value::File { path, write } = file else { return };
+        let Value::File { path, write } = file else {
+            return;
+        };
         let text = self.content(text);
         let text = self.word(&text);
         match write.and_then(|step| self.written.get_mut(&step)) {
@@ -108,8 +160,14 @@ impl Machine<'_> {
     }
 
     pub(super) fn read(&mut self, path: &Word) -> Value {
-        let step = self.emit(StepKind::Read { path: path.operand(&self.wildcards), printed: false });
-        Value::text(Piece::Output { step, edits: Some(Vec::new()) })
+        let step = self.emit(StepKind::Read {
+            path: path.operand(&self.wildcards),
+            printed: false,
+        });
+        Value::text(Piece::Output {
+            step,
+            edits: Some(Vec::new()),
+        })
     }
 
     /// The text of a file that is open for reading. Any other value is its own content.
@@ -124,10 +182,15 @@ impl Machine<'_> {
     pub(in crate::script) fn finish_writes(&mut self) {
         for (step, word) in std::mem::take(&mut self.written) {
             let read = match word.0.first() {
-                Some(Piece::Output { step, edits: Some(edits) }) => Some((self.steps[*step].kind.clone(), edits)),
+                Some(Piece::Output {
+                    step,
+                    edits: Some(edits),
+                }) => Some((self.steps[*step].kind.clone(), edits)),
                 _ => None,
             };
-            let StepKind::Write { path, mode, text } = &mut self.steps[step].kind else { continue };
+            let StepKind::Write { path, mode, text } = &mut self.steps[step].kind else {
+                continue;
+            };
             *text = word.known().map_or(Written::Unknown, Written::Text);
             if let Some((StepKind::Read { path: read, .. }, edits)) = read
                 && *mode == WriteMode::Edit
@@ -135,7 +198,9 @@ impl Machine<'_> {
             {
                 match Word(word.0[1..].to_vec()).known() {
                     Some(rest) if rest.is_empty() => *text = Written::Replaced(edits.clone()),
-                    Some(rest) if edits.is_empty() => (*mode, *text) = (WriteMode::Append, Written::Text(rest)),
+                    Some(rest) if edits.is_empty() => {
+                        (*mode, *text) = (WriteMode::Append, Written::Text(rest))
+                    }
                     _ => {}
                 }
             }
@@ -145,7 +210,9 @@ impl Machine<'_> {
 
 fn is_same_file(one: &Operand, other: &Operand) -> bool {
     match (one, other) {
-        (Operand::Known(one), Operand::Known(other)) => one.trim_start_matches("./") == other.trim_start_matches("./"),
+        (Operand::Known(one), Operand::Known(other)) => {
+            one.trim_start_matches("./") == other.trim_start_matches("./")
+        }
         _ => one == other,
     }
 }

@@ -27,72 +27,117 @@ struct Arguments {
 impl Arguments {
     fn new(mut listed: Vec<Value>) -> Self {
         let function = listed.pop_if(|last| matches!(last, Value::Function(_)));
-        let options = listed.pop_if(|last| matches!(last, Value::Record(_))).unwrap_or(Value::NOTHING);
-        Self { listed, options, function }
+        let options = listed
+            .pop_if(|last| matches!(last, Value::Record(_)))
+            .unwrap_or(Value::NOTHING);
+        Self {
+            listed,
+            options,
+            function,
+        }
     }
 
     /// The argument at `position`, or else the first that has one of `names`.
     fn get(&self, position: usize, names: &[&str]) -> &Value {
         let named = || names.iter().find_map(|name| self.options.member(name));
-        self.listed.get(position).or_else(named).unwrap_or(&Value::NOTHING)
+        self.listed
+            .get(position)
+            .or_else(named)
+            .unwrap_or(&Value::NOTHING)
     }
 
     fn first(&self) -> &Value {
-        self.get(0, &["path", "file", "src", "args", "database", "dir", "top"])
+        self.get(
+            0,
+            &["path", "file", "src", "args", "database", "dir", "top"],
+        )
     }
 
     /// An option that can't be worked out counts as set.
     fn is_set(&self, name: &str) -> bool {
-        self.options.member(name).is_some_and(|option| option.truth() != Some(false))
+        self.options
+            .member(name)
+            .is_some_and(|option| option.truth() != Some(false))
     }
 
     fn all(&self) -> impl Iterator<Item = &Value> {
-        self.listed.iter().chain(matches!(self.options, Value::Record(_)).then_some(&self.options))
+        self.listed
+            .iter()
+            .chain(matches!(self.options, Value::Record(_)).then_some(&self.options))
     }
 }
 
 impl Machine<'_> {
     pub(super) fn define_arguments(&mut self) {
-        let given = |argument: &Option<String>| argument.as_deref().map_or(Value::unknown("an argument"), Value::text);
+        let given = |argument: &Option<String>| {
+            argument
+                .as_deref()
+                .map_or(Value::unknown("an argument"), Value::text)
+        };
         let (name, leading) = match (self.language, self.inputs.file) {
             (ScriptLanguage::Python, file) => ("sys.argv", vec![file.unwrap_or("-c")]),
-            (ScriptLanguage::JavaScript, file) => ("process.argv", ["node"].into_iter().chain(file).collect()),
+            (ScriptLanguage::JavaScript, file) => {
+                ("process.argv", ["node"].into_iter().chain(file).collect())
+            }
             (ScriptLanguage::Ruby, _) => ("ARGV", Vec::new()),
             (ScriptLanguage::Perl, _) => ("@ARGV", Vec::new()),
         };
-        let all = leading.into_iter().map(Value::text).chain(self.inputs.arguments.iter().map(given)).collect();
+        let all = leading
+            .into_iter()
+            .map(Value::text)
+            .chain(self.inputs.arguments.iter().map(given))
+            .collect();
         self.set(name, Value::List(all), true);
     }
 
     /// The value of a name that the program doesn't define. Other spellings of a module become the table's.
     pub(super) fn global(&self, name: &str) -> Value {
-        let name = name.trim_start_matches("node:").trim_start_matches("bun:").trim_start_matches("globalThis.");
+        let name = name
+            .trim_start_matches("node:")
+            .trim_start_matches("bun:")
+            .trim_start_matches("globalThis.");
         let name = [".promises", "/promises", "/promise", ".default", ".posix"]
             .iter()
-            .fold(name, |name, ending| name.strip_suffix(ending).unwrap_or(name));
+            .fold(name, |name, ending| {
+                name.strip_suffix(ending).unwrap_or(name)
+            });
         let file = || Some(self.folder.clone().child(self.inputs.file?, true));
         let word = match name {
             "fs-extra" | "graceful-fs" => return Value::Global("fs".into()),
-            "sys.argv" | "process.argv" => return self.variable(name).cloned().unwrap_or(Value::NOTHING),
+            "sys.argv" | "process.argv" => {
+                return self.variable(name).cloned().unwrap_or(Value::NOTHING);
+            }
             "__name__" => Some("__main__".into()),
             "os.sep" | "os.path.sep" | "path.sep" => Some("/".into()),
             "os.curdir" => Some(".".into()),
-            "__file__" | "__filename" | "__FILE__" | "import.meta.filename" | "import.meta.url" => file(),
-            "__dirname" | "__dir__" | "import.meta.dirname" => {
-                Some(file().and_then(|file| file.split()).map_or(self.folder.clone(), |(folder, _)| folder))
+            "__file__" | "__filename" | "__FILE__" | "import.meta.filename" | "import.meta.url" => {
+                file()
             }
+            "__dirname" | "__dir__" | "import.meta.dirname" => Some(
+                file()
+                    .and_then(|file| file.split())
+                    .map_or(self.folder.clone(), |(folder, _)| folder),
+            ),
             _ => None,
         };
         word.map_or_else(|| Value::Global(name.into()), Value::Text)
     }
 
     pub(super) fn global_word(&self, name: &str) -> Word {
-        if ENVIRONMENTS.contains(&name) { Piece::Environment } else { Piece::Unknown(name.into()) }.into()
+        if ENVIRONMENTS.contains(&name) {
+            Piece::Environment
+        } else {
+            Piece::Unknown(name.into())
+        }
+        .into()
     }
 
     fn environment_variable(&self, name: &Value) -> Value {
         match name.known() {
-            Some(name) => Value::text(Piece::Variable { value: (self.inputs.variable)(&name), name }),
+            Some(name) => Value::text(Piece::Variable {
+                value: (self.inputs.variable)(&name),
+                name,
+            }),
             None => self.unknown(),
         }
     }
@@ -108,12 +153,21 @@ impl Machine<'_> {
         let arguments = Arguments::new(arguments);
         let folder = self.folder.clone();
         let value = self.act(meaning, name, &arguments);
-        let Some(function) = &arguments.function else { return value };
+        let Some(function) = &arguments.function else {
+            return value;
+        };
         if self.language == ScriptLanguage::JavaScript && meaning != Meaning::Request {
             return self.call(function, vec![Value::NOTHING, value]);
         }
-        let results = if let Value::List(items) = value { items } else { vec![value] };
-        let mut results: Vec<_> = results.into_iter().map(|item| self.call(function, vec![item])).collect();
+        let results = if let Value::List(items) = value {
+            items
+        } else {
+            vec![value]
+        };
+        let mut results: Vec<_> = results
+            .into_iter()
+            .map(|item| self.call(function, vec![item]))
+            .collect();
         if meaning == Meaning::ChangeFolder {
             self.change_folder(&Value::Text(folder));
         }
@@ -123,33 +177,53 @@ impl Machine<'_> {
     fn act(&mut self, meaning: Meaning, name: &str, arguments: &Arguments) -> Value {
         let first = arguments.first();
         match meaning {
-            Meaning::Run | Meaning::Capture => self.run_process(name, meaning == Meaning::Run, arguments),
+            Meaning::Run | Meaning::Capture => {
+                self.run_process(name, meaning == Meaning::Run, arguments)
+            }
             Meaning::Eval => self.eval(arguments),
             Meaning::Print => self.print(arguments),
             Meaning::Request => self.request(arguments),
-            Meaning::OpenDatabaseFile if arguments.listed.is_empty() => {
-                Value::Database { file: Some(":memory:".into()) }
-            }
-            Meaning::OpenDatabaseFile => Value::Database { file: Some(self.word(first)) },
+            Meaning::OpenDatabaseFile if arguments.listed.is_empty() => Value::Database {
+                file: Some(":memory:".into()),
+            },
+            Meaning::OpenDatabaseFile => Value::Database {
+                file: Some(self.word(first)),
+            },
             Meaning::ConnectToDatabase => self.connect(first),
             Meaning::Import if first.known().is_some_and(|file| file.ends_with(".json")) => {
                 self.read(&self.word(first))
             }
-            Meaning::Import => first.known().map_or_else(|| self.unknown(), |module| self.global(&module)),
-            Meaning::Variable => match (self.environment_variable(first), arguments.listed.get(1)) {
-                (value, Some(default)) if value.known().is_none() && first.known().is_some() => default.clone(),
-                (value, _) => value,
-            },
+            Meaning::Import => first
+                .known()
+                .map_or_else(|| self.unknown(), |module| self.global(&module)),
+            Meaning::Variable => {
+                match (self.environment_variable(first), arguments.listed.get(1)) {
+                    (value, Some(default))
+                        if value.known().is_none() && first.known().is_some() =>
+                    {
+                        default.clone()
+                    }
+                    (value, _) => value,
+                }
+            }
             Meaning::Same => first.clone(),
             Meaning::Enumerate => {
                 let items = self.items(first.clone());
-                Value::List(items.into_iter().map(|item| Value::List(vec![self.unknown(), item])).collect())
+                Value::List(
+                    items
+                        .into_iter()
+                        .map(|item| Value::List(vec![self.unknown(), item]))
+                        .collect(),
+                )
             }
             Meaning::Convert => {
-                let contents: Vec<Value> = arguments.all().map(|value| self.content(value)).collect();
+                let contents: Vec<Value> =
+                    arguments.all().map(|value| self.content(value)).collect();
                 Value::Text(self.derived(&contents))
             }
-            _ => self.act_on_file(meaning, name, arguments).unwrap_or_else(|| self.make_path(meaning, name, arguments)),
+            _ => self
+                .act_on_file(meaning, name, arguments)
+                .unwrap_or_else(|| self.make_path(meaning, name, arguments)),
         }
     }
 
@@ -163,8 +237,14 @@ impl Machine<'_> {
                 _ => {}
             }
         }
-        if let Some(target) = arguments.last().and_then(|options| options.member("target")) {
-            let given = arguments.last().and_then(|options| options.member("args")).cloned();
+        if let Some(target) = arguments
+            .last()
+            .and_then(|options| options.member("target"))
+        {
+            let given = arguments
+                .last()
+                .and_then(|options| options.member("args"))
+                .cloned();
             let given = given.map(|given| self.items(given)).unwrap_or_default();
             self.call(target, given);
         }
@@ -172,7 +252,9 @@ impl Machine<'_> {
     }
 
     fn map_or_filter(&mut self, name: &str, arguments: Vec<Value>) -> Value {
-        let Ok([function, items]) = <[Value; 2]>::try_from(arguments) else { return self.unknown() };
+        let Ok([function, items]) = <[Value; 2]>::try_from(arguments) else {
+            return self.unknown();
+        };
         self.method(items, name, vec![function])
     }
 }

@@ -13,9 +13,19 @@ impl Machine<'_> {
         let first_replaced = self.replaced.len();
         let mut values = Vec::new();
         match test {
-            Value::Match { wildcard, patterns, negated } => {
-                let (matching, other) = if negated { (otherwise, then) } else { (then, otherwise) };
-                values.extend(self.narrowed(wildcard, &patterns, |machine| machine.try_branch(matching).0));
+            Value::Match {
+                wildcard,
+                patterns,
+                negated,
+            } => {
+                let (matching, other) = if negated {
+                    (otherwise, then)
+                } else {
+                    (then, otherwise)
+                };
+                values.extend(self.narrowed(wildcard, &patterns, |machine| {
+                    machine.try_branch(matching).0
+                }));
                 let (value, left) = self.try_branch(other);
                 values.push(value);
                 // After `if not name.endswith('.log'): continue`, only the matches go on.
@@ -73,7 +83,10 @@ impl Machine<'_> {
     }
 
     pub fn wildcard(&mut self, pattern: &str, hidden: bool) -> Piece {
-        self.wildcards.push(Wildcard { pattern: pattern.into(), hidden });
+        self.wildcards.push(Wildcard {
+            pattern: pattern.into(),
+            hidden,
+        });
         Piece::Wildcard(self.wildcards.len() - 1)
     }
 
@@ -82,21 +95,49 @@ impl Machine<'_> {
             Piece::Wildcard(index) => Some((index, self.wildcards[index].clone())),
             _ => None,
         };
-        value.leaves().into_iter().flat_map(|leaf| self.word(leaf).0).filter_map(of_piece).collect()
+        value
+            .leaves()
+            .into_iter()
+            .flat_map(|leaf| self.word(leaf).0)
+            .filter_map(of_piece)
+            .collect()
     }
 
     pub(super) fn negate(&mut self, test: &Node) -> Value {
         match self.evaluate(test) {
-            Value::Match { wildcard, patterns, negated } => Value::Match { wildcard, patterns, negated: !negated },
-            test => test.truth().map_or_else(|| self.unknown(), |truth| Value::Truth(Some(!truth))),
+            Value::Match {
+                wildcard,
+                patterns,
+                negated,
+            } => Value::Match {
+                wildcard,
+                patterns,
+                negated: !negated,
+            },
+            test => test
+                .truth()
+                .map_or_else(|| self.unknown(), |truth| Value::Truth(Some(!truth))),
         }
     }
 
     pub(super) fn logic(&mut self, left: &Node, operator: Operator, right: &Node) -> Value {
         let (left, is_or) = (self.evaluate(left), operator == Operator::Or);
         match (left.truth(), &left) {
-            (Some(truth), _) => return if truth == is_or { left } else { self.evaluate(right) },
-            (_, Value::Match { wildcard, patterns, negated: false }) if !is_or => {
+            (Some(truth), _) => {
+                return if truth == is_or {
+                    left
+                } else {
+                    self.evaluate(right)
+                };
+            }
+            (
+                _,
+                Value::Match {
+                    wildcard,
+                    patterns,
+                    negated: false,
+                },
+            ) if !is_or => {
                 self.narrowed(*wildcard, patterns, |machine| machine.try_branch(right).0);
                 return left;
             }
@@ -105,16 +146,33 @@ impl Machine<'_> {
         match (left, self.try_branch(right).0) {
             (_, test @ Value::Match { negated: false, .. }) if !is_or => test,
             (
-                Value::Match { wildcard, patterns, negated: false },
-                Value::Match { wildcard: other, patterns: more, negated: false },
-            ) if wildcard == other => Value::Match { wildcard, patterns: [patterns, more].concat(), negated: false },
+                Value::Match {
+                    wildcard,
+                    patterns,
+                    negated: false,
+                },
+                Value::Match {
+                    wildcard: other,
+                    patterns: more,
+                    negated: false,
+                },
+            ) if wildcard == other => Value::Match {
+                wildcard,
+                patterns: [patterns, more].concat(),
+                negated: false,
+            },
             (left, right) => Value::Text(self.derived([&left, &right])),
         }
     }
 
     /// Whether `subject` is one of `options`, with anything `before` and `after` it where those are `*`.
     pub fn matches(&self, subject: &Word, before: &str, options: &Value, after: &str) -> Value {
-        let Some(options) = options.leaves().into_iter().map(Value::known).collect::<Option<Vec<_>>>() else {
+        let Some(options) = options
+            .leaves()
+            .into_iter()
+            .map(Value::known)
+            .collect::<Option<Vec<_>>>()
+        else {
             return self.unknown();
         };
         if let Some(subject) = subject.known() {
@@ -133,10 +191,19 @@ impl Machine<'_> {
             [.., Piece::Wildcard(wildcard)] if (before, after) == ("*", "") => (wildcard, before),
             _ => return self.unknown(),
         };
-        if self.wildcards[wildcard].pattern != "*" || options.iter().any(|option| option.contains('/')) {
+        if self.wildcards[wildcard].pattern != "*"
+            || options.iter().any(|option| option.contains('/'))
+        {
             return self.unknown();
         }
-        let patterns = options.iter().map(|option| format!("{before}{}{after}", escape(option))).collect();
-        Value::Match { wildcard, patterns, negated: false }
+        let patterns = options
+            .iter()
+            .map(|option| format!("{before}{}{after}", escape(option)))
+            .collect();
+        Value::Match {
+            wildcard,
+            patterns,
+            negated: false,
+        }
     }
 }

@@ -108,27 +108,62 @@ enum Event<'a> {
 }
 
 pub fn follow(line: &Line, file: &Observed, wanted: Version) -> Fate {
-    let FileState { head, index, work, .. } = file.state;
+    let FileState {
+        head, index, work, ..
+    } = file.state;
     let (head, index) = (head.map(Version::Blob), index.map(Version::Blob));
     let work = match work {
         Work::Absent => None,
         Work::AsIndex => index,
         Work::Other => Some(Version::Disk),
     };
-    run(line, file, Slots { head, index, work, state: file.state, ..Slots::default() }, wanted, None)
+    run(
+        line,
+        file,
+        Slots {
+            head,
+            index,
+            work,
+            state: file.state,
+            ..Slots::default()
+        },
+        wanted,
+        None,
+    )
 }
 
 /// Plays the steps that come `after` one, or all of them.
-fn run(line: &Line, file: &Observed, mut slots: Slots, wanted: Version, after: Option<Step>) -> Fate {
-    let place = file.repository.as_deref().and_then(|repository| Some((repository, repository.name_of(&file.path)?)));
+fn run(
+    line: &Line,
+    file: &Observed,
+    mut slots: Slots,
+    wanted: Version,
+    after: Option<Step>,
+) -> Fate {
+    let place = file
+        .repository
+        .as_deref()
+        .and_then(|repository| Some((repository, repository.name_of(&file.path)?)));
     let play = place.and_then(|(repository, _)| line.play_of(repository));
-    let mut events: Vec<_> =
-        play.iter().flat_map(|play| &play.operations).map(|git| (git.step, Event::Git(git))).collect();
+    let mut events: Vec<_> = play
+        .iter()
+        .flat_map(|play| &play.operations)
+        .map(|git| (git.step, Event::Git(git)))
+        .collect();
     // File effects name files by where they are before the call, so they don't apply to a copy.
     if after.is_none() {
-        events.extend(line.copies_of(&file.path).map(|(step, to, moved)| (step, Event::Copy { to, moved })));
-        events.extend(line.removals_of(&file.path).map(|step| (step, Event::Removal)));
-        events.extend(line.returns_of(&file.path).map(|step| (step, Event::Return)));
+        events.extend(
+            line.copies_of(&file.path)
+                .map(|(step, to, moved)| (step, Event::Copy { to, moved })),
+        );
+        events.extend(
+            line.removals_of(&file.path)
+                .map(|step| (step, Event::Removal)),
+        );
+        events.extend(
+            line.returns_of(&file.path)
+                .map(|step| (step, Event::Return)),
+        );
     }
     events.retain(|(step, _)| Some(*step) > after);
     events.sort_by_key(|(step, _)| *step);
@@ -164,32 +199,75 @@ fn run(line: &Line, file: &Observed, mut slots: Slots, wanted: Version, after: O
 
     // Each holder of the version, with the step that ends it, if one does.
     let repository_ends = place.and_then(|(repository, _)| line.end_of(repository));
-    let commits = slots.commits.iter().filter(|(_, version)| *version == held).map(|(step, _)| *step);
-    let stashes = slots.stashes.iter().filter(|(_, index, work)| *index == held || *work == held).map(|stash| stash.0);
-    let mut ends: Vec<_> =
-        commits.chain(stashes).map(|step| play.and_then(|play| play.end_of(step, repository_ends))).collect();
+    let commits = slots
+        .commits
+        .iter()
+        .filter(|(_, version)| *version == held)
+        .map(|(step, _)| *step);
+    let stashes = slots
+        .stashes
+        .iter()
+        .filter(|(_, index, work)| *index == held || *work == held)
+        .map(|stash| stash.0);
+    let mut ends: Vec<_> = commits
+        .chain(stashes)
+        .map(|step| play.and_then(|play| play.end_of(step, repository_ends)))
+        .collect();
     ends.extend((slots.index == held).then_some(repository_ends));
-    ends.extend(slots.copies.iter().map(|(step, to)| follow_copy(line, to, *step, wanted)));
+    ends.extend(
+        slots
+            .copies
+            .iter()
+            .map(|(step, to)| follow_copy(line, to, *step, wanted)),
+    );
     fate.on_disk = slots.work == held;
     if !fate.on_disk && !ends.contains(&None) {
-        let last = ends.into_iter().flatten().map(|step| (step, false)).chain(last_drop).max();
-        (fate.lost_at, fate.routine) = (last.map(|(step, _)| step), last.is_some_and(|(_, routine)| routine));
+        let last = ends
+            .into_iter()
+            .flatten()
+            .map(|step| (step, false))
+            .chain(last_drop)
+            .max();
+        (fate.lost_at, fate.routine) = (
+            last.map(|(step, _)| step),
+            last.is_some_and(|(_, routine)| routine),
+        );
     }
     let blobs = [slots.head, slots.index, slots.work].into_iter().flatten();
-    fate.remaining =
-        blobs.filter_map(|version| if let Version::Blob(id) = version { Some(id) } else { None }).collect();
+    fate.remaining = blobs
+        .filter_map(|version| {
+            if let Version::Blob(id) = version {
+                Some(id)
+            } else {
+                None
+            }
+        })
+        .collect();
     fate
 }
 
 /// The step that destroys a copy made at `step`.
 fn follow_copy(line: &Line, path: &Path, step: Step, wanted: Version) -> Option<Step> {
     // Only git can destroy it, or the call would have no such copy in the end.
-    if !line.plays.iter().any(|play| path.starts_with(&play.repository.top)) {
+    if !line
+        .plays
+        .iter()
+        .any(|play| path.starts_with(&play.repository.top))
+    {
         return None;
     }
     let copy = line.survey.file(path);
-    let (head, index) = (copy.state.head.map(Version::Blob), copy.state.index.map(Version::Blob));
-    let slots = Slots { head, index, work: Some(wanted), state: copy.state, ..Slots::default() };
+    let (head, index) = (
+        copy.state.head.map(Version::Blob),
+        copy.state.index.map(Version::Blob),
+    );
+    let slots = Slots {
+        head,
+        index,
+        work: Some(wanted),
+        state: copy.state,
+        ..Slots::default()
+    };
     run(line, &copy, slots, wanted, Some(step)).lost_at
 }
 

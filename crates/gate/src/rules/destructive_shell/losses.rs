@@ -18,7 +18,11 @@ const MAX_NAMED: usize = 3;
 pub enum Loss {
     File(Observed),
     Staged(PathBuf),
-    Commits { name: String, count: usize, subject: String },
+    Commits {
+        name: String,
+        count: usize,
+        subject: String,
+    },
     Stash(String),
 }
 
@@ -62,7 +66,8 @@ impl Losses {
     }
 
     pub fn keep_git(&mut self, step: Step, rescue: Option<Rescue>) {
-        self.keeps.extend(rescue.map(|rescue| (step, Keep::Git(rescue))));
+        self.keeps
+            .extend(rescue.map(|rescue| (step, Keep::Git(rescue))));
     }
 
     /// Gives one finding for each part of the call that would destroy something.
@@ -71,16 +76,23 @@ impl Losses {
             report.keep(&case.effects[step].quote, [keep]);
         }
         self.losses.retain(|(_, loss)| {
-            loss.path().is_none_or(|path| !case.settings.excepts_path(RULE.id, case.project, path))
+            loss.path()
+                .is_none_or(|path| !case.settings.excepts_path(RULE.id, case.project, path))
         });
         self.losses.sort_by_key(|(step, _)| *step);
-        for losses in
-            self.losses.chunk_by(|(one, _), (other, _)| case.effects[*one].quote == case.effects[*other].quote)
+        for losses in self
+            .losses
+            .chunk_by(|(one, _), (other, _)| case.effects[*one].quote == case.effects[*other].quote)
         {
             let effect = &case.effects[losses[0].0];
             let mut kinds: BTreeMap<Kind, Vec<&Loss>> = BTreeMap::new();
-            losses.iter().for_each(|(_, loss)| kinds.entry(loss.kind()).or_default().push(loss));
-            let lost: Vec<_> = kinds.iter().map(|(kind, losses)| kind.clause(losses, case.project)).collect();
+            losses
+                .iter()
+                .for_each(|(_, loss)| kinds.entry(loss.kind()).or_default().push(loss));
+            let lost: Vec<_> = kinds
+                .iter()
+                .map(|(kind, losses)| kind.clause(losses, case.project))
+                .collect();
             let lost = lost.join("; ");
             report.ask(match &effect.kind {
                 EffectKind::DestroyUnknown { what, unknown, .. } => {
@@ -89,9 +101,18 @@ impl Losses {
                     finding
                 }
                 kind => {
-                    let verb = if matches!(kind, EffectKind::Write { .. }) { "overwrite" } else { "discard" };
+                    let verb = if matches!(kind, EffectKind::Write { .. }) {
+                        "overwrite"
+                    } else {
+                        "discard"
+                    };
                     let fix = safe_way(kinds.into_keys().collect(), losses.len());
-                    Finding::new(RULE.id, &effect.quote, format!("It would {verb} {lost}."), fix)
+                    Finding::new(
+                        RULE.id,
+                        &effect.quote,
+                        format!("It would {verb} {lost}."),
+                        fix,
+                    )
                 }
             });
         }
@@ -120,11 +141,20 @@ impl Loss {
 
     fn name(&self, project: &Project) -> String {
         match self {
-            Self::File(file) => project.display(&file.path) + &changed_lines(file).unwrap_or_default(),
+            Self::File(file) => {
+                project.display(&file.path) + &changed_lines(file).unwrap_or_default()
+            }
             Self::Staged(path) => project.display(path),
-            Self::Commits { name, count, subject } => {
+            Self::Commits {
+                name,
+                count,
+                subject,
+            } => {
                 let newest = if *count > 1 { "up to " } else { "" };
-                format!("{} that only {name} has ({newest}{subject:?})", counted(*count, "commit"))
+                format!(
+                    "{} that only {name} has ({newest}{subject:?})",
+                    counted(*count, "commit")
+                )
             }
             Self::Stash(message) => format!("{message:?}"),
         }
@@ -133,11 +163,25 @@ impl Loss {
 
 impl Kind {
     fn clause(self, losses: &[&Loss], project: &Project) -> String {
-        let mut names: Vec<_> = losses.iter().take(MAX_NAMED).map(|loss| loss.name(project)).collect();
-        names.extend((losses.len() > MAX_NAMED).then(|| format!("{} more", losses.len() - MAX_NAMED)));
+        let mut names: Vec<_> = losses
+            .iter()
+            .take(MAX_NAMED)
+            .map(|loss| loss.name(project))
+            .collect();
+        names.extend(
+            (losses.len() > MAX_NAMED).then(|| format!("{} more", losses.len() - MAX_NAMED)),
+        );
         let last = names.pop().unwrap_or_default();
-        let list = if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) };
-        let (files, stashes) = if losses.len() == 1 { ("file", "stash") } else { ("files", "stashes") };
+        let list = if names.is_empty() {
+            last
+        } else {
+            format!("{} and {last}", names.join(", "))
+        };
+        let (files, stashes) = if losses.len() == 1 {
+            ("file", "stash")
+        } else {
+            ("files", "stashes")
+        };
         match self {
             Self::Changed => format!("uncommitted changes in {list}"),
             Self::Staged => format!("the staged changes to {list}"),
@@ -151,7 +195,10 @@ impl Kind {
 }
 
 fn changed_lines(file: &Observed) -> Option<String> {
-    let repository = file.repository.as_ref().filter(|_| file.state.index.is_some())?;
+    let repository = file
+        .repository
+        .as_ref()
+        .filter(|_| file.state.index.is_some())?;
     match repository.changed_lines(repository.name_of(&file.path)?, file.state.head?)? {
         (0, 0) => None,
         (added, 0) => Some(format!(" (+{added})")),
@@ -162,12 +209,20 @@ fn changed_lines(file: &Observed) -> Option<String> {
 
 fn safe_way(kinds: Vec<Kind>, count: usize) -> String {
     let way = match kinds[..] {
-        [.., Kind::Changed | Kind::Staged] => return "To keep them: git stash, then run it again.".into(),
+        [.., Kind::Changed | Kind::Staged] => {
+            return "To keep them: git stash, then run it again.".into();
+        }
         [.., Kind::Untracked] => "git stash -u, then run it again",
-        [Kind::Commits] => return "To keep them: push them or give them another branch, then run it again.".into(),
-        [Kind::Changed | Kind::Staged, Kind::Commits] => "git stash and git branch backup, then run it again",
+        [Kind::Commits] => {
+            return "To keep them: push them or give them another branch, then run it again.".into();
+        }
+        [Kind::Changed | Kind::Staged, Kind::Commits] => {
+            "git stash and git branch backup, then run it again"
+        }
         [Kind::Stash] => "git stash apply and commit, then run it again",
-        [.., Kind::Commits | Kind::Stash] => "move the folder aside instead, or push all that it holds",
+        [.., Kind::Commits | Kind::Stash] => {
+            "move the folder aside instead, or push all that it holds"
+        }
         _ if count == 1 => "copy it elsewhere first, or move it aside instead",
         _ => "copy them elsewhere first, or name only what may go",
     };
@@ -175,6 +230,13 @@ fn safe_way(kinds: Vec<Kind>, count: usize) -> String {
 }
 
 pub fn unknown_target(quote: &str, what: &str, unknown: &str) -> Finding {
-    let reason = format!("It would {what}. The target depends on {unknown}, which can't be known before it runs.");
-    Finding::new(RULE.id, quote, reason, "Print the targets first, then name them in the command.")
+    let reason = format!(
+        "It would {what}. The target depends on {unknown}, which can't be known before it runs."
+    );
+    Finding::new(
+        RULE.id,
+        quote,
+        reason,
+        "Print the targets first, then name them in the command.",
+    )
 }

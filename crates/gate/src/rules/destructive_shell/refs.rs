@@ -29,29 +29,50 @@ pub struct Added {
 
 impl Tip {
     pub fn at(commit: ObjectId) -> Self {
-        Self { commit: Some(commit), added: Vec::new() }
+        Self {
+            commit: Some(commit),
+            added: Vec::new(),
+        }
     }
 
     #[must_use]
     pub fn with(mut self, step: Step, absorbs: Option<Tip>, as_parent: bool) -> Self {
-        self.added.push(Added { step, absorbs, as_parent });
+        self.added.push(Added {
+            step,
+            absorbs,
+            as_parent,
+        });
         self
     }
 
     /// The existing commits that it descends from.
     pub fn ancestors(&self) -> Vec<ObjectId> {
-        let merged = self.added.iter().filter(|added| added.as_parent).flat_map(|added| &added.absorbs);
-        self.commit.into_iter().chain(merged.flat_map(Self::ancestors)).collect()
+        let merged = self
+            .added
+            .iter()
+            .filter(|added| added.as_parent)
+            .flat_map(|added| &added.absorbs);
+        self.commit
+            .into_iter()
+            .chain(merged.flat_map(Self::ancestors))
+            .collect()
     }
 
     /// The existing commits whose work it holds.
     pub fn commits(&self) -> Vec<ObjectId> {
-        self.commit.into_iter().chain(self.absorbed().flat_map(Self::commits)).collect()
+        self.commit
+            .into_iter()
+            .chain(self.absorbed().flat_map(Self::commits))
+            .collect()
     }
 
     /// The steps whose commits it holds.
     pub fn steps(&self) -> Vec<Step> {
-        self.added.iter().map(|added| added.step).chain(self.absorbed().flat_map(Self::steps)).collect()
+        self.added
+            .iter()
+            .map(|added| added.step)
+            .chain(self.absorbed().flat_map(Self::steps))
+            .collect()
     }
 
     fn absorbed(&self) -> impl Iterator<Item = &Tip> {
@@ -62,7 +83,14 @@ impl Tip {
     #[must_use]
     pub fn bounded(self) -> Self {
         const MAX_STEPS: usize = 64;
-        if self.steps().len() <= MAX_STEPS { self } else { Self { commit: self.commit, added: Vec::new() } }
+        if self.steps().len() <= MAX_STEPS {
+            self
+        } else {
+            Self {
+                commit: self.commit,
+                added: Vec::new(),
+            }
+        }
     }
 }
 
@@ -80,13 +108,21 @@ impl Refs {
         if current.is_none() {
             changed.insert(DETACHED.into(), repository.head().map(Tip::at));
         }
-        Self { current: current.unwrap_or(DETACHED.into()), repository, changed }
+        Self {
+            current: current.unwrap_or(DETACHED.into()),
+            repository,
+            changed,
+        }
     }
 
     pub fn get(&self, name: &str) -> Option<Tip> {
         match self.changed.get(name) {
             Some(tip) => tip.clone(),
-            None => self.repository.reference(name).filter(|_| name != DETACHED).map(Tip::at),
+            None => self
+                .repository
+                .reference(name)
+                .filter(|_| name != DETACHED)
+                .map(Tip::at),
         }
     }
 
@@ -107,12 +143,18 @@ impl Refs {
 
     /// The refs that the call makes or moves.
     pub fn made(&self) -> impl Iterator<Item = (&str, &Tip)> {
-        self.changed.iter().filter_map(|(name, tip)| Some((name.as_str(), tip.as_ref()?)))
+        self.changed
+            .iter()
+            .filter_map(|(name, tip)| Some((name.as_str(), tip.as_ref()?)))
     }
 
     pub fn all(&self) -> BTreeMap<String, Tip> {
-        let mut all: BTreeMap<_, _> =
-            self.repository.references().into_iter().map(|(name, id)| (name, Tip::at(id))).collect();
+        let mut all: BTreeMap<_, _> = self
+            .repository
+            .references()
+            .into_iter()
+            .map(|(name, id)| (name, Tip::at(id)))
+            .collect();
         for (name, tip) in &self.changed {
             match tip {
                 Some(tip) => all.insert(name.clone(), tip.clone()),
@@ -123,13 +165,18 @@ impl Refs {
     }
 
     pub fn resolve(&self, revision: &str) -> Option<Tip> {
-        let (name, way_back) = revision.split_at(revision.find(['~', '^']).unwrap_or(revision.len()));
+        let (name, way_back) =
+            revision.split_at(revision.find(['~', '^']).unwrap_or(revision.len()));
         let mut tip = match name {
             "HEAD" | "@" => self.get(&self.current)?,
             "@{u}" | "@{upstream}" => self.get(&self.repository.upstream_of(&self.current)?)?,
             _ => {
-                let spellings = ["", "refs/tags/", "refs/heads/", "refs/remotes/"].map(|kind| format!("{kind}{name}"));
-                match spellings.iter().find_map(|name| self.changed.get(name)?.clone()) {
+                let spellings = ["", "refs/tags/", "refs/heads/", "refs/remotes/"]
+                    .map(|kind| format!("{kind}{name}"));
+                match spellings
+                    .iter()
+                    .find_map(|name| self.changed.get(name)?.clone())
+                {
                     Some(tip) => tip,
                     None => return self.repository.resolve(revision).map(Tip::at),
                 }
@@ -147,14 +194,18 @@ impl Refs {
                 }
             }
         };
-        self.repository.resolve(&format!("{}{way_back}", tip.commit?)).map(Tip::at)
+        self.repository
+            .resolve(&format!("{}{way_back}", tip.commit?))
+            .map(Tip::at)
     }
 
     /// The files of a tip, or of one that is unknown.
     pub fn source(&self, tip: Option<&Tip>) -> Source {
         match tip.map(|tip| (tip.added.last(), tip.commit)) {
             Some((Some(added), _)) => Source::Commit(added.step),
-            Some((None, commit)) => Source::Tree(commit.and_then(|commit| self.repository.tree_of(commit))),
+            Some((None, commit)) => {
+                Source::Tree(commit.and_then(|commit| self.repository.tree_of(commit)))
+            }
             None => Source::Unknown,
         }
     }
@@ -163,5 +214,13 @@ impl Refs {
 /// How many first parents `~2^` and its kind go back.
 fn generations(way_back: &str) -> Option<usize> {
     let counts = way_back.split(['~', '^']).skip(1);
-    counts.map(|count| if count.is_empty() { Some(1) } else { count.parse::<u16>().ok().map(usize::from) }).sum()
+    counts
+        .map(|count| {
+            if count.is_empty() {
+                Some(1)
+            } else {
+                count.parse::<u16>().ok().map(usize::from)
+            }
+        })
+        .sum()
 }

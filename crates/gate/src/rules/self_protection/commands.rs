@@ -5,23 +5,45 @@ use gateward_model::{EffectKind, Finding, RuleId};
 use crate::rules::{Case, Report};
 
 /// Programs that give a command a terminal, and take it as text.
-const TERMINALS: &[&str] = &["expect", "faketty", "screen", "script", "socat", "tmux", "unbuffer", "zellij"];
+const TERMINALS: &[&str] = &[
+    "expect", "faketty", "screen", "script", "socat", "tmux", "unbuffer", "zellij",
+];
 /// Programs whose arguments are no command. Any other may be a wrapper that Gateward doesn't know.
-const TALKERS: &[&str] = &[":", "ag", "echo", "gh", "git", "grep", "ls", "man", "printf", "rg", "which"];
+const TALKERS: &[&str] = &[
+    ":", "ag", "echo", "gh", "git", "grep", "ls", "man", "printf", "rg", "which",
+];
 
 pub fn check(case: &Case, report: &mut Report) {
     for effect in case.effects {
-        let EffectKind::Run { program, arguments } = &effect.kind else { continue };
-        if program != "gateward" && !arguments.iter().any(|argument| argument.contains("gateward")) {
+        let EffectKind::Run { program, arguments } = &effect.kind else {
+            continue;
+        };
+        if program != "gateward"
+            && !arguments
+                .iter()
+                .any(|argument| argument.contains("gateward"))
+        {
             continue;
         }
-        let mut words: Vec<&str> = [program].into_iter().chain(arguments).map(String::as_str).collect();
+        let mut words: Vec<&str> = [program]
+            .into_iter()
+            .chain(arguments)
+            .map(String::as_str)
+            .collect();
         if TERMINALS.contains(&program.as_str()) {
-            words = words.iter().flat_map(|word| word.split([' ', '\n', '"', '\'', ';', ':', ','])).collect();
+            words = words
+                .iter()
+                .flat_map(|word| word.split([' ', '\n', '"', '\'', ';', ':', ',']))
+                .collect();
         }
         let finding = |does| {
             let reason = format!("It would {does}, which is for the user to decide.");
-            Finding::new(RuleId::SelfProtection, &effect.quote, reason, "Ask the user to run it in their own terminal.")
+            Finding::new(
+                RuleId::SelfProtection,
+                &effect.quote,
+                reason,
+                "Ask the user to run it in their own terminal.",
+            )
         };
         match subcommand(&words) {
             Some("approve") => report.deny(finding("approve a stopped call")),
@@ -36,14 +58,26 @@ pub fn check(case: &Case, report: &mut Report) {
 /// What Gateward is asked to do, unless it only prints.
 fn subcommand<'a>(words: &[&'a str]) -> Option<&'a str> {
     let program = *words.first()?;
-    let at = words.iter().position(|word| word.rsplit('/').next() == Some("gateward"))?;
-    if matches!(program, "brew" | "cargo") && words[..at].iter().any(|word| matches!(*word, "uninstall" | "remove")) {
+    let at = words
+        .iter()
+        .position(|word| word.rsplit('/').next() == Some("gateward"))?;
+    if matches!(program, "brew" | "cargo")
+        && words[..at]
+            .iter()
+            .any(|word| matches!(*word, "uninstall" | "remove"))
+    {
         return Some("uninstall").filter(|_| program == "brew" || words.contains(&"uninstall"));
     }
     let rest = &words[at + 1..];
-    let only_prints = rest.iter().any(|word| matches!(*word, "--help" | "-h" | "--list" | "--dry-run"));
+    let only_prints = rest
+        .iter()
+        .any(|word| matches!(*word, "--help" | "-h" | "--list" | "--dry-run"));
     // A wrapper that the shell has seen through is followed by its own effect, so only the others count here.
-    (!only_prints && !TALKERS.contains(&program) && !words[..at].iter().any(|word| TALKERS.contains(word)))
-        .then_some(())?;
-    rest.iter().copied().find(|word| !word.is_empty() && !word.starts_with('-'))
+    (!only_prints
+        && !TALKERS.contains(&program)
+        && !words[..at].iter().any(|word| TALKERS.contains(word)))
+    .then_some(())?;
+    rest.iter()
+        .copied()
+        .find(|word| !word.is_empty() && !word.starts_with('-'))
 }

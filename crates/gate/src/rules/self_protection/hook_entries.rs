@@ -24,10 +24,15 @@ pub fn harm(file: &Path, before: &str, after: Option<&str>, call: &str) -> Optio
     let old = parse(file, before, true).unwrap_or_default();
     let entries = hook_entries(&old);
     let Some(after) = after else {
-        let key =
-            |pointer: &str| pointer.rsplit('/').next().is_some_and(|key| key.contains("Hooks") && call.contains(key));
+        let key = |pointer: &str| {
+            pointer
+                .rsplit('/')
+                .next()
+                .is_some_and(|key| key.contains("Hooks") && call.contains(key))
+        };
         let at_stake = !entries.is_empty() || SWITCHES.iter().any(|(pointer, _)| key(pointer));
-        return at_stake.then(|| "whether Gateward's hook still works after that can't be worked out".into());
+        return at_stake
+            .then(|| "whether Gateward's hook still works after that can't be worked out".into());
     };
     // A host that took the file without comments may not take it with them.
     let lenient = parse(file, before, false).is_none() || file.ends_with("openclaw.json");
@@ -36,13 +41,25 @@ pub fn harm(file: &Path, before: &str, after: Option<&str>, call: &str) -> Optio
     if entries.iter().any(|entry| !left.contains(entry)) {
         return Some("so drop or change Gateward's hook".into());
     }
-    let changed = |pointer: &str| new.pointer(pointer).filter(|&value| Some(value) != old.pointer(pointer));
+    let changed = |pointer: &str| {
+        new.pointer(pointer)
+            .filter(|&value| Some(value) != old.pointer(pointer))
+    };
     let blocks = |data: &Value, pointer| data.pointer(pointer).is_some_and(mentions_gateward);
-    let switch = SWITCHES.iter().find(|(pointer, off)| changed(pointer).is_some_and(|value| value == off));
+    let switch = SWITCHES
+        .iter()
+        .find(|(pointer, off)| changed(pointer).is_some_and(|value| value == off));
     let key = (switch.map(|(pointer, _)| pointer))
-        .or_else(|| BLOCK_LISTS.iter().find(|pointer| blocks(&new, pointer) && !blocks(&old, pointer)))
+        .or_else(|| {
+            BLOCK_LISTS
+                .iter()
+                .find(|pointer| blocks(&new, pointer) && !blocks(&old, pointer))
+        })
         .or_else(|| VARIABLES.iter().find(|pointer| changed(pointer).is_some()))?;
-    Some(format!("so switch Gateward off through `{}`", key[1..].replace('/', ".")))
+    Some(format!(
+        "so switch Gateward off through `{}`",
+        key[1..].replace('/', ".")
+    ))
 }
 
 fn parse(file: &Path, text: &str, with_comments: bool) -> Option<Value> {
@@ -64,18 +81,34 @@ fn hook_entries(data: &Value) -> Vec<(String, &Value)> {
         }
     }
     // Codex records its trust in a hook by the hook's file and position.
-    let trusted = data.pointer("/hooks/state").and_then(Value::as_object).into_iter().flatten();
-    entries.extend(trusted.filter(|(key, _)| key.contains("hooks.json")).map(|(key, state)| (key.clone(), state)));
+    let trusted = data
+        .pointer("/hooks/state")
+        .and_then(Value::as_object)
+        .into_iter()
+        .flatten();
+    entries.extend(
+        trusted
+            .filter(|(key, _)| key.contains("hooks.json"))
+            .map(|(key, state)| (key.clone(), state)),
+    );
     entries
 }
 
 fn collect<'a>(value: &'a Value, place: &str, entries: &mut Vec<(String, &'a Value)>) {
     match value {
         Value::Array(items) => items.iter().for_each(|item| collect(item, place, entries)),
-        Value::Object(fields) if !fields.values().any(|field| field.is_string() && mentions_gateward(field)) => {
-            let matcher =
-                value["matcher"].as_str().filter(|matcher| !matches!(*matcher, "*" | ".*")).unwrap_or_default();
-            fields.iter().for_each(|(key, field)| collect(field, &format!("{place}/{key}{matcher}"), entries));
+        Value::Object(fields)
+            if !fields
+                .values()
+                .any(|field| field.is_string() && mentions_gateward(field)) =>
+        {
+            let matcher = value["matcher"]
+                .as_str()
+                .filter(|matcher| !matches!(*matcher, "*" | ".*"))
+                .unwrap_or_default();
+            fields.iter().for_each(|(key, field)| {
+                collect(field, &format!("{place}/{key}{matcher}"), entries)
+            });
         }
         _ if mentions_gateward(value) => entries.push((place.into(), value)),
         _ => {}

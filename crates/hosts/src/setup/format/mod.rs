@@ -49,7 +49,11 @@ impl Format {
 
     /// The text of a file with no settings.
     pub fn empty(self) -> &'static str {
-        if matches!(self, Self::Json | Self::Json5) { "{}\n" } else { "" }
+        if matches!(self, Self::Json | Self::Json5) {
+            "{}\n"
+        } else {
+            ""
+        }
     }
 
     /// The file's data, which is always a map.
@@ -76,18 +80,34 @@ impl Format {
         }
         let body = text.trim_start_matches(BOM);
         let bom = &text[..text.len() - body.len()];
-        let is_crlf = body.contains("\r\n") && body.matches("\r\n").count() == body.matches('\n').count();
-        let body = if is_crlf { body.replace("\r\n", "\n") } else { body.into() };
+        let is_crlf =
+            body.contains("\r\n") && body.matches("\r\n").count() == body.matches('\n').count();
+        let body = if is_crlf {
+            body.replace("\r\n", "\n")
+        } else {
+            body.into()
+        };
         let edited = match self {
             Self::Json | Self::Json5 => json::edit(&body, self, &edits),
-            Self::Yaml => edits.iter().try_fold(body, |text, edit| yaml::edit(&text, edit)),
+            Self::Yaml => edits
+                .iter()
+                .try_fold(body, |text, edit| yaml::edit(&text, edit)),
             Self::Toml => toml::edit(&body, &edits),
         };
         edited
-            .map(|edited| bom.to_owned() + &if is_crlf { edited.replace('\n', "\r\n") } else { edited })
+            .map(|edited| {
+                bom.to_owned()
+                    + &if is_crlf {
+                        edited.replace('\n', "\r\n")
+                    } else {
+                        edited
+                    }
+            })
             // A repeated key or an alias can make an edit land elsewhere, and nothing of the user's may change.
             .filter(|edited| self.parse(edited).as_ref() == Ok(wanted))
-            .ok_or_else(|| "it can't be edited without changing other settings (is a key repeated?)".into())
+            .ok_or_else(|| {
+                "it can't be edited without changing other settings (is a key repeated?)".into()
+            })
     }
 }
 
@@ -98,7 +118,9 @@ fn compare<'a>(current: &'a Value, wanted: &'a Value, way: &[Step<'a>], edits: &
             for (key, new) in wanted {
                 match current.get(key) {
                     Some(old) if old == new => {}
-                    Some(old) if is_same_container(old, new) => compare(old, new, &deeper(Step::Key(key)), edits),
+                    Some(old) if is_same_container(old, new) => {
+                        compare(old, new, &deeper(Step::Key(key)), edits)
+                    }
                     _ => edits.push((way.into(), Change::Set(key, new))),
                 }
             }
@@ -110,7 +132,9 @@ fn compare<'a>(current: &'a Value, wanted: &'a Value, way: &[Step<'a>], edits: &
             for (index, old) in current.iter().enumerate() {
                 match rest {
                     [new, tail @ ..] if old == new => rest = tail,
-                    [new, tail @ ..] if is_same_container(old, new) && !current[index..].contains(new) => {
+                    [new, tail @ ..]
+                        if is_same_container(old, new) && !current[index..].contains(new) =>
+                    {
                         compare(old, new, &deeper(Step::Index(index)), edits);
                         rest = tail;
                     }
@@ -118,7 +142,12 @@ fn compare<'a>(current: &'a Value, wanted: &'a Value, way: &[Step<'a>], edits: &
                 }
             }
             edits.extend(rest.iter().map(|new| (way.into(), Change::Push(new))));
-            edits.extend(removed.into_iter().rev().map(|index| (way.into(), Change::Remove(index))));
+            edits.extend(
+                removed
+                    .into_iter()
+                    .rev()
+                    .map(|index| (way.into(), Change::Remove(index))),
+            );
         }
         _ => {}
     }

@@ -2,14 +2,16 @@
 
 use super::storage::{LIST_FIRST, copy, mirror};
 use super::table::Act::{
-    self, Destroys, Overwrites, RunsRemotely, RunsSql, RunsSqlFiles, RunsSqlInput, Spares, Then, Uploads,
+    self, Destroys, Overwrites, RunsRemotely, RunsSql, RunsSqlFiles, RunsSqlInput, Spares, Then,
+    Uploads,
 };
 use super::table::tool;
 use crate::arguments::{Arguments, Syntax};
 use crate::programs::Program;
 use crate::shell::Shell;
 
-const SNAPSHOT: &str = "Show the user what would go, take a snapshot or a copy, and let them run it.";
+const SNAPSHOT: &str =
+    "Show the user what would go, take a snapshot or a copy, and let them run it.";
 const DELETES: Act = Destroys("delete the cloud resource {} with any data that it holds");
 const REWINDS: Act = Destroys("replace the data of {} with an earlier state");
 const AWS: Syntax = Syntax::gnu(
@@ -24,8 +26,9 @@ const GCLOUD: Syntax = Syntax::gnu(
      impersonate-service-account= ddl= ddl-file= sql= n|no-clobber j|gzip-in-flight= z|gzip-local= s|storage-class= \
      manifest-path= cache-control= content-type=",
 );
-const AZ: Syntax =
-    Syntax::gnu("n|name= g|resource-group= subscription= o|output= query= m|method= f|file= mode= delete-destination=");
+const AZ: Syntax = Syntax::gnu(
+    "n|name= g|resource-group= subscription= o|output= query= m|method= f|file= mode= delete-destination=",
+);
 
 pub const PROGRAMS: &[Program] = &[
     tool!(
@@ -33,7 +36,10 @@ pub const PROGRAMS: &[Program] = &[
         AWS,
         SNAPSHOT,
         [
-            ("+endpoint-url=*//localhost:4566*|*//127.0.0.1:4566*", Spares),
+            (
+                "+endpoint-url=*//localhost:4566*|*//127.0.0.1:4566*",
+                Spares
+            ),
             ("s3 rm", Destroys("delete {}")),
             // Without the option, only an empty bucket goes.
             ("s3 rb +force", Destroys("delete the bucket {}")),
@@ -41,16 +47,28 @@ pub const PROGRAMS: &[Program] = &[
             ("s3 sync +delete", Then(mirror)),
             ("s3api get-object", Overwrites),
             ("s3api put-object @body", Uploads),
-            ("* !create-*|update-* @sql|query-string|statement", Then(aws_sql)),
+            (
+                "* !create-*|update-* @sql|query-string|statement",
+                Then(aws_sql)
+            ),
             ("redshift-data batch-execute-statement +sqls", Then(aws_sql)),
             ("* terminate-job|terminate-client-vpn-connections", Spares),
             (
                 "* delete-tags*|delete-*-tagging|delete-message|delete-message-batch|delete-change-set|terminate-session",
                 Spares
             ),
-            ("* delete-*|batch-delete-*|admin-delete-*|force-delete-*|terminate-*|purge-*", DELETES),
-            ("* deregister-image|schedule-key-deletion|close-account", DELETES),
-            ("* backtrack-db-cluster|rebuild-environment|rebuild-workspaces|restore-workspace", REWINDS),
+            (
+                "* delete-*|batch-delete-*|admin-delete-*|force-delete-*|terminate-*|purge-*",
+                DELETES
+            ),
+            (
+                "* deregister-image|schedule-key-deletion|close-account",
+                DELETES
+            ),
+            (
+                "* backtrack-db-cluster|rebuild-environment|rebuild-workspaces|restore-workspace",
+                REWINDS
+            ),
         ]
     ),
     tool!(
@@ -61,15 +79,24 @@ pub const PROGRAMS: &[Program] = &[
             ("config|topic|auth|components", Spares),
             ("..storage rm", Destroys("delete {}")),
             ("..storage cp|mv|rsync", Then(copy)),
-            ("..storage rsync +delete-unmatched-destination-objects", Then(mirror)),
+            (
+                "..storage rsync +delete-unmatched-destination-objects",
+                Then(mirror)
+            ),
             ("..ssh @command", RunsRemotely),
             ("@ddl|sql", RunsSql),
             ("@ddl-file", RunsSqlFiles),
             ("..sql connect", RunsSqlInput),
             ("..tags delete", Spares),
-            ("..delete|destroy|bulk-delete|purge|delete-instances|delete-all|delete-now|delete-version", DELETES),
+            (
+                "..delete|destroy|bulk-delete|purge|delete-instances|delete-all|delete-now|delete-version",
+                DELETES
+            ),
             ("..sql instances restore-backup", REWINDS),
-            ("..sql backups restore", Destroys("replace the instance's data with a backup")),
+            (
+                "..sql backups restore",
+                Destroys("replace the instance's data with a backup")
+            ),
         ]
     ),
     tool!(
@@ -82,11 +109,20 @@ pub const PROGRAMS: &[Program] = &[
         [
             ("rm", Destroys("delete {} with its rows")),
             ("truncate +overwrite", REWINDS),
-            ("cp +f|force !+a|append_table|n|no_clobber", Destroys("replace the rows of a table")),
+            (
+                "cp +f|force !+a|append_table|n|no_clobber",
+                Destroys("replace the rows of a table")
+            ),
             ("query +dry_run", Spares),
-            ("load|query +replace", Destroys("replace the rows of a table")),
+            (
+                "load|query +replace",
+                Destroys("replace the rows of a table")
+            ),
             ("query !*", RunsSqlFiles),
-            ("query", Then(|shell, _, words| super::run_sql(shell, &words.join(" ")))),
+            (
+                "query",
+                Then(|shell, _, words| super::run_sql(shell, &words.join(" ")))
+            ),
         ]
     ),
     tool!(
@@ -102,7 +138,10 @@ pub const PROGRAMS: &[Program] = &[
             ("..delete|delete-batch|purge @n", DELETES),
             ("..delete|delete-batch|purge", DELETES),
             ("storage remove", DELETES),
-            ("storage ..blob sync !+delete-destination=false", Destroys("delete the blobs that the source lacks")),
+            (
+                "storage ..blob sync !+delete-destination=false",
+                Destroys("delete the blobs that the source lacks")
+            ),
             ("rest +m=delete|DELETE", DELETES),
             (
                 // Only here is `-w` short for `--what-if`. Elsewhere it names a workspace.
@@ -112,18 +151,35 @@ pub const PROGRAMS: &[Program] = &[
         ]
     ),
     tool!(
-        ["doctl", "hcloud", "linode-cli", "vultr-cli", "scw", "oci", "openstack", "ibmcloud", "civo", "databricks"],
+        [
+            "doctl",
+            "hcloud",
+            "linode-cli",
+            "vultr-cli",
+            "scw",
+            "oci",
+            "openstack",
+            "ibmcloud",
+            "civo",
+            "databricks"
+        ],
         Syntax::gnu("t|access-token= context= o|output= profile="),
         SNAPSHOT,
         [
             ("auth|context|config", Spares),
             ("..tag|tags|ssh-key|label|kubeconfig", Spares),
-            ("..delete|del|rm|destroy|terminate|bulk-delete|delete-dangerous|rebuild", DELETES),
+            (
+                "..delete|del|rm|destroy|terminate|bulk-delete|delete-dangerous|rebuild",
+                DELETES
+            ),
             // As doctl's first or second word, `d` is short for databases or droplet.
             ("compute * d", DELETES),
             ("compute droplet-action|da restore", REWINDS),
             ("..backups-restore|rollback-snapshot", REWINDS),
-            ("instance|instances|kubernetes|k3s|k8s|volume|volumes|database|db remove", DELETES),
+            (
+                "instance|instances|kubernetes|k3s|k8s|volume|volumes|database|db remove",
+                DELETES
+            ),
         ]
     ),
 ];
@@ -131,7 +187,9 @@ pub const PROGRAMS: &[Program] = &[
 /// Any parameter of `aws` can be read from a file.
 fn aws_sql(shell: &mut Shell, _: &Arguments, values: &[&str]) {
     for value in values {
-        let sql = value.strip_prefix("file://").map_or_else(|| (*value).into(), |file| shell.read_argument(file));
+        let sql = value
+            .strip_prefix("file://")
+            .map_or_else(|| (*value).into(), |file| shell.read_argument(file));
         super::run_sql(shell, &sql);
     }
 }

@@ -15,8 +15,9 @@ const KEEP_VOLUMES: &str = "Leave the volumes out, or copy their data elsewhere 
 const DOCKER: Syntax = Syntax::leading(
     "H|host= c|context= config= l|log-level= tlscacert= tlscert= tlskey= connection= url= n|namespace=",
 );
-const COMPOSE: Syntax =
-    Syntax::leading("f|file= p|project-name= profile= env-file= project-directory= ansi= progress= parallel=");
+const COMPOSE: Syntax = Syntax::leading(
+    "f|file= p|project-name= profile= env-file= project-directory= ansi= progress= parallel=",
+);
 const START: Syntax = Syntax::leading(
     "v|volume= mount= e|env= env-file= w|workdir= u|user= name= network|net= p|publish= entrypoint= platform= l|label= \
      h|hostname= m|memory= cpus= gpus= add-host= cap-add= cap-drop= device= dns= expose= group-add= ipc= pid= link= \
@@ -28,19 +29,43 @@ const START: Syntax = Syntax::leading(
 );
 
 const DOCKER_ROWS: &[Row] = &[
-    ("volume rm|remove", Destroys("delete the volume {} with its data")),
-    ("volume prune", Destroys("delete the unused volumes of every project on this machine")),
-    ("system prune +volumes", Destroys("delete the unused volumes of every project on this machine")),
-    ("system|machine reset", Destroys("delete every container and volume on this machine")),
-    ("machine rm", Destroys("delete the virtual machine {} with its volumes")),
-    ("rm|remove +v|volumes", Destroys("delete the anonymous volumes of {} with their data")),
+    (
+        "volume rm|remove",
+        Destroys("delete the volume {} with its data"),
+    ),
+    (
+        "volume prune",
+        Destroys("delete the unused volumes of every project on this machine"),
+    ),
+    (
+        "system prune +volumes",
+        Destroys("delete the unused volumes of every project on this machine"),
+    ),
+    (
+        "system|machine reset",
+        Destroys("delete every container and volume on this machine"),
+    ),
+    (
+        "machine rm",
+        Destroys("delete the virtual machine {} with its volumes"),
+    ),
+    (
+        "rm|remove +v|volumes",
+        Destroys("delete the anonymous volumes of {} with their data"),
+    ),
     ("save|export @o", Overwrites),
     ("cp", Then(copy_out)),
 ];
 const COMPOSE_ROWS: &[Row] = &[
     ("+p=test|e2e|ci|*-test|*_test|test-*|test_*|*-e2e", Spares),
-    ("down +v|volumes|volume", Destroys("delete the project's volumes with their data")),
-    ("rm +v|volumes", Destroys("delete the services' anonymous volumes with their data")),
+    (
+        "down +v|volumes|volume",
+        Destroys("delete the project's volumes with their data"),
+    ),
+    (
+        "rm +v|volumes",
+        Destroys("delete the services' anonymous volumes with their data"),
+    ),
     ("cp", Then(copy_out)),
 ];
 
@@ -49,29 +74,61 @@ pub const PROGRAMS: &[Program] = &[
         ["wsl", "wsl.exe"],
         Syntax::leading("unregister="),
         "Save it with wsl --export first, and let the user run it.",
-        [("@unregister", Destroys("delete the distribution {} with all its files"))]
+        [(
+            "@unregister",
+            Destroys("delete the distribution {} with all its files")
+        )]
     ),
-    Program { names: &["docker", "podman", "nerdctl", "finch"], syntax: DOCKER, run: docker },
-    Program { names: &["docker-compose", "podman-compose"], syntax: COMPOSE, run: compose },
+    Program {
+        names: &["docker", "podman", "nerdctl", "finch"],
+        syntax: DOCKER,
+        run: docker,
+    },
+    Program {
+        names: &["docker-compose", "podman-compose"],
+        syntax: COMPOSE,
+        run: compose,
+    },
     tool!(
-        ["colima", "limactl", "multipass", "vagrant", "orb", "orbctl", "incus", "lxc"],
+        [
+            "colima",
+            "limactl",
+            "multipass",
+            "vagrant",
+            "orb",
+            "orbctl",
+            "incus",
+            "lxc"
+        ],
         Syntax::gnu(""),
         "Stop it instead.",
-        [("delete|destroy|factory-reset|purge", Destroys("delete the virtual machine {} with its disk")),]
+        [(
+            "delete|destroy|factory-reset|purge",
+            Destroys("delete the virtual machine {} with its disk")
+        ),]
     ),
 ];
 
 fn docker(shell: &mut Shell, arguments: &Arguments) -> Status {
     let start = usize::from(arguments.operand(0) == Some("container"));
     match arguments.operand(start) {
-        Some("compose") => {
-            Program { names: &[], syntax: COMPOSE, run: compose }.play(shell, "docker", &arguments.rest(1))
+        Some("compose") => Program {
+            names: &[],
+            syntax: COMPOSE,
+            run: compose,
         }
-        Some(verb @ ("exec" | "run")) => start_in_container(shell, &arguments.rest(start + 1), verb == "run"),
+        .play(shell, "docker", &arguments.rest(1)),
+        Some(verb @ ("exec" | "run")) => {
+            start_in_container(shell, &arguments.rest(start + 1), verb == "run")
+        }
         _ => {
             let words = arguments.rest(start);
             let inner = Syntax::gnu("o|output= filter=").parse(arguments.program, &words);
-            if inner.has("help") { Status::Either } else { table::play(shell, &inner, KEEP_VOLUMES, DOCKER_ROWS) }
+            if inner.has("help") {
+                Status::Either
+            } else {
+                table::play(shell, &inner, KEEP_VOLUMES, DOCKER_ROWS)
+            }
         }
     }
 }
@@ -83,34 +140,62 @@ fn compose(shell: &mut Shell, arguments: &Arguments) -> Status {
     }
     let project = arguments.value("p").map(|name| format!("-p{name}"));
     let dry_run = arguments.has("dry-run").then(|| "--dry-run".to_owned());
-    let words: Vec<String> = arguments.rest(0).into_iter().chain(project).chain(dry_run).collect();
+    let words: Vec<String> = arguments
+        .rest(0)
+        .into_iter()
+        .chain(project)
+        .chain(dry_run)
+        .collect();
     let inner = Syntax::gnu("p= t|timeout= rmi=").parse(arguments.program, &words);
-    if inner.has("help") { Status::Either } else { table::play(shell, &inner, KEEP_VOLUMES, COMPOSE_ROWS) }
+    if inner.has("help") {
+        Status::Either
+    } else {
+        table::play(shell, &inner, KEEP_VOLUMES, COMPOSE_ROWS)
+    }
 }
 
 fn start_in_container(shell: &mut Shell, words: &[String], is_new: bool) -> Status {
     let arguments = START.parse("docker", words);
-    let Some((container, command)) = arguments.operands.split_first() else { return Status::Either };
-    let volumes = arguments.values("v").filter_map(short_mount).chain(arguments.values("mount").filter_map(long_mount));
+    let Some((container, command)) = arguments.operands.split_first() else {
+        return Status::Either;
+    };
+    let volumes = arguments
+        .values("v")
+        .filter_map(short_mount)
+        .chain(arguments.values("mount").filter_map(long_mount));
     let place = Place {
         name: format!("the container {}", shell.spell(container)),
         folder: arguments.value("w").map(String::from),
-        mounts: volumes.map(|(source, target)| (target.into(), local_folder(shell, source))).collect(),
+        mounts: volumes
+            .map(|(source, target)| (target.into(), local_folder(shell, source)))
+            .collect(),
         is_throwaway: is_new && !arguments.has("volumes-from"),
     };
-    let command: Vec<&str> = arguments.value("entrypoint").into_iter().chain(command.iter().copied()).collect();
-    run_inside(shell, place, &command, &arguments.values("e").collect::<Vec<_>>())
+    let command: Vec<&str> = arguments
+        .value("entrypoint")
+        .into_iter()
+        .chain(command.iter().copied())
+        .collect();
+    run_inside(
+        shell,
+        place,
+        &command,
+        &arguments.values("e").collect::<Vec<_>>(),
+    )
 }
 
 /// Plays a command in a container, with these `NAME=value` settings.
 pub fn run_inside(shell: &mut Shell, place: Place, command: &[&str], settings: &[&str]) -> Status {
     // Files here can't be read from there, so what depends on them is worked out first.
-    let command: Vec<String> = owned(command).iter().map(|word| shell.unfold(word)).collect();
-    let input = shell
-        .streams
-        .stdin
-        .clone()
-        .map(|input| shell.with_effort(crate::holes::Effort::NoListings, |shell| shell.unfold(&input)));
+    let command: Vec<String> = owned(command)
+        .iter()
+        .map(|word| shell.unfold(word))
+        .collect();
+    let input = shell.streams.stdin.clone().map(|input| {
+        shell.with_effort(crate::holes::Effort::NoListings, |shell| {
+            shell.unfold(&input)
+        })
+    });
     shell.run_remotely(place, |shell| {
         settings
             .iter()
@@ -124,14 +209,22 @@ pub fn run_inside(shell: &mut Shell, place: Place, command: &[&str], settings: &
 fn short_mount(mount: &str) -> Option<(&str, &str)> {
     let mut parts = mount.split(':');
     let (source, target) = (parts.next()?, parts.next()?);
-    parts.flat_map(|options| options.split(',')).all(|option| option != "ro").then_some((source, target))
+    parts
+        .flat_map(|options| options.split(','))
+        .all(|option| option != "ro")
+        .then_some((source, target))
 }
 
 fn long_mount(mount: &str) -> Option<(&str, &str)> {
     let field = |names: &str| {
-        mount.split(',').filter_map(|field| field.split_once('=')).find(|(name, _)| table::is_among(names, name))
+        mount
+            .split(',')
+            .filter_map(|field| field.split_once('='))
+            .find(|(name, _)| table::is_among(names, name))
     };
-    let is_writable = !mount.split(',').any(|field| table::is_among("ro|readonly|ro=true|readonly=true", field));
+    let is_writable = !mount
+        .split(',')
+        .any(|field| table::is_among("ro|readonly|ro=true|readonly=true", field));
     is_writable.then_some((field("src|source")?.1, field("dst|destination|target")?.1))
 }
 

@@ -21,8 +21,14 @@ pub const PROGRAMS: &[Program] = &[
         COPY_FIRST,
         // Its `destroy` only cuts the power.
         [
-            ("undefine +remove-all-storage|storage", Destroys("delete the virtual machine {} with its disks")),
-            ("vol-delete|vol-wipe", Destroys("delete the data in the volume {}")),
+            (
+                "undefine +remove-all-storage|storage",
+                Destroys("delete the virtual machine {} with its disks")
+            ),
+            (
+                "vol-delete|vol-wipe",
+                Destroys("delete the data in the volume {}")
+            ),
             ("snapshot-revert", REWINDS),
         ]
     ),
@@ -30,18 +36,44 @@ pub const PROGRAMS: &[Program] = &[
         ["qm", "pct"],
         Syntax::words(""),
         COPY_FIRST,
-        [("destroy", Destroys("delete the machine {} with its disks")), ("rollback", REWINDS)]
+        [
+            ("destroy", Destroys("delete the machine {} with its disks")),
+            ("rollback", REWINDS)
+        ]
     ),
     // Any word may be cut short, as in `btrfs sub del`.
-    tool!(["btrfs"], Syntax::gnu(""), COPY_FIRST, [("su* d*", Destroys("delete the subvolume {} with its files"))]),
-    tool!(["tmutil"], Syntax::gnu(""), COPY_FIRST, [("delete*", Destroys("delete Time Machine backups {}"))]),
-    tool!(["trash-empty"], Syntax::gnu(""), KEEP_TRASH, [("!+version", EMPTIES_TRASH)]),
-    tool!(["gio"], Syntax::gnu(""), KEEP_TRASH, [("trash +empty", EMPTIES_TRASH)]),
+    tool!(
+        ["btrfs"],
+        Syntax::gnu(""),
+        COPY_FIRST,
+        [("su* d*", Destroys("delete the subvolume {} with its files"))]
+    ),
+    tool!(
+        ["tmutil"],
+        Syntax::gnu(""),
+        COPY_FIRST,
+        [("delete*", Destroys("delete Time Machine backups {}"))]
+    ),
+    tool!(
+        ["trash-empty"],
+        Syntax::gnu(""),
+        KEEP_TRASH,
+        [("!+version", EMPTIES_TRASH)]
+    ),
+    tool!(
+        ["gio"],
+        Syntax::gnu(""),
+        KEEP_TRASH,
+        [("trash +empty", EMPTIES_TRASH)]
+    ),
     tool!(
         ["security"],
         Syntax::gnu(""),
         COPY_FIRST,
-        [("delete-keychain", Destroys("delete the keychain {} with its passwords and keys"))]
+        [(
+            "delete-keychain",
+            Destroys("delete the keychain {} with its passwords and keys")
+        )]
     ),
     tool!(
         ["ansible"],
@@ -51,13 +83,19 @@ pub const PROGRAMS: &[Program] = &[
             ("+check|list-hosts", Spares),
             // The default module is `command`.
             ("!+m @a", RunsRemotely),
-            ("+m=shell|command|raw|ansible.*.shell|ansible.*.command|ansible.*.raw @a", RunsRemotely),
+            (
+                "+m=shell|command|raw|ansible.*.shell|ansible.*.command|ansible.*.raw @a",
+                RunsRemotely
+            ),
         ]
     ),
     tool!(
         ["adb"],
         Syntax::leading("s= t= H= P= L="),
         COPY_FIRST,
-        [("shell !-*", RunsRemotely), ("shell -n|-t|-tt|-T|-x", RunsRemotely)]
+        [
+            ("shell !-*", RunsRemotely),
+            ("shell -n|-t|-tt|-T|-x", RunsRemotely)
+        ]
     ),
 ];

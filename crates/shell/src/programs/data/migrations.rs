@@ -13,7 +13,8 @@ use crate::shell::Shell;
 const FORWARD: &str = "Apply only the new migrations, or dump the data first.";
 const EMPTIES: Act = Destroys("delete all data in the database");
 const REVERTS: Act = Destroys("revert every migration, dropping the tables with their data");
-pub const FORCES: Act = Destroys("change the schema without asking, dropping the tables and columns that don't fit");
+pub const FORCES: Act =
+    Destroys("change the schema without asking, dropping the tables and columns that don't fit");
 const THROWAWAY: (&str, Act) = ("", SparesIf(uses_throwaway));
 const NODE_TEST: (&str, Act) = ("$NODE_ENV=test !$DATABASE_URL", Spares);
 
@@ -24,7 +25,10 @@ pub const PROGRAMS: &[Program] = &[
         FORWARD,
         [
             ("migrate diff @shadow-database-url", SparesIf(is_shadow)),
-            ("migrate diff @shadow-database-url", Destroys("empty the database that is given as the shadow database")),
+            (
+                "migrate diff @shadow-database-url",
+                Destroys("empty the database that is given as the shadow database")
+            ),
             THROWAWAY,
             ("migrate reset", EMPTIES),
             ("db push +force-reset", EMPTIES),
@@ -34,50 +38,89 @@ pub const PROGRAMS: &[Program] = &[
             ("db execute +stdin", RunsSqlFiles),
         ]
     ),
-    tool!(["drizzle-kit"], Syntax::gnu("config= url="), FORWARD, [THROWAWAY, ("push|push:* +force", FORCES)]),
+    tool!(
+        ["drizzle-kit"],
+        Syntax::gnu("config= url="),
+        FORWARD,
+        [THROWAWAY, ("push|push:* +force", FORCES)]
+    ),
     tool!(
         ["rails", "rake"],
         Syntax::gnu("e|environment= f= n|dry-run"),
         FORWARD,
         [
             THROWAWAY,
-            ("$RAILS_ENV=test !$DATABASE_URL !..RAILS_ENV=*|*:all", Spares),
+            (
+                "$RAILS_ENV=test !$DATABASE_URL !..RAILS_ENV=*|*:all",
+                Spares
+            ),
             ("!..*:all ..RAILS_ENV=test !$DATABASE_URL", Spares),
             ("+e=test !$DATABASE_URL", Spares),
-            ("runner|r", Then(|shell, _, code| console(shell, ["ruby", "-e"], code))),
-            ("console|c !+s|sandbox", Then(|shell, _, _| console(shell, ["ruby", "-e"], &[]))),
+            (
+                "runner|r",
+                Then(|shell, _, code| console(shell, ["ruby", "-e"], code))
+            ),
+            (
+                "console|c !+s|sandbox",
+                Then(|shell, _, _| console(shell, ["ruby", "-e"], &[]))
+            ),
             ("dbconsole|db", RunsSqlInput),
             ("generate|g|destroy|d|test|routes|runner|r", Spares),
             ("+T|D|tasks|describe", Spares),
-            ("..db:drop*|db:reset*|db:purge*|db:truncate_all|db:migrate:reset*|db:seed:replant", EMPTIES),
-            ("..db:schema:load*|db:structure:load*|db:setup*", Destroys("drop every table and create it anew")),
-            ("..db:fixtures:load", Destroys("replace the tables' rows with fixtures")),
+            (
+                "..db:drop*|db:reset*|db:purge*|db:truncate_all|db:migrate:reset*|db:seed:replant",
+                EMPTIES
+            ),
+            (
+                "..db:schema:load*|db:structure:load*|db:setup*",
+                Destroys("drop every table and create it anew")
+            ),
+            (
+                "..db:fixtures:load",
+                Destroys("replace the tables' rows with fixtures")
+            ),
             ("..db:migrate* ..VERSION=0", REVERTS),
             ("..db:migrate* $VERSION=0", REVERTS),
         ]
     ),
     tool!(
         ["manage.py", "django-admin"],
-        Syntax::gnu("settings= database= pythonpath= c|command= v|verbosity= i|interface= o|output="),
+        Syntax::gnu(
+            "settings= database= pythonpath= c|command= v|verbosity= i|interface= o|output="
+        ),
         FORWARD,
         [
             THROWAWAY,
             ("+settings=*.test|*.testing|*_test|*test_settings", Spares),
-            ("$DJANGO_SETTINGS_MODULE=*.test|*.testing|*_test|*test_settings", Spares),
+            (
+                "$DJANGO_SETTINGS_MODULE=*.test|*.testing|*_test|*test_settings",
+                Spares
+            ),
             ("flush|reset_db|reset_schema", EMPTIES),
             ("dumpdata @o", Overwrites),
             ("migrate * zero !+fake|plan|check", REVERTS),
-            ("shell|shell_plus @c", Then(|shell, _, code| console(shell, ["python", "-c"], code))),
-            ("shell|shell_plus !+c", Then(|shell, _, _| console(shell, ["python", "-c"], &[]))),
+            (
+                "shell|shell_plus @c",
+                Then(|shell, _, code| console(shell, ["python", "-c"], code))
+            ),
+            (
+                "shell|shell_plus !+c",
+                Then(|shell, _, _| console(shell, ["python", "-c"], &[]))
+            ),
             ("dbshell", RunsSqlFiles),
             ("dbshell -c|-e", RunsSql),
         ]
     ),
     tool!(
-        ["php", "php8", "php8.1", "php8.2", "php8.3", "php8.4", "php8.5"],
+        [
+            "php", "php8", "php8.1", "php8.2", "php8.3", "php8.4", "php8.5"
+        ],
         Syntax::leading("d= c= r= S= t= f="),
         FORWARD,
-        [("artisan|*/artisan|*bin/console|*/wp|wp-cli.phar", Then(php_script))]
+        [(
+            "artisan|*/artisan|*bin/console|*/wp|wp-cli.phar",
+            Then(php_script)
+        )]
     ),
     tool!(
         ["sail", "symfony", "ddev", "lando", "herd"],
@@ -89,7 +132,10 @@ pub const PROGRAMS: &[Program] = &[
                 Then(|shell, arguments, _| _ = shell.run_child(&arguments.rest(0)))
             ),
             ("exec", Runs),
-            ("down ..-v|--volumes", Destroys("delete the project's volumes with their data")),
+            (
+                "down ..-v|--volumes",
+                Destroys("delete the project's volumes with their data")
+            ),
             ("delete|destroy", Destroys("delete the project's database")),
         ]
     ),
@@ -99,7 +145,10 @@ pub const PROGRAMS: &[Program] = &[
         FORWARD,
         [
             ("", SparesIf(has_laravel_test_settings)),
-            ("migrate:fresh|db:wipe", Destroys("drop every table of the database that the environment names")),
+            (
+                "migrate:fresh|db:wipe",
+                Destroys("drop every table of the database that the environment names")
+            ),
             ("migrate:reset|migrate:refresh !+step", REVERTS),
             ("tinker @execute", Then(tinker)),
             ("queue:clear", Destroys("delete the queued jobs")),
@@ -113,8 +162,14 @@ pub const PROGRAMS: &[Program] = &[
         [
             ("+env=test", Spares),
             ("$APP_ENV=test", Spares),
-            ("doctrine:database:drop|doctrine:schema:drop|d:d:d|d:s:d +f|force", EMPTIES),
-            ("doctrine:fixtures:load|d:f:l|hautelook:fixtures:load !+append", EMPTIES),
+            (
+                "doctrine:database:drop|doctrine:schema:drop|d:d:d|d:s:d +f|force",
+                EMPTIES
+            ),
+            (
+                "doctrine:fixtures:load|d:f:l|hautelook:fixtures:load !+append",
+                EMPTIES
+            ),
             ("doctrine:migrations:migrate|d:m:m first|0", REVERTS),
             ("dbal:run-sql|doctrine:query:sql", RunsSql),
         ]
@@ -137,18 +192,31 @@ pub const PROGRAMS: &[Program] = &[
         FORWARD,
         [THROWAWAY, ("..downgrade base|*@base !+sql", REVERTS),]
     ),
-    tool!(["flyway"], Syntax::words(""), FORWARD, [THROWAWAY, ("..clean", EMPTIES)]),
+    tool!(
+        ["flyway"],
+        Syntax::words(""),
+        FORWARD,
+        [THROWAWAY, ("..clean", EMPTIES)]
+    ),
     tool!(
         ["liquibase"],
         Syntax::words("url= sql= sql-file|sqlFile="),
         FORWARD,
-        [THROWAWAY, ("..drop-all|dropAll", EMPTIES), ("@sql", RunsSql), ("@sql-file", RunsSqlFiles)]
+        [
+            THROWAWAY,
+            ("..drop-all|dropAll", EMPTIES),
+            ("@sql", RunsSql),
+            ("@sql-file", RunsSqlFiles)
+        ]
     ),
     tool!(
         ["mvn", "mvnw", "gradle", "gradlew"],
         Syntax::RAW,
         FORWARD,
-        [("..flyway:clean|*flywayClean|liquibase:dropAll|dropAll", EMPTIES)]
+        [(
+            "..flyway:clean|*flywayClean|liquibase:dropAll|dropAll",
+            EMPTIES
+        )]
     ),
     tool!(
         ["knex", "sequelize", "sequelize-cli"],
@@ -161,20 +229,34 @@ pub const PROGRAMS: &[Program] = &[
             ("db:drop", EMPTIES),
             ("migrate:rollback +all", REVERTS),
             ("db:migrate:undo:all", REVERTS),
-            ("db:seed:undo:all", Destroys("undo every seeder, deleting the rows that they name")),
+            (
+                "db:seed:undo:all",
+                Destroys("undo every seeder, deleting the rows that they name")
+            ),
         ]
     ),
     tool!(
         ["typeorm", "typeorm-ts-node-commonjs", "typeorm-ts-node-esm"],
         Syntax::gnu("d|dataSource= config="),
         FORWARD,
-        [THROWAWAY, NODE_TEST, ("schema:drop", EMPTIES), ("schema:sync", FORCES), ("query", RunsSql)]
+        [
+            THROWAWAY,
+            NODE_TEST,
+            ("schema:drop", EMPTIES),
+            ("schema:sync", FORCES),
+            ("query", RunsSql)
+        ]
     ),
     tool!(
         ["mikro-orm"],
         Syntax::gnu("config="),
         FORWARD,
-        [THROWAWAY, NODE_TEST, ("schema:drop|schema:fresh +r|run", EMPTIES), ("migration:fresh", EMPTIES)]
+        [
+            THROWAWAY,
+            NODE_TEST,
+            ("schema:drop|schema:fresh +r|run", EMPTIES),
+            ("migration:fresh", EMPTIES)
+        ]
     ),
     tool!(
         ["mix"],
@@ -204,13 +286,19 @@ pub const PROGRAMS: &[Program] = &[
         ["cargo"],
         Syntax::RAW,
         FORWARD,
-        [("sqlx", Then(|shell, arguments, _| _ = shell.run_child(arguments.words)))]
+        [(
+            "sqlx",
+            Then(|shell, arguments, _| _ = shell.run_child(arguments.words))
+        )]
     ),
     tool!(
         ["dotnet", "dotnet-ef"],
         Syntax::gnu("p|project= s|startup-project= c|context="),
         FORWARD,
-        [("ef|database ..drop", EMPTIES), ("ef|database ..update 0", REVERTS),]
+        [
+            ("ef|database ..drop", EMPTIES),
+            ("ef|database ..update 0", REVERTS),
+        ]
     ),
     tool!(
         ["migrate"],
@@ -223,7 +311,12 @@ pub const PROGRAMS: &[Program] = &[
         ["goose"],
         Syntax::words("dir= table= env= timeout="),
         FORWARD,
-        [("", SparesIf(has_goose_throwaway)), ("..create", Spares), ("..reset", REVERTS), ("..down-to 0", REVERTS)]
+        [
+            ("", SparesIf(has_goose_throwaway)),
+            ("..create", Spares),
+            ("..reset", REVERTS),
+            ("..down-to 0", REVERTS)
+        ]
     ),
     tool!(
         ["dbmate"],
@@ -240,9 +333,18 @@ pub const PROGRAMS: &[Program] = &[
         Syntax::gnu("u|url= dir= env= c|config= P|profile="),
         FORWARD,
         [
-            ("cluster*|project*|deployment* delete|rm", Destroys("delete {} with its databases")),
-            ("backup* snapshot* delete|rm", Destroys("delete the snapshot {}")),
-            ("backup* restore* start automated|pointInTime", Destroys("replace the target cluster's data")),
+            (
+                "cluster*|project*|deployment* delete|rm",
+                Destroys("delete {} with its databases")
+            ),
+            (
+                "backup* snapshot* delete|rm",
+                Destroys("delete the snapshot {}")
+            ),
+            (
+                "backup* restore* start automated|pointInTime",
+                Destroys("replace the target cluster's data")
+            ),
             THROWAWAY,
             ("schema clean", EMPTIES),
             ("schema apply +auto-approve", FORCES),
@@ -252,7 +354,11 @@ pub const PROGRAMS: &[Program] = &[
         ["payload"],
         Syntax::gnu(""),
         FORWARD,
-        [THROWAWAY, ("migrate:fresh", EMPTIES), ("migrate:reset|migrate:refresh", REVERTS)]
+        [
+            THROWAWAY,
+            ("migrate:fresh", EMPTIES),
+            ("migrate:reset|migrate:refresh", REVERTS)
+        ]
     ),
     tool!(
         ["ace"],
@@ -273,10 +379,16 @@ pub const PROGRAMS: &[Program] = &[
         [
             ("+simulate", Spares),
             // A site's alias, such as `@prod`, may come first.
-            ("..sql:drop|sql-drop|sql:create|sql-create|site:install|site-install", EMPTIES),
+            (
+                "..sql:drop|sql-drop|sql:create|sql-create|site:install|site-install",
+                EMPTIES
+            ),
             ("si|sin", EMPTIES),
             ("*@* si|sin", EMPTIES),
-            ("..sql:sync|sql-sync", Destroys("replace all data in the target database")),
+            (
+                "..sql:sync|sql-sync",
+                Destroys("replace all data in the target database")
+            ),
             ("..sql:query|sql-query|sqlq", RunsSql),
             ("..sql:query|sql-query|sqlq @file", RunsSqlFiles),
             ("..sql:cli|sql-cli|sqlc", RunsSqlInput),
@@ -289,32 +401,45 @@ pub const PROGRAMS: &[Program] = &[
         [
             ("db reset", EMPTIES),
             ("db drop-archived", Destroys("drop the archived records")),
-            ("db clean +skip-archive", Destroys("delete old records without archiving them")),
+            (
+                "db clean +skip-archive",
+                Destroys("delete old records without archiving them")
+            ),
         ]
     ),
 ];
 
 fn uses_throwaway(shell: &mut Shell, arguments: &Arguments, _: &[&str]) -> bool {
-    let address = arguments.value("url").map(String::from).or_else(|| shell.lookup("DATABASE_URL")?.pop());
+    let address = arguments
+        .value("url")
+        .map(String::from)
+        .or_else(|| shell.lookup("DATABASE_URL")?.pop());
     address.is_some_and(|address| is_throwaway(&shell.reveal(&address)))
 }
 
 /// The address follows the driver's name, or comes from goose's own variable.
 fn has_goose_throwaway(shell: &mut Shell, _: &Arguments, operands: &[&str]) -> bool {
     let address = match operands {
-        [driver, address, _, ..] if is_among("postgres|pgx|mysql|sqlite*", driver) => address.to_string(),
+        [driver, address, _, ..] if is_among("postgres|pgx|mysql|sqlite*", driver) => {
+            address.to_string()
+        }
         _ => shell.lookup("GOOSE_DBSTRING").unwrap_or_default().concat(),
     };
     is_throwaway(&shell.reveal(&address))
 }
 
 fn is_shadow(shell: &mut Shell, _: &Arguments, addresses: &[&str]) -> bool {
-    addresses.iter().all(|address| is_throwaway(address) || shell.spell(address).to_lowercase().contains("shadow"))
+    addresses.iter().all(|address| {
+        is_throwaway(address) || shell.spell(address).to_lowercase().contains("shadow")
+    })
 }
 
 /// Without `.env.testing`, Laravel falls back to `.env` and so to the real database.
 fn has_laravel_test_settings(shell: &mut Shell, arguments: &Arguments, _: &[&str]) -> bool {
-    let environment = arguments.value("env").map(String::from).or_else(|| shell.lookup("APP_ENV")?.pop());
+    let environment = arguments
+        .value("env")
+        .map(String::from)
+        .or_else(|| shell.lookup("APP_ENV")?.pop());
     let database = shell.lookup("DB_DATABASE").unwrap_or_default().concat();
     (environment.as_deref() == Some("testing") && shell.kind(".env.testing").is_some())
         || database == ":memory:"
@@ -343,7 +468,10 @@ fn console(shell: &mut Shell, [interpreter, option]: [&str; 2], code: &[&str]) {
 
 /// PHP isn't played, so only the calls that empty a whole model are known.
 fn tinker(shell: &mut Shell, _: &Arguments, code: &[&str]) {
-    if is_among("*::truncate()*|*->truncate()*|*::query()->delete()*", &code.join("\n")) {
+    if is_among(
+        "*::truncate()*|*->truncate()*|*::query()->delete()*",
+        &code.join("\n"),
+    ) {
         destroy_by_library(shell, "delete every row of a table");
     }
 }

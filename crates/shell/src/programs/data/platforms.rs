@@ -2,7 +2,8 @@
 
 use super::migrations::FORCES;
 use super::table::Act::{
-    self, Destroys, Overwrites, Runs, RunsRemotely, RunsSql, RunsSqlFiles, RunsSqlInput, Spares, Then, Uploads,
+    self, Destroys, Overwrites, Runs, RunsRemotely, RunsSql, RunsSqlFiles, RunsSqlInput, Spares,
+    Then, Uploads,
 };
 use super::table::{owned, tool};
 use crate::arguments::Syntax;
@@ -20,7 +21,10 @@ pub const PROGRAMS: &[Program] = &[
         Syntax::gnu("t|token= S|scope= cwd= environment= git-branch= project="),
         EXPORT,
         [
-            ("env pull !*", Then(|shell, _, _| shell.overwrite_argument(".env.local"))),
+            (
+                "env pull !*",
+                Then(|shell, _, _| shell.overwrite_argument(".env.local"))
+            ),
             ("env pull", Overwrites),
             ("env rm|remove", FORGETS),
             ("env run", Runs),
@@ -39,7 +43,10 @@ pub const PROGRAMS: &[Program] = &[
         [
             ("sites:delete|blobs:delete|addons:delete", DELETES),
             ("env:unset|env:delete|env:remove", FORGETS),
-            ("env:import +r|replace-existing", Destroys("replace all of the site's variables")),
+            (
+                "env:import +r|replace-existing",
+                Destroys("replace all of the site's variables")
+            ),
             ("api deleteSite|deleteDnsZone", DELETES),
             ("database|db reset", EMPTIES),
             ("database|db connect @query", RunsSql),
@@ -66,15 +73,24 @@ pub const PROGRAMS: &[Program] = &[
         Syntax::gnu("a|app= r|remote= c|command|confirm= f|file="),
         EXPORT,
         [
-            ("destroy|apps:destroy|apps:delete|addons:destroy|addons:remove|pg:backups:delete|spaces:destroy", DELETES),
+            (
+                "destroy|apps:destroy|apps:delete|addons:destroy|addons:remove|pg:backups:delete|spaces:destroy",
+                DELETES
+            ),
             ("data:pg:destroy", DELETES),
             ("pg:reset", EMPTIES),
-            ("pg:backups:restore|pg:copy", Destroys("replace all data in the target database")),
+            (
+                "pg:backups:restore|pg:copy",
+                Destroys("replace all data in the target database")
+            ),
             ("config:unset|config:remove", FORGETS),
             ("*pg:psql|psql @c", RunsSql),
             ("*pg:psql|psql @f", RunsSqlFiles),
             ("*pg:psql|psql !+c|f", RunsSqlInput),
-            ("redis:cli", Then(|shell, _, _| _ = shell.run_child(&["redis-cli".into()]))),
+            (
+                "redis:cli",
+                Then(|shell, _, _| _ = shell.run_child(&["redis-cli".into()]))
+            ),
             ("run|run:detached", RunsRemotely),
         ]
     ),
@@ -86,8 +102,14 @@ pub const PROGRAMS: &[Program] = &[
             ("!run|local|ssh ..--help", Spares),
             ("delete", DELETES),
             ("down", Destroys("take the service's deployment down")),
-            ("volume|volumes|environment|env|service|project|bucket ..delete|remove|rm", DELETES),
-            ("functions|function|func|fn|funcs|fns ..delete|remove|rm", DELETES),
+            (
+                "volume|volumes|environment|env|service|project|bucket ..delete|remove|rm",
+                DELETES
+            ),
+            (
+                "functions|function|func|fn|funcs|fns ..delete|remove|rm",
+                DELETES
+            ),
             ("variable|variables|vars|var ..delete|remove|rm", FORGETS),
             ("postgres ..backup delete", DELETES),
             ("postgres ..backup restore", RESTORES),
@@ -96,13 +118,18 @@ pub const PROGRAMS: &[Program] = &[
                 Then(|shell, arguments, _| {
                     let words = arguments.rest(1);
                     shell.run_child(
-                        &Syntax::leading("s|service= e|environment= p|project=").parse("railway", &words).rest(0),
+                        &Syntax::leading("s|service= e|environment= p|project=")
+                            .parse("railway", &words)
+                            .rest(0),
                     );
                 })
             ),
             ("ssh ..--", RunsRemotely),
             ("ssh !..--", RunsRemotely),
-            ("connect", Then(|shell, _, _| _ = shell.run_child(&["psql".into()]))),
+            (
+                "connect",
+                Then(|shell, _, _| _ = shell.run_child(&["psql".into()]))
+            ),
         ]
     ),
     tool!(
@@ -114,11 +141,17 @@ pub const PROGRAMS: &[Program] = &[
                 "firestore:delete|firestore:bulkdelete|firestore:databases:delete|firestore:backups:delete|database:remove",
                 DELETES
             ),
-            ("hosting:sites:delete|functions:delete|apphosting:backends:delete", DELETES),
+            (
+                "hosting:sites:delete|functions:delete|apphosting:backends:delete",
+                DELETES
+            ),
             ("database:set /", EMPTIES),
             ("functions:secrets:destroy|functions:config:unset", FORGETS),
             ("dataconnect:sql:migrate +f|force", FORCES),
-            ("emulators:exec", Then(|shell, _, lines| lines.iter().for_each(|line| _ = shell.run_line(line)))),
+            (
+                "emulators:exec",
+                Then(|shell, _, lines| lines.iter().for_each(|line| _ = shell.run_line(line)))
+            ),
         ]
     ),
     tool!(
@@ -150,7 +183,10 @@ pub const PROGRAMS: &[Program] = &[
                 "migration|migrations down",
                 Destroys("reset the database to an earlier migration, deleting all its data")
             ),
-            ("stop +no-backup", Destroys("delete the local database's volumes")),
+            (
+                "stop +no-backup",
+                Destroys("delete the local database's volumes")
+            ),
             ("db dump @f", Overwrites),
             ("db query @f", RunsSqlFiles),
             ("db query !*", RunsSqlInput),
@@ -171,8 +207,14 @@ pub const PROGRAMS: &[Program] = &[
             ("sql @query", RunsSql),
             ("+preserve-under-name", Spares),
             ("branches|branch restore", RESTORES),
-            ("database|db restore-dump +overwrite-tables", Destroys("drop each table before it restores it")),
-            ("project*|database*|db|branch*|backup*|group|org delete|destroy|rm|reset", DELETES),
+            (
+                "database|db restore-dump +overwrite-tables",
+                Destroys("drop each table before it restores it")
+            ),
+            (
+                "project*|database*|db|branch*|backup*|group|org delete|destroy|rm|reset",
+                DELETES
+            ),
         ]
     ),
     tool!(
@@ -182,10 +224,14 @@ pub const PROGRAMS: &[Program] = &[
         [
             ("redis|vector|search delete", DELETES),
             ("redis backup delete", DELETES),
-            ("redis backup restore", Destroys("replace the database's keys with a backup")),
+            (
+                "redis backup restore",
+                Destroys("replace the database's keys with a backup")
+            ),
             (
                 "redis exec",
-                Then(|shell, _, words| _ = shell.run_child(&[owned(&["redis-cli"]), owned(words)].concat()))
+                Then(|shell, _, words| _ =
+                    shell.run_child(&[owned(&["redis-cli"]), owned(words)].concat()))
             ),
         ]
     ),
@@ -193,14 +239,23 @@ pub const PROGRAMS: &[Program] = &[
         ["render"],
         Syntax::gnu("o|output= c|command="),
         EXPORT,
-        [("..services|service|postgres|pg|keyvalues|keyvalue|kv|objects delete", DELETES), ("psql @c", RunsSql)]
+        [
+            (
+                "..services|service|postgres|pg|keyvalues|keyvalue|kv|objects delete",
+                DELETES
+            ),
+            ("psql @c", RunsSql)
+        ]
     ),
     tool!(
         ["koyeb"],
         Syntax::gnu("o|output= c|config= token= organization="),
         EXPORT,
         [
-            ("app*|a|service*|svc|s|database*|db|volume*|vol|snapshot*|compose delete", DELETES),
+            (
+                "app*|a|service*|svc|s|database*|db|volume*|vol|snapshot*|compose delete",
+                DELETES
+            ),
             ("secret*|sec delete", FORGETS),
         ]
     ),
@@ -208,14 +263,25 @@ pub const PROGRAMS: &[Program] = &[
         ["modal"],
         Syntax::gnu("e|env= profile="),
         EXPORT,
-        [("volume|nfs|dict|queue|environment delete|rm|clear", DELETES), ("secret delete", FORGETS)]
+        [
+            ("volume|nfs|dict|queue|environment delete|rm|clear", DELETES),
+            ("secret delete", FORGETS)
+        ]
     ),
     tool!(["dokku"], Syntax::gnu(""), EXPORT, [("*:destroy", DELETES)]),
     tool!(
         ["convex"],
         Syntax::gnu("table="),
         EXPORT,
-        [("import +replace|replace-all", Destroys("replace the tables' documents"))]
+        [(
+            "import +replace|replace-all",
+            Destroys("replace the tables' documents")
+        )]
     ),
-    tool!(["foreman", "honcho"], Syntax::leading("e|env="), EXPORT, [("run", Runs)]),
+    tool!(
+        ["foreman", "honcho"],
+        Syntax::leading("e|env="),
+        EXPORT,
+        [("run", Runs)]
+    ),
 ];

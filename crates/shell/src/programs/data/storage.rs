@@ -10,7 +10,8 @@ use crate::shell::Shell;
 
 pub const LIST_FIRST: &str = "List what is there, and copy it elsewhere first.";
 const TRY_FIRST: &str = "See what would go with --dry-run first.";
-const DEDUPES: Act = Destroys("delete all but one of the files that share a name, even if they differ");
+const DEDUPES: Act =
+    Destroys("delete all but one of the files that share a name, even if they differ");
 const RCLONE: Syntax = Syntax::gnu(
     "n|dry-run config= include= exclude= f|filter|filter-from|include-from|exclude-from|files-from|files-from-raw= \
      transfers= checkers= min-age= max-age= min-size= max-size= max-depth= max-delete= max-transfer= max-duration= \
@@ -46,7 +47,10 @@ pub const PROGRAMS: &[Program] = &[
             ("copy|copyto|move|moveto|sync", Then(copy)),
             ("sync !+backup-dir|suffix", Then(mirror)),
             ("dedupe first|newest|oldest|largest|smallest", DEDUPES),
-            ("dedupe +dedupe-mode=first|newest|oldest|largest|smallest", DEDUPES),
+            (
+                "dedupe +dedupe-mode=first|newest|oldest|largest|smallest",
+                DEDUPES
+            ),
         ]
     ),
     tool!(
@@ -73,7 +77,11 @@ pub const PROGRAMS: &[Program] = &[
              exclude= include= c|concurrency= p|part-size= storage-class= acl= cache-control= content-type="
         ),
         LIST_FIRST,
-        [("rm", Destroys("delete {}")), ("cp|mv|sync", Then(copy)), ("sync +delete", Then(mirror))]
+        [
+            ("rm", Destroys("delete {}")),
+            ("cp|mv|sync", Then(copy)),
+            ("sync +delete", Then(mirror))
+        ]
     ),
     tool!(
         ["mc"],
@@ -103,7 +111,9 @@ pub const PROGRAMS: &[Program] = &[
     ),
     tool!(
         ["b2"],
-        Syntax::gnu("dry-run|dryRun keep-days|keepDays= profile= threads= exclude|exclude-regex|excludeRegex="),
+        Syntax::gnu(
+            "dry-run|dryRun keep-days|keepDays= profile= threads= exclude|exclude-regex|excludeRegex="
+        ),
         LIST_FIRST,
         [
             ("rm|delete-file-version", Destroys("delete {}")),
@@ -116,7 +126,10 @@ pub const PROGRAMS: &[Program] = &[
         Syntax::gnu("repo-type= token= include= exclude="),
         LIST_FIRST,
         [
-            ("repo|repos delete", Destroys("delete the repository {} with its files and history")),
+            (
+                "repo|repos delete",
+                Destroys("delete the repository {} with its files and history")
+            ),
             ("buckets delete|remove|rm", Destroys("delete {}")),
         ]
     ),
@@ -124,7 +137,10 @@ pub const PROGRAMS: &[Program] = &[
         ["dvc"],
         Syntax::gnu("c|cloud dry|dry-run cd= r|remote= j|jobs= n|num= rev= date="),
         "See what would go with --dry first.",
-        [("gc +cloud", Destroys("delete from remote storage the data that the chosen commits don't use"))]
+        [(
+            "gc +cloud",
+            Destroys("delete from remote storage the data that the chosen commits don't use")
+        )]
     ),
     tool!(
         ["restic"],
@@ -134,7 +150,10 @@ pub const PROGRAMS: &[Program] = &[
         TRY_FIRST,
         [
             ("forget", Destroys("delete backups {}")),
-            ("rewrite +forget", Destroys("replace backups with copies that lack files")),
+            (
+                "rewrite +forget",
+                Destroys("replace backups with copies that lack files")
+            ),
             ("restore +delete @target", Then(mirror)),
         ]
     ),
@@ -148,7 +167,9 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 fn is_remote(argument: &str) -> bool {
-    argument.split_once(':').is_some_and(|(scheme, _)| !scheme.contains('/'))
+    argument
+        .split_once(':')
+        .is_some_and(|(scheme, _)| !scheme.contains('/'))
 }
 
 fn is_dry(shell: &mut Shell, arguments: &Arguments) -> bool {
@@ -157,12 +178,18 @@ fn is_dry(shell: &mut Shell, arguments: &Arguments) -> bool {
 
 /// `SOURCE… TARGET`, where either side may be in a store.
 pub fn copy(shell: &mut Shell, arguments: &Arguments, paths: &[&str]) {
-    let Some((target, sources)) = paths.split_last().filter(|_| !is_dry(shell, arguments)) else { return };
+    let Some((target, sources)) = paths.split_last().filter(|_| !is_dry(shell, arguments)) else {
+        return;
+    };
     for source in sources {
         match (is_remote(source), is_remote(target)) {
-            (true, false) if !arguments.has_any("no-clobber ignore-existing") => download(shell, source, target),
+            (true, false) if !arguments.has_any("no-clobber ignore-existing") => {
+                download(shell, source, target)
+            }
             // Which files a filter lets through isn't worked out.
-            (false, true) if !arguments.has_any("exclude x filter include") => shell.upload_argument(source),
+            (false, true) if !arguments.has_any("exclude x filter include") => {
+                shell.upload_argument(source)
+            }
             _ => {}
         }
     }
@@ -172,7 +199,10 @@ pub fn copy(shell: &mut Shell, arguments: &Arguments, paths: &[&str]) {
 pub fn mirror(shell: &mut Shell, arguments: &Arguments, paths: &[&str]) {
     match paths.last().filter(|_| !is_dry(shell, arguments)) {
         Some(target) if is_remote(target) => {
-            shell.destroy_data(&format!("delete from {target} whatever the source lacks"), "Copy without deleting.");
+            shell.destroy_data(
+                &format!("delete from {target} whatever the source lacks"),
+                "Copy without deleting.",
+            );
         }
         Some(target) => {
             let path = shell.path(target);
@@ -188,7 +218,11 @@ fn minio_transfer(shell: &mut Shell, arguments: &Arguments, paths: &[&str]) {
     for path in paths {
         let alias = path.split_once('/').map_or("", |(alias, _)| alias);
         let is_alias = !alias.is_empty() && !shell.has_holes(alias) && shell.kind(alias).is_none();
-        marked.push(if is_alias { path.replacen('/', ":/", 1) } else { path.to_string() });
+        marked.push(if is_alias {
+            path.replacen('/', ":/", 1)
+        } else {
+            path.to_string()
+        });
     }
     let paths: Vec<&str> = marked.iter().map(String::as_str).collect();
     copy(shell, arguments, &paths);
@@ -200,7 +234,11 @@ fn minio_transfer(shell: &mut Shell, arguments: &Arguments, paths: &[&str]) {
 /// Brings the remote `source` to `target`, a local file or a folder to put it in.
 pub fn download(shell: &mut Shell, source: &str, target: &str) {
     let is_folder = shell.kind(target) == Some(FileKind::Folder);
-    let file = if is_folder { format!("{target}/{}", base_name(source)) } else { target.into() };
+    let file = if is_folder {
+        format!("{target}/{}", base_name(source))
+    } else {
+        target.into()
+    };
     if shell.kind(&file) == Some(FileKind::File) {
         shell.overwrite_argument(&file);
     }

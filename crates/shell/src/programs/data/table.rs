@@ -19,7 +19,8 @@ use crate::scope::Status;
 use crate::shell::Shell;
 
 /// With one of these options, any tool only says what it would do.
-const DRY_RUN: &str = "+dry-run|dryrun|dry_run|dryRun|pretend|what-if|preview-only|generate-cli-skeleton";
+const DRY_RUN: &str =
+    "+dry-run|dryrun|dry_run|dryRun|pretend|what-if|preview-only|generate-cli-skeleton";
 
 #[derive(Clone, Copy)]
 pub enum Act {
@@ -51,7 +52,9 @@ macro_rules! tool {
         $crate::programs::Program {
             names: &$names,
             syntax: $syntax,
-            run: |shell, arguments| super::table::play(shell, arguments, $instead, const { &$rows }),
+            run: |shell, arguments| {
+                super::table::play(shell, arguments, $instead, const { &$rows })
+            },
         }
     };
 }
@@ -59,9 +62,15 @@ pub(super) use tool;
 
 pub fn play(shell: &mut Shell, arguments: &Arguments, instead: &str, rows: &[Row]) -> Status {
     for (pattern, act) in rows {
-        let Some(subjects) = matched(shell, arguments, pattern) else { continue };
+        let Some(subjects) = matched(shell, arguments, pattern) else {
+            continue;
+        };
         match act {
-            Act::Destroys(_) if matched(shell, arguments, DRY_RUN).is_some() || asks_for_help(arguments) => break,
+            Act::Destroys(_)
+                if matched(shell, arguments, DRY_RUN).is_some() || asks_for_help(arguments) =>
+            {
+                break;
+            }
             Act::Destroys(what) => {
                 shell.destroy_data(&described(what, &subjects), instead);
                 break;
@@ -77,13 +86,19 @@ pub fn play(shell: &mut Shell, arguments: &Arguments, instead: &str, rows: &[Row
             Act::Uploads => subjects.iter().for_each(|file| shell.upload_argument(file)),
             Act::RunsSql => subjects.iter().for_each(|sql| super::run_sql(shell, sql)),
             Act::RunsSqlFiles | Act::RunsSqlInput => {
-                let sql = shell.input(if matches!(act, Act::RunsSqlFiles) { &subjects } else { &[] });
+                let sql = shell.input(if matches!(act, Act::RunsSqlFiles) {
+                    &subjects
+                } else {
+                    &[]
+                });
                 super::run_sql(shell, &sql);
             }
             Act::RunsRemotely => {
                 let line = shell.unfold(&subjects.join(" "));
-                let place =
-                    Place { name: format!("the machine that {} reaches", arguments.program), ..Place::default() };
+                let place = Place {
+                    name: format!("the machine that {} reaches", arguments.program),
+                    ..Place::default()
+                };
                 shell.run_remotely(place, |shell| shell.run_line(&line));
             }
             Act::Runs => _ = shell.run_child(&owned(&subjects)),
@@ -94,24 +109,41 @@ pub fn play(shell: &mut Shell, arguments: &Arguments, instead: &str, rows: &[Row
 }
 
 /// The subjects, if the command fits the pattern.
-pub fn matched<'a>(shell: &mut Shell, arguments: &Arguments<'a>, pattern: &str) -> Option<Vec<&'a str>> {
+pub fn matched<'a>(
+    shell: &mut Shell,
+    arguments: &Arguments<'a>,
+    pattern: &str,
+) -> Option<Vec<&'a str>> {
     let mut rest = arguments.operands.as_slice();
     let mut given = None;
     for condition in pattern.split_ascii_whitespace() {
-        let (condition, is_wanted) = condition.strip_prefix('!').map_or((condition, true), |inner| (inner, false));
+        let (condition, is_wanted) = condition
+            .strip_prefix('!')
+            .map_or((condition, true), |inner| (inner, false));
         let left = if let Some(options) = condition.strip_prefix('+') {
             has_option(arguments, options).then_some(rest)
         } else if let Some(variable) = condition.strip_prefix('$') {
             let (name, wanted) = variable.split_once('=').unwrap_or((variable, "*"));
-            shell.lookup(name).unwrap_or_default().first().filter(|value| is_among(wanted, value)).map(|_| rest)
+            shell
+                .lookup(name)
+                .unwrap_or_default()
+                .first()
+                .filter(|value| is_among(wanted, value))
+                .map(|_| rest)
         } else if let Some(options) = condition.strip_prefix('@') {
-            given =
-                options.split('|').map(|name| arguments.values(name).collect::<Vec<_>>()).find(|all| !all.is_empty());
+            given = options
+                .split('|')
+                .map(|name| arguments.values(name).collect::<Vec<_>>())
+                .find(|all| !all.is_empty());
             given.as_ref().map(|_| rest)
         } else if let Some(words) = condition.strip_prefix("..") {
-            rest.iter().position(|word| is_among(words, word)).map(|at| &rest[at + 1..])
+            rest.iter()
+                .position(|word| is_among(words, word))
+                .map(|at| &rest[at + 1..])
         } else {
-            rest.split_first().filter(|(word, _)| is_among(condition, word)).map(|(_, after)| after)
+            rest.split_first()
+                .filter(|(word, _)| is_among(condition, word))
+                .map(|(_, after)| after)
         };
         if left.is_some() != is_wanted {
             return None;
@@ -124,11 +156,19 @@ pub fn matched<'a>(shell: &mut Shell, arguments: &Arguments<'a>, pattern: &str) 
 /// Whether `word` is one of the `|`-separated alternatives. Unlike in a glob, `*` also stands for slashes.
 pub fn is_among(alternatives: &str, word: &str) -> bool {
     alternatives.split('|').any(|wanted| {
-        let Some((start, after)) = wanted.split_once('*') else { return wanted == word };
+        let Some((start, after)) = wanted.split_once('*') else {
+            return wanted == word;
+        };
         let (middle, end) = after.rsplit_once('*').unwrap_or(("", after));
-        let inside = word.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
+        let inside = word
+            .strip_prefix(start)
+            .and_then(|rest| rest.strip_suffix(end));
         inside
-            .and_then(|inside| middle.split('*').try_fold(inside, |rest, part| Some(rest.split_once(part)?.1)))
+            .and_then(|inside| {
+                middle
+                    .split('*')
+                    .try_fold(inside, |rest, part| Some(rest.split_once(part)?.1))
+            })
             .is_some()
     })
 }
@@ -138,7 +178,9 @@ pub fn owned(words: &[&str]) -> Vec<String> {
 }
 
 fn has_option(arguments: &Arguments, condition: &str) -> bool {
-    let (names, wanted) = condition.split_once('=').map_or((condition, None), |(names, value)| (names, Some(value)));
+    let (names, wanted) = condition
+        .split_once('=')
+        .map_or((condition, None), |(names, value)| (names, Some(value)));
     names.split('|').any(|name| match wanted {
         Some(wanted) => arguments.values(name).any(|value| is_among(wanted, value)),
         None => arguments.has(name) && !matches!(arguments.value(name), Some("false" | "none")),

@@ -16,9 +16,25 @@ use crate::shell::Shell;
 use crate::{FileKind, limits};
 
 /// Tests and options that take no argument and aren't worked out.
-const BARE: &[&str] = &["-readable", "-writable", "-executable", "-nouser", "-nogroup", "-quit"];
-const SETTINGS: &[&str] =
-    &["-depth", "-d", "-xdev", "-mount", "-follow", "-noleaf", "-daystart", "-true", "-ignore_readdir_race"];
+const BARE: &[&str] = &[
+    "-readable",
+    "-writable",
+    "-executable",
+    "-nouser",
+    "-nogroup",
+    "-quit",
+];
+const SETTINGS: &[&str] = &[
+    "-depth",
+    "-d",
+    "-xdev",
+    "-mount",
+    "-follow",
+    "-noleaf",
+    "-daystart",
+    "-true",
+    "-ignore_readdir_race",
+];
 
 #[derive(Debug, Clone)]
 pub struct Visit {
@@ -92,7 +108,9 @@ impl Expression {
             min_depth: 0,
             max_depth: usize::MAX,
             takes_everything: true,
-            ignores_prune: words.iter().any(|word| word == "-delete" || word == "-depth"),
+            ignores_prune: words
+                .iter()
+                .any(|word| word == "-delete" || word == "-depth"),
             is_too_deep: false,
             dialect: Dialect::Basic,
         };
@@ -123,7 +141,9 @@ impl Expression {
             match word.as_str() {
                 "-o" | "-or" => alternatives.push(Vec::new()),
                 "-a" | "-and" | "," => {}
-                _ => alternatives.last_mut()?.push(self.term(word, words, depth)?),
+                _ => alternatives
+                    .last_mut()?
+                    .push(self.term(word, words, depth)?),
             }
         }
         Some(Term::Any(alternatives.into_iter().map(Term::All).collect()))
@@ -136,7 +156,9 @@ impl Expression {
         }
         let term = match word {
             "!" | "-not" => Term::Not(Box::new(self.term(words.next()?, words, depth + 1)?)),
-            "(" => self.alternatives(words, depth + 1).filter(|_| words.next().is_some())?,
+            "(" => self
+                .alternatives(words, depth + 1)
+                .filter(|_| words.next().is_some())?,
             "-print" => self.action(Action::Print(Some('\n'))),
             "-print0" => self.action(Action::Print(Some('\0'))),
             "-ls" => self.action(Action::Print(None)),
@@ -151,7 +173,10 @@ impl Expression {
                         word => command.push(word.into()),
                     }
                 };
-                self.action(Action::Run { command, is_batched })
+                self.action(Action::Run {
+                    command,
+                    is_batched,
+                })
             }
             "-prune" => Term::Prune,
             "-false" => Term::Fixed(Status::Failure),
@@ -163,7 +188,12 @@ impl Expression {
         };
         self.takes_everything &= !matches!(
             term,
-            Term::Glob { .. } | Term::Regex { .. } | Term::Empty | Term::Inode(_) | Term::Age(..) | Term::Size(_)
+            Term::Glob { .. }
+                | Term::Regex { .. }
+                | Term::Empty
+                | Term::Inode(_)
+                | Term::Age(..)
+                | Term::Size(_)
         );
         Some(term)
     }
@@ -172,13 +202,23 @@ impl Expression {
         let ignore_case = name.starts_with("-i");
         let unit = if name.ends_with("min") { 60 } else { 86_400 };
         let as_regex = |source: &str, dialect: Dialect, whole_path: bool| {
-            regex::compile(source, dialect, ignore_case || !whole_path)
-                .map_or(Term::Fixed(Status::Either), |wanted| Term::Regex { wanted, whole_path })
+            regex::compile(source, dialect, ignore_case || !whole_path).map_or(
+                Term::Fixed(Status::Either),
+                |wanted| Term::Regex { wanted, whole_path },
+            )
         };
         match name {
             "-name" | "-iname" | "-path" | "-ipath" | "-wholename" | "-iwholename" => {
-                let wanted = if ignore_case { value.to_lowercase() } else { value.into() };
-                return Term::Glob { wanted, whole_path: !matches!(name, "-name" | "-iname"), ignore_case };
+                let wanted = if ignore_case {
+                    value.to_lowercase()
+                } else {
+                    value.into()
+                };
+                return Term::Glob {
+                    wanted,
+                    whole_path: !matches!(name, "-name" | "-iname"),
+                    ignore_case,
+                };
             }
             "-regex" | "-iregex" => {
                 // In find's default syntax `+` and `?` are special without a backslash.
@@ -226,25 +266,60 @@ impl Expression {
 
 impl Term {
     /// `is_sure` says whether find certainly gets as far as this term.
-    fn evaluate(&self, shell: &Shell, visit: &Visit, is_sure: bool, outcome: &mut Outcome) -> Status {
-        let subject = |whole_path: bool| if whole_path { &visit.name } else { base_name(&visit.name) };
-        let metadata = || shell.world().metadata(&visit.path).filter(|_| !shell.files.is_settled(&visit.path));
+    fn evaluate(
+        &self,
+        shell: &Shell,
+        visit: &Visit,
+        is_sure: bool,
+        outcome: &mut Outcome,
+    ) -> Status {
+        let subject = |whole_path: bool| {
+            if whole_path {
+                &visit.name
+            } else {
+                base_name(&visit.name)
+            }
+        };
+        let metadata = || {
+            shell
+                .world()
+                .metadata(&visit.path)
+                .filter(|_| !shell.files.is_settled(&visit.path))
+        };
         match self {
-            Self::All(terms) => terms.iter().fold(Status::Success, |so_far, term| match so_far {
-                Status::Failure => so_far,
-                _ => so_far.and(term.evaluate(shell, visit, is_sure && so_far == Status::Success, outcome)),
-            }),
-            Self::Any(terms) => terms.iter().fold(Status::Failure, |so_far, term| match so_far {
-                Status::Success => so_far,
-                _ => so_far.or(term.evaluate(shell, visit, is_sure && so_far == Status::Failure, outcome)),
-            }),
+            Self::All(terms) => terms
+                .iter()
+                .fold(Status::Success, |so_far, term| match so_far {
+                    Status::Failure => so_far,
+                    _ => so_far.and(term.evaluate(
+                        shell,
+                        visit,
+                        is_sure && so_far == Status::Success,
+                        outcome,
+                    )),
+                }),
+            Self::Any(terms) => terms
+                .iter()
+                .fold(Status::Failure, |so_far, term| match so_far {
+                    Status::Success => so_far,
+                    _ => so_far.or(term.evaluate(
+                        shell,
+                        visit,
+                        is_sure && so_far == Status::Failure,
+                        outcome,
+                    )),
+                }),
             Self::Not(term) => term.evaluate(shell, visit, is_sure, outcome).negated(),
             Self::Fixed(status) => *status,
             Self::Glob { wanted, .. } if shell.has_holes(wanted) => Status::Either,
-            Self::Glob { wanted, whole_path, ignore_case: true } => {
-                pattern::matches(wanted, &subject(*whole_path).to_lowercase()).into()
-            }
-            Self::Glob { wanted, whole_path, .. } => pattern::matches(wanted, subject(*whole_path)).into(),
+            Self::Glob {
+                wanted,
+                whole_path,
+                ignore_case: true,
+            } => pattern::matches(wanted, &subject(*whole_path).to_lowercase()).into(),
+            Self::Glob {
+                wanted, whole_path, ..
+            } => pattern::matches(wanted, subject(*whole_path)).into(),
             Self::Regex { wanted, whole_path } => wanted.is_match(subject(*whole_path)).into(),
             Self::Kind(letters) => match visit.kind {
                 FileKind::File => letters.contains('f').into(),
@@ -252,19 +327,31 @@ impl Term {
                 FileKind::Link(_) => letters.contains('l').into(),
                 _ => letters.contains(['b', 'c', 'p', 's']).into(),
             },
-            Self::Empty if visit.kind == FileKind::Folder => shell.files.list(&visit.path).is_empty().into(),
+            Self::Empty if visit.kind == FileKind::Folder => {
+                shell.files.list(&visit.path).is_empty().into()
+            }
             Self::Empty => metadata().map(|about| about.len() == 0).into(),
             Self::Age(time, unit, wanted) => {
-                let now = std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs() as i64);
-                metadata().and_then(|about| compare((now - time(&about)) / unit, wanted)).into()
+                let now = std::time::UNIX_EPOCH
+                    .elapsed()
+                    .map_or(0, |since| since.as_secs() as i64);
+                metadata()
+                    .and_then(|about| compare((now - time(&about)) / unit, wanted))
+                    .into()
             }
-            Self::Inode(wanted) => metadata().and_then(|about| compare(about.ino() as i64, wanted)).into(),
+            Self::Inode(wanted) => metadata()
+                .and_then(|about| compare(about.ino() as i64, wanted))
+                .into(),
             Self::Size(wanted) => {
                 let units = [('c', 1), ('k', 1 << 10), ('M', 1 << 20), ('G', 1 << 30)];
-                let unit =
-                    units.into_iter().find(|(letter, _)| wanted.ends_with(*letter)).map_or(512, |(_, unit)| unit);
+                let unit = units
+                    .into_iter()
+                    .find(|(letter, _)| wanted.ends_with(*letter))
+                    .map_or(512, |(_, unit)| unit);
                 let number = wanted.trim_end_matches(char::is_alphabetic);
-                metadata().and_then(|about| compare(about.len().div_ceil(unit) as i64, number)).into()
+                metadata()
+                    .and_then(|about| compare(about.len().div_ceil(unit) as i64, number))
+                    .into()
             }
             Self::Prune => {
                 outcome.is_pruned |= is_sure;

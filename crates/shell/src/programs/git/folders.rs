@@ -13,21 +13,37 @@ const CLONE: Syntax = Syntax::gnu(
 );
 
 pub const COMMANDS: &[Command] = &[
-    Command { names: &["clone"], syntax: CLONE, run: clone },
+    Command {
+        names: &["clone"],
+        syntax: CLONE,
+        run: clone,
+    },
     Command {
         names: &["init"],
         syntax: Syntax::gnu("b|initial-branch= template= separate-git-dir= object-format="),
         run: init,
     },
-    Command { names: &["worktree"], syntax: Syntax::gnu("b= B= reason= f|force"), run: worktree },
-    Command { names: &["submodule"], syntax: Syntax::RAW, run: submodule },
+    Command {
+        names: &["worktree"],
+        syntax: Syntax::gnu("b= B= reason= f|force"),
+        run: worktree,
+    },
+    Command {
+        names: &["submodule"],
+        syntax: Syntax::RAW,
+        run: submodule,
+    },
 ];
 
 fn clone(git: &mut Git, arguments: &Arguments) {
-    let named = arguments
-        .operand(0)
-        .map(|address| base_name(address.rsplit(':').next().unwrap_or(address)).trim_end_matches(".git"));
-    arguments.operand(1).or(named).into_iter().for_each(|folder| check_out(git, folder));
+    let named = arguments.operand(0).map(|address| {
+        base_name(address.rsplit(':').next().unwrap_or(address)).trim_end_matches(".git")
+    });
+    arguments
+        .operand(1)
+        .or(named)
+        .into_iter()
+        .for_each(|folder| check_out(git, folder));
 }
 
 /// Git refuses a folder that has anything in it.
@@ -44,8 +60,15 @@ fn init(git: &mut Git, arguments: &Arguments) {
 
 fn make_repository(git: &mut Git, folder: &str) {
     let top = git.shell.path(folder);
-    if git.shell.is_visible(&top) && git.shell.files.kind(&top).is_none() && git.shell.is_known(&top) {
-        git.shell.emit(EffectKind::Write { path: top.clone(), manner: Manner::Create, content: Content::Unknown });
+    if git.shell.is_visible(&top)
+        && git.shell.files.kind(&top).is_none()
+        && git.shell.is_known(&top)
+    {
+        git.shell.emit(EffectKind::Write {
+            path: top.clone(),
+            manner: Manner::Create,
+            content: Content::Unknown,
+        });
     }
     git.shell.make_folder(&top);
     if git.shell.files.is_folder(&top) && git.shell.files.kind(&top.join(".git")).is_none() {
@@ -57,38 +80,64 @@ fn worktree(git: &mut Git, arguments: &Arguments) {
     match arguments.operands[..] {
         ["add", folder, ref start @ ..] => {
             if let Some(branch) = arguments.value("B") {
-                let (name, target) =
-                    (format!("refs/heads/{}", git.word(branch)), git.word(start.first().unwrap_or(&"HEAD")));
-                git.emit(GitEffect::SetRef { name, target, force: true });
+                let (name, target) = (
+                    format!("refs/heads/{}", git.word(branch)),
+                    git.word(start.first().unwrap_or(&"HEAD")),
+                );
+                git.emit(GitEffect::SetRef {
+                    name,
+                    target,
+                    force: true,
+                });
             }
             check_out(git, folder);
         }
         ["remove", folder] => {
             let force = arguments.has("f");
-            let name =
-                if force { git.known(folder, "remove a work tree with its changes") } else { git.shell.known(folder) };
-            name.into_iter().for_each(|name| git.emit(GitEffect::RemoveWorktree { name, force }));
+            let name = if force {
+                git.known(folder, "remove a work tree with its changes")
+            } else {
+                git.shell.known(folder)
+            };
+            name.into_iter()
+                .for_each(|name| git.emit(GitEffect::RemoveWorktree { name, force }));
         }
         _ => {}
     }
 }
 
 fn submodule(git: &mut Git, arguments: &Arguments) {
-    let Some(at) = arguments.words.iter().position(|word| !word.starts_with('-')) else { return };
+    let Some(at) = arguments
+        .words
+        .iter()
+        .position(|word| !word.starts_with('-'))
+    else {
+        return;
+    };
     let (action, rest) = (arguments.words[at].as_str(), &arguments.words[at + 1..]);
     if action == "foreach" {
-        return for_each_submodule(git, &Syntax::leading("").parse(action, rest).operands.join(" "));
+        return for_each_submodule(
+            git,
+            &Syntax::leading("").parse(action, rest).operands.join(" "),
+        );
     }
     let arguments = Syntax::gnu("f|force j|jobs= depth= reference= filter=").parse(action, rest);
     if matches!(action, "update" | "deinit") && arguments.has("f") {
         let paths = git.paths(&arguments, &arguments.operands);
-        git.emit(GitEffect::ResetSubmodules { paths, remove: action == "deinit" });
+        git.emit(GitEffect::ResetSubmodules {
+            paths,
+            remove: action == "deinit",
+        });
     }
 }
 
 fn for_each_submodule(git: &mut Git, line: &str) {
     let Some(top) = git.top() else { return };
-    let listed = git.shell.world().read(&top.join(".gitmodules")).unwrap_or_default();
+    let listed = git
+        .shell
+        .world()
+        .read(&top.join(".gitmodules"))
+        .unwrap_or_default();
     let settings = listed.lines().filter_map(|setting| setting.split_once('='));
     for (_, path) in settings.filter(|(key, _)| key.trim() == "path") {
         let folder = top.join(path.trim());

@@ -20,42 +20,86 @@ const PUSH: Syntax = Syntax::gnu(
     "f|force force-with-lease=? force-if-includes d|delete n|dry-run all|branches mirror prune tags repo= o|push-option= \
      receive-pack|exec=",
 );
-const FETCH: Syntax = Syntax::gnu("f|force dry-run multiple depth= deepen= j|jobs= filter= refmap= o|server-option=");
+const FETCH: Syntax =
+    Syntax::gnu("f|force dry-run multiple depth= deepen= j|jobs= filter= refmap= o|server-option=");
 const MERGE: Syntax = Syntax::gnu(
     "abort skip continue quit m|message= F|file= s|strategy= X|strategy-option= onto= x|exec= r|rebase=? S|gpg-sign=? depth=",
 );
 
 pub const COMMANDS: &[Command] = &[
-    Command { names: &["commit"], syntax: COMMIT, run: commit },
-    Command { names: &["push"], syntax: PUSH, run: push },
-    Command { names: &["fetch"], syntax: FETCH, run: fetch },
-    Command { names: &["branch"], syntax: BRANCH, run: branch },
-    Command { names: &["tag"], syntax: TAG, run: tag },
-    Command { names: &["merge", "rebase", "pull"], syntax: MERGE, run: integrate },
+    Command {
+        names: &["commit"],
+        syntax: COMMIT,
+        run: commit,
+    },
+    Command {
+        names: &["push"],
+        syntax: PUSH,
+        run: push,
+    },
+    Command {
+        names: &["fetch"],
+        syntax: FETCH,
+        run: fetch,
+    },
+    Command {
+        names: &["branch"],
+        syntax: BRANCH,
+        run: branch,
+    },
+    Command {
+        names: &["tag"],
+        syntax: TAG,
+        run: tag,
+    },
+    Command {
+        names: &["merge", "rebase", "pull"],
+        syntax: MERGE,
+        run: integrate,
+    },
     Command {
         names: &["cherry-pick", "revert", "am"],
         syntax: Syntax::gnu("abort skip continue quit m|mainline="),
         run: integrate,
     },
-    Command { names: &["update-ref"], syntax: Syntax::gnu("m= stdin"), run: update_ref },
-    Command { names: &["reflog"], syntax: Syntax::gnu("expire= expire-unreachable= all n|dry-run"), run: reflog },
+    Command {
+        names: &["update-ref"],
+        syntax: Syntax::gnu("m= stdin"),
+        run: update_ref,
+    },
+    Command {
+        names: &["reflog"],
+        syntax: Syntax::gnu("expire= expire-unreachable= all n|dry-run"),
+        run: reflog,
+    },
     Command {
         names: &["filter-branch", "filter-repo"],
         syntax: Syntax::gnu("analyze dry-run version f|force"),
         run: filter,
     },
-    Command { names: &["bisect"], syntax: Syntax::RAW, run: bisect },
+    Command {
+        names: &["bisect"],
+        syntax: Syntax::RAW,
+        run: bisect,
+    },
 ];
 
 fn commit(git: &mut Git, arguments: &Arguments) {
     if arguments.has("dry-run") {
         return;
     }
-    let mut only = Some(git.paths(arguments, &arguments.operands)).filter(|paths| !paths.is_empty());
+    let mut only =
+        Some(git.paths(arguments, &arguments.operands)).filter(|paths| !paths.is_empty());
     if arguments.has_any("a i") {
-        git.emit(GitEffect::Stage { paths: only.take().unwrap_or_default(), reach: Reach::Tracked });
+        git.emit(GitEffect::Stage {
+            paths: only.take().unwrap_or_default(),
+            reach: Reach::Tracked,
+        });
     }
-    git.emit(GitEffect::Commit { only, amend: arguments.has("amend") });
+    git.emit(GitEffect::Commit {
+        only,
+        amend: arguments.has("amend"),
+    });
 }
 
 fn push(git: &mut Git, arguments: &Arguments) {
@@ -73,25 +117,53 @@ fn push(git: &mut Git, arguments: &Arguments) {
         };
         refspecs.extend(spec.map(|spec| if deletes { format!(":{spec}") } else { spec }));
     }
-    let remote = arguments.operand(0).or(arguments.value("repo")).map(|remote| git.shell.spell(remote));
+    let remote = arguments
+        .operand(0)
+        .or(arguments.value("repo"))
+        .map(|remote| git.shell.spell(remote));
     if !refspecs.is_empty() || (arguments.operands.len() < 2 && !arguments.has_any("tags d")) {
-        let (lease, all, prune) =
-            (arguments.has("force-with-lease"), arguments.has("all"), arguments.has_any("mirror prune"));
-        git.emit(GitEffect::Push(Push { remote, refspecs, force, lease, all, prune }));
+        let (lease, all, prune) = (
+            arguments.has("force-with-lease"),
+            arguments.has("all"),
+            arguments.has_any("mirror prune"),
+        );
+        git.emit(GitEffect::Push(Push {
+            remote,
+            refspecs,
+            force,
+            lease,
+            all,
+            prune,
+        }));
     }
 }
 
 /// A refspec can name a local branch, which a forced fetch moves whatever it holds.
 fn fetch(git: &mut Git, arguments: &Arguments) {
-    let Some((remote, specs)) = arguments.operands.split_first().filter(|_| !arguments.has("dry-run")) else { return };
-    for spec in specs.iter().filter(|spec| arguments.has("f") || spec.starts_with('+')) {
-        let Some((source, target)) = spec.trim_start_matches('+').split_once(':') else { continue };
+    let Some((remote, specs)) = arguments
+        .operands
+        .split_first()
+        .filter(|_| !arguments.has("dry-run"))
+    else {
+        return;
+    };
+    for spec in specs
+        .iter()
+        .filter(|spec| arguments.has("f") || spec.starts_with('+'))
+    {
+        let Some((source, target)) = spec.trim_start_matches('+').split_once(':') else {
+            continue;
+        };
         let branch = target.trim_start_matches("refs/heads/");
         if branch.starts_with("refs/") || branch.is_empty() {
             continue;
         }
         if branch.contains('*') {
-            git.destroy_unknown("replace local branches", format!("the branches of {remote}"), None);
+            git.destroy_unknown(
+                "replace local branches",
+                format!("the branches of {remote}"),
+                None,
+            );
         } else {
             let fetched = format!("{remote}/{}", source.trim_start_matches("refs/heads/"));
             set_ref(git, "refs/heads/", branch, Some(&fetched), true);
@@ -100,22 +172,36 @@ fn fetch(git: &mut Git, arguments: &Arguments) {
 }
 
 fn delete_ref(git: &mut Git, name: &str) {
-    git.known(name, "delete a ref").into_iter().for_each(|name| git.emit(GitEffect::DeleteRef { name }));
+    git.known(name, "delete a ref")
+        .into_iter()
+        .for_each(|name| git.emit(GitEffect::DeleteRef { name }));
 }
 
 fn set_ref(git: &mut Git, prefix: &str, name: &str, target: Option<&str>, force: bool) {
-    let (name, target) = (format!("{prefix}{}", git.word(name)), git.word(target.unwrap_or("HEAD")));
-    git.emit(GitEffect::SetRef { name, target, force });
+    let (name, target) = (
+        format!("{prefix}{}", git.word(name)),
+        git.word(target.unwrap_or("HEAD")),
+    );
+    git.emit(GitEffect::SetRef {
+        name,
+        target,
+        force,
+    });
 }
 
 fn branch(git: &mut Git, arguments: &Arguments) {
     let force = arguments.has_any("f D M C");
-    let lists =
-        arguments.has_any("l a r v u merged no-merged contains no-contains points-at unset-upstream edit-description");
+    let lists = arguments.has_any(
+        "l a r v u merged no-merged contains no-contains points-at unset-upstream edit-description",
+    );
     match arguments.operands[..] {
         // Without force, git itself refuses to delete a branch that isn't merged.
         _ if arguments.has_any("d D") => {
-            for name in arguments.operands.iter().filter(|_| force && !arguments.has("r")) {
+            for name in arguments
+                .operands
+                .iter()
+                .filter(|_| force && !arguments.has("r"))
+            {
                 git.known(name, "delete a branch")
                     .into_iter()
                     .for_each(|name| git.emit(GitEffect::DeleteBranch { name }));
@@ -128,7 +214,9 @@ fn branch(git: &mut Git, arguments: &Arguments) {
         [ref from @ .., to] if arguments.has_any("c C") => {
             set_ref(git, "refs/heads/", to, from.first().copied(), force)
         }
-        [name, ref start @ ..] if !lists => set_ref(git, "refs/heads/", name, start.first().copied(), force),
+        [name, ref start @ ..] if !lists => {
+            set_ref(git, "refs/heads/", name, start.first().copied(), force)
+        }
         _ => listing::list(git, arguments),
     }
 }
@@ -137,46 +225,81 @@ fn tag(git: &mut Git, arguments: &Arguments) {
     match arguments.operand(0) {
         // Tags nearly always mark commits that a branch has too, so one that can't be worked out passes.
         _ if arguments.has("d") => {
-            let known: Vec<_> = arguments.operands.iter().filter_map(|name| git.shell.known(name)).collect();
-            known.into_iter().for_each(|name| git.emit(GitEffect::DeleteRef { name: format!("refs/tags/{name}") }));
+            let known: Vec<_> = arguments
+                .operands
+                .iter()
+                .filter_map(|name| git.shell.known(name))
+                .collect();
+            known.into_iter().for_each(|name| {
+                git.emit(GitEffect::DeleteRef {
+                    name: format!("refs/tags/{name}"),
+                })
+            });
         }
-        Some(name) if !arguments.has_any("l v n contains points-at") => {
-            set_ref(git, "refs/tags/", name, arguments.operand(1), arguments.has("f"))
-        }
+        Some(name) if !arguments.has_any("l v n contains points-at") => set_ref(
+            git,
+            "refs/tags/",
+            name,
+            arguments.operand(1),
+            arguments.has("f"),
+        ),
         _ => listing::list(git, arguments),
     }
 }
 
 fn integrate(git: &mut Git, arguments: &Arguments) {
-    let mut operands: Vec<_> = arguments.operands.iter().map(|operand| git.shell.spell(operand)).collect();
+    let mut operands: Vec<_> = arguments
+        .operands
+        .iter()
+        .map(|operand| git.shell.spell(operand))
+        .collect();
     match arguments.program {
         _ if arguments.has_any("abort skip") => git.emit(GitEffect::Abort),
         _ if arguments.has_any("continue quit") => {}
         "revert" | "am" => {}
         "pull" => {
             let source = (operands.len() > 1).then(|| operands[..2].join("/"));
-            git.emit(GitEffect::Integrate { source, rebase: arguments.has("r") });
+            git.emit(GitEffect::Integrate {
+                source,
+                rebase: arguments.has("r"),
+            });
         }
         "rebase" => {
             if operands.len() > 1 {
-                git.emit(GitEffect::Switch { target: operands.pop(), onto: Onto::Target, discards: None });
+                git.emit(GitEffect::Switch {
+                    target: operands.pop(),
+                    onto: Onto::Target,
+                    discards: None,
+                });
             }
             git.emit(GitEffect::Integrate {
                 source: arguments.value("onto").map(String::from).or(operands.pop()),
                 rebase: true,
             });
-            arguments.values("x").for_each(|line| git.in_top(|shell| shell.run_line(line)));
+            arguments
+                .values("x")
+                .for_each(|line| git.in_top(|shell| shell.run_line(line)));
         }
-        _ if operands.is_empty() => git.emit(GitEffect::Integrate { source: None, rebase: false }),
-        _ => operands
-            .into_iter()
-            .for_each(|source| git.emit(GitEffect::Integrate { source: Some(source), rebase: false })),
+        _ if operands.is_empty() => git.emit(GitEffect::Integrate {
+            source: None,
+            rebase: false,
+        }),
+        _ => operands.into_iter().for_each(|source| {
+            git.emit(GitEffect::Integrate {
+                source: Some(source),
+                rebase: false,
+            })
+        }),
     }
 }
 
 fn update_ref(git: &mut Git, arguments: &Arguments) {
     let input = arguments.has("stdin").then(|| git.shell.stdin());
-    for line in input.and_then(|input| git.known(&input, "move or delete refs")).unwrap_or_default().lines() {
+    for line in input
+        .and_then(|input| git.known(&input, "move or delete refs"))
+        .unwrap_or_default()
+        .lines()
+    {
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             ["delete", name, ..] => delete_ref(git, name),
             ["update", name, target, ..] => set_ref(git, "", name, Some(target), true),
@@ -192,11 +315,15 @@ fn update_ref(git: &mut Git, arguments: &Arguments) {
 
 /// The list of stashes is a reflog too.
 fn reflog(git: &mut Git, arguments: &Arguments) {
-    let names_stashes = arguments.has("all") || arguments.operands.iter().any(|name| name.contains("stash"));
+    let names_stashes =
+        arguments.has("all") || arguments.operands.iter().any(|name| name.contains("stash"));
     let expires_all = ["expire", "expire-unreachable"]
         .iter()
         .any(|option| matches!(arguments.value(option), Some("now" | "all" | "0")));
-    let empties = matches!((arguments.operand(0), expires_all), (Some("expire"), true) | (Some("delete" | "drop"), _));
+    let empties = matches!(
+        (arguments.operand(0), expires_all),
+        (Some("expire"), true) | (Some("delete" | "drop"), _)
+    );
     if empties && !arguments.has("n") {
         if names_stashes {
             git.emit(GitEffect::DropStash { entry: None });
@@ -211,7 +338,10 @@ fn filter(git: &mut Git, arguments: &Arguments) {
     if !arguments.has_any("analyze dry-run version") {
         git.emit(GitEffect::RewriteHistory);
         if arguments.program == "filter-repo" && arguments.has("f") {
-            git.emit(GitEffect::Reset { target: "HEAD".into(), mode: ResetMode::Hard });
+            git.emit(GitEffect::Reset {
+                target: "HEAD".into(),
+                mode: ResetMode::Hard,
+            });
         }
     }
 }

@@ -21,9 +21,15 @@ pub fn list(git: &mut Git, arguments: &Arguments) {
     if !git.shell.is_captured() || !git.shell.is_visible(&git.shell.scope.cwd) {
         return;
     }
-    let (folder, words) = (git.shell.path("."), [&[arguments.program.to_owned()], arguments.words].concat());
+    let (folder, words) = (
+        git.shell.path("."),
+        [&[arguments.program.to_owned()], arguments.words].concat(),
+    );
     let output = git.shell.listing(move |shell| {
-        let words: Vec<_> = words.iter().map(|word| shell.known(word)).collect::<Option<_>>()?;
+        let words: Vec<_> = words
+            .iter()
+            .map(|word| shell.known(word))
+            .collect::<Option<_>>()?;
         shell.world().git_output(&folder, &words)
     });
     git.shell.print(&output);
@@ -34,7 +40,9 @@ pub fn list(git: &mut Git, arguments: &Arguments) {
             print_unstaged(git, &options, Listed::Untracked);
         }
         "ls-files" if options.has("m") => print_unstaged(git, &options, Listed::Changed),
-        "diff" if options.has("name-only") && !options.has("cached") => print_unstaged(git, &options, Listed::Changed),
+        "diff" if options.has("name-only") && !options.has("cached") => {
+            print_unstaged(git, &options, Listed::Changed)
+        }
         "status" => print_unstaged(git, &options, Listed::Untracked),
         _ => {}
     }
@@ -43,32 +51,65 @@ pub fn list(git: &mut Git, arguments: &Arguments) {
 /// The files that earlier steps moved to a new name.
 fn print_moved(shell: &mut Shell, ends_in_zero: bool) {
     let (files, folder) = (&shell.files, &shell.scope.cwd);
-    let moved =
-        files.changes_below(folder).filter(|(path, entry)| entry.holds().is_some() && files.world.kind(path).is_none());
-    let names: Vec<_> = moved.filter_map(|(path, _)| Some(to_text(path.strip_prefix(folder).ok()?))).collect();
+    let moved = files
+        .changes_below(folder)
+        .filter(|(path, entry)| entry.holds().is_some() && files.world.kind(path).is_none());
+    let names: Vec<_> = moved
+        .filter_map(|(path, _)| Some(to_text(path.strip_prefix(folder).ok()?)))
+        .collect();
     if !names.is_empty() {
-        let expression = ["!", "-type", "d", if ends_in_zero { "-print0" } else { "-print" }].map(String::from);
+        let expression = [
+            "!",
+            "-type",
+            "d",
+            if ends_in_zero { "-print0" } else { "-print" },
+        ]
+        .map(String::from);
         shell.run_child(&[&["find".into()], &names[..], &expression].concat());
     }
 }
 
 /// The files that an earlier step may have taken out of the index, or left changed against it.
 fn print_unstaged(git: &mut Git, options: &Arguments, listed: Listed) {
-    let Some(goes_past_head) = git.shell.git_effects().filter_map(unstages_past_head).max() else { return };
+    let Some(goes_past_head) = git.shell.git_effects().filter_map(unstages_past_head).max() else {
+        return;
+    };
     let letters = match listed {
         Listed::Untracked if goes_past_head => "AM",
         Listed::Untracked => "A",
         Listed::Changed => "MD",
     };
-    let mark = if options.program == "status" { "?? " } else { "" };
-    let (Some(top), folder) = (git.top(), git.shell.path(".")) else { return };
-    let base = if options.program == "ls-files" { folder.clone() } else { top.clone() };
+    let mark = if options.program == "status" {
+        "?? "
+    } else {
+        ""
+    };
+    let (Some(top), folder) = (git.top(), git.shell.path(".")) else {
+        return;
+    };
+    let base = if options.program == "ls-files" {
+        folder.clone()
+    } else {
+        top.clone()
+    };
     let end = if options.has("z") { "\0" } else { "\n" };
-    let query = ["diff", "--name-only", "-z", &format!("--diff-filter={letters}"), "HEAD"].map(String::from);
+    let query = [
+        "diff",
+        "--name-only",
+        "-z",
+        &format!("--diff-filter={letters}"),
+        "HEAD",
+    ]
+    .map(String::from);
     let query = [&query[..], &options.rest(0)].concat();
     let output = git.shell.listing(move |shell| {
         let changed = shell.world().git_output(&folder, &query)?;
-        let line = |name: &str| Some(format!("{mark}{}{end}", to_text(top.join(name).strip_prefix(&base).ok()?)));
+        let line = |name: &str| {
+            Some(format!(
+                "{mark}{}{end}",
+                to_text(top.join(name).strip_prefix(&base).ok()?)
+            ))
+        };
         Some(changed.split_terminator('\0').filter_map(line).collect())
     });
     git.shell.print(&output);
@@ -77,8 +118,15 @@ fn print_unstaged(git: &mut Git, options: &Arguments, listed: Listed) {
 /// For a step that unstages, whether it can also untrack files that HEAD has.
 fn unstages_past_head(effect: &GitEffect) -> Option<bool> {
     match effect {
-        GitEffect::Reset { target, mode: ResetMode::Mixed } => Some(target != "HEAD"),
-        GitEffect::Restore { into: Layers::Index, source, .. } => Some(source.as_ref().is_some_and(|it| it != "HEAD")),
+        GitEffect::Reset {
+            target,
+            mode: ResetMode::Mixed,
+        } => Some(target != "HEAD"),
+        GitEffect::Restore {
+            into: Layers::Index,
+            source,
+            ..
+        } => Some(source.as_ref().is_some_and(|it| it != "HEAD")),
         GitEffect::Untrack { cached: true, .. } => Some(true),
         _ => None,
     }

@@ -18,19 +18,31 @@ use crate::paths::to_text;
 use crate::scope::Status;
 use crate::shell::Shell;
 
-const GLOBAL: Syntax =
-    Syntax::leading("C= c= git-dir= work-tree= namespace= config-env= exec-path=? literal-pathspecs");
+const GLOBAL: Syntax = Syntax::leading(
+    "C= c= git-dir= work-tree= namespace= config-env= exec-path=? literal-pathspecs",
+);
 
-pub const PROGRAMS: &[Program] = &[Program { names: &["git"], syntax: GLOBAL, run: git }];
+pub const PROGRAMS: &[Program] = &[Program {
+    names: &["git"],
+    syntax: GLOBAL,
+    run: git,
+}];
 
-const COMMANDS: &[&[Command]] = &[reading::COMMANDS, work_tree::COMMANDS, history::COMMANDS, folders::COMMANDS];
+const COMMANDS: &[&[Command]] = &[
+    reading::COMMANDS,
+    work_tree::COMMANDS,
+    history::COMMANDS,
+    folders::COMMANDS,
+];
 
 /// Git's own commands that destroy nothing. Any other name may be an alias.
 const HARMLESS: &str = "blame cat-file cherry count-objects describe diff-tree for-each-ref format-patch fsck gc \
     help lfs log ls-remote ls-tree maintenance merge-base name-rev notes prune range-diff remote repack rev-list \
     shortlog show-branch show-ref sparse-checkout update-index version whatchanged";
 
-const MAKE_NO_FILES: &[&str] = &["status", "diff", "log", "show", "add", "commit", "push", "fetch", "branch", "tag"];
+const MAKE_NO_FILES: &[&str] = &[
+    "status", "diff", "log", "show", "add", "commit", "push", "fetch", "branch", "tag",
+];
 
 struct Command {
     names: &'static [&'static str],
@@ -46,14 +58,26 @@ struct Git<'a, 'w> {
 
 fn git(shell: &mut Shell, global: &Arguments) -> Status {
     let cwd = shell.scope.cwd.clone();
-    global.values("C").filter(|folder| !folder.is_empty()).for_each(|folder| shell.enter(folder));
-    let is_missing = global.has("C") && shell.is_visible(&shell.scope.cwd) && !shell.files.is_folder(&shell.scope.cwd);
+    global
+        .values("C")
+        .filter(|folder| !folder.is_empty())
+        .for_each(|folder| shell.enter(folder));
+    let is_missing = global.has("C")
+        && shell.is_visible(&shell.scope.cwd)
+        && !shell.files.is_folder(&shell.scope.cwd);
     let prints = shell.streams.prints;
     if !is_missing {
-        Git { shell, global }.run(&global.words[global.words.len() - global.operands.len()..], 0);
+        Git { shell, global }.run(
+            &global.words[global.words.len() - global.operands.len()..],
+            0,
+        );
     }
     // A program whose output is accounted for isn't suspected of making files.
-    if shell.streams.prints == prints && global.operand(0).is_some_and(|name| MAKE_NO_FILES.contains(&name)) {
+    if shell.streams.prints == prints
+        && global
+            .operand(0)
+            .is_some_and(|name| MAKE_NO_FILES.contains(&name))
+    {
         shell.print_unknown(global.words);
     }
     shell.scope.cwd = cwd;
@@ -64,8 +88,14 @@ impl Git<'_, '_> {
     const MAX_ALIASES: usize = 5;
 
     fn run(&mut self, words: &[String], aliases: usize) {
-        let Some((name, rest)) = words.split_first() else { return };
-        if let Some(command) = COMMANDS.iter().copied().flatten().find(|command| command.names.contains(&name.as_str()))
+        let Some((name, rest)) = words.split_first() else {
+            return;
+        };
+        if let Some(command) = COMMANDS
+            .iter()
+            .copied()
+            .flatten()
+            .find(|command| command.names.contains(&name.as_str()))
         {
             let arguments = command.syntax.parse(name, rest);
             if !arguments.has("help") && rest != ["-h"] {
@@ -78,28 +108,56 @@ impl Git<'_, '_> {
 
     fn run_alias(&mut self, name: &str, rest: &[String], aliases: usize) {
         let key = format!("alias.{name}");
-        let Some(alias) = self.setting(&key).map(String::from).or_else(|| self.ask(&["config", &key])) else { return };
+        let Some(alias) = self
+            .setting(&key)
+            .map(String::from)
+            .or_else(|| self.ask(&["config", &key]))
+        else {
+            return;
+        };
         match alias.trim().strip_prefix('!') {
             Some(line) => {
                 let positional = [&[name.to_owned()], rest].concat();
-                self.in_top(|shell| shell.run_in_new_shell(&format!("{line} \"$@\""), &positional, Default::default()));
+                self.in_top(|shell| {
+                    shell.run_in_new_shell(
+                        &format!("{line} \"$@\""),
+                        &positional,
+                        Default::default(),
+                    )
+                });
             }
             None => {
-                let expanded = alias.split_whitespace().map(|word| word.trim_matches(['"', '\'']).to_owned());
-                self.run(&expanded.chain(rest.iter().cloned()).collect::<Vec<_>>(), aliases + 1);
+                let expanded = alias
+                    .split_whitespace()
+                    .map(|word| word.trim_matches(['"', '\'']).to_owned());
+                self.run(
+                    &expanded.chain(rest.iter().cloned()).collect::<Vec<_>>(),
+                    aliases + 1,
+                );
             }
         }
     }
 
     /// A value given with `-c`.
     fn setting(&self, key: &str) -> Option<&str> {
-        let pairs = self.global.values("c").filter_map(|pair| pair.split_once('='));
-        pairs.filter(|(name, _)| name.eq_ignore_ascii_case(key)).last().map(|(_, value)| value)
+        let pairs = self
+            .global
+            .values("c")
+            .filter_map(|pair| pair.split_once('='));
+        pairs
+            .filter(|(name, _)| name.eq_ignore_ascii_case(key))
+            .last()
+            .map(|(_, value)| value)
     }
 
     fn ask(&self, arguments: &[&str]) -> Option<String> {
-        let arguments: Vec<_> = arguments.iter().map(|&argument| argument.to_owned()).collect();
-        self.shell.world().git_output(&self.shell.scope.cwd, &arguments)
+        let arguments: Vec<_> = arguments
+            .iter()
+            .map(|&argument| argument.to_owned())
+            .collect();
+        self.shell
+            .world()
+            .git_output(&self.shell.scope.cwd, &arguments)
     }
 
     /// Git starts other programs at the top of the work tree.
@@ -113,7 +171,9 @@ impl Git<'_, '_> {
 
     fn top(&mut self) -> Option<PathBuf> {
         let here = self.shell.path(".");
-        here.ancestors().find(|above| self.shell.files.kind(&above.join(".git")).is_some()).map(Path::to_owned)
+        here.ancestors()
+            .find(|above| self.shell.files.kind(&above.join(".git")).is_some())
+            .map(Path::to_owned)
     }
 
     /// A revision or a name. One that can't be worked out names nothing in the repository.
@@ -124,17 +184,42 @@ impl Git<'_, '_> {
 
     /// Pathspecs, with those of `--pathspec-from-file`. One that can't be worked out could match anything.
     fn paths(&mut self, arguments: &Arguments, operands: &[&str]) -> Vec<String> {
-        let mut paths: Vec<_> = operands.iter().map(|operand| self.shell.reveal(operand)).collect();
+        let mut paths: Vec<_> = operands
+            .iter()
+            .map(|operand| self.shell.reveal(operand))
+            .collect();
         if let Some(file) = arguments.value("pathspec-from-file") {
             let listed = self.shell.read_argument(file);
             paths.extend(
-                self.shell.reveal(&listed).split(['\n', '\0']).filter(|line| !line.is_empty()).map(String::from),
+                self.shell
+                    .reveal(&listed)
+                    .split(['\n', '\0'])
+                    .filter(|line| !line.is_empty())
+                    .map(String::from),
             );
         }
-        let magic = if self.global.has("literal-pathspecs") { ":(literal)" } else { "" };
+        let magic = if self.global.has("literal-pathspecs") {
+            ":(literal)"
+        } else {
+            ""
+        };
         // The shell's stand-ins for bytes that aren't text mean nothing to git, so a wildcard takes their place.
-        let spell = |path: String| format!("{magic}{}", path.replace(|letter| letter >= '\u{10FF00}', "?"));
-        paths.into_iter().map(|path| if self.shell.has_holes(&path) { ":/".into() } else { spell(path) }).collect()
+        let spell = |path: String| {
+            format!(
+                "{magic}{}",
+                path.replace(|letter| letter >= '\u{10FF00}', "?")
+            )
+        };
+        paths
+            .into_iter()
+            .map(|path| {
+                if self.shell.has_holes(&path) {
+                    ":/".into()
+                } else {
+                    spell(path)
+                }
+            })
+            .collect()
     }
 
     /// Reports a loss if `name` can't be worked out, and returns it otherwise.
@@ -147,11 +232,19 @@ impl Git<'_, '_> {
     }
 
     fn destroy_unknown(&mut self, what: &str, unknown: String, within: Option<PathBuf>) {
-        self.shell.emit(EffectKind::DestroyUnknown { what: what.into(), unknown, within });
+        self.shell.emit(EffectKind::DestroyUnknown {
+            what: what.into(),
+            unknown,
+            within,
+        });
     }
 
     fn option_or_variable(&mut self, option: &str, variable: &str) -> Option<PathBuf> {
-        let value = self.global.value(option).map(String::from).or_else(|| self.shell.variable(variable))?;
+        let value = self
+            .global
+            .value(option)
+            .map(String::from)
+            .or_else(|| self.shell.variable(variable))?;
         Some(self.shell.path(&value))
     }
 
@@ -161,12 +254,15 @@ impl Git<'_, '_> {
         let work_tree = self.option_or_variable("work-tree", "GIT_WORK_TREE");
         let folder = work_tree.filter(|top| !cwd.starts_with(top)).unwrap_or(cwd);
         let git_folder = self.option_or_variable("git-dir", "GIT_DIR");
-        let foreign = git_folder
-            .filter(|found| !found.ends_with(".git") || found.parent().is_none_or(|top| !folder.starts_with(top)));
+        let foreign = git_folder.filter(|found| {
+            !found.ends_with(".git") || found.parent().is_none_or(|top| !folder.starts_with(top))
+        });
         match foreign {
-            Some(found) if effect.destroys() => {
-                self.destroy_unknown("discard work", self.shell.spell(&to_text(found)), Some(folder))
-            }
+            Some(found) if effect.destroys() => self.destroy_unknown(
+                "discard work",
+                self.shell.spell(&to_text(found)),
+                Some(folder),
+            ),
             Some(_) => {}
             None => self.emit_in(folder, effect),
         }
@@ -175,14 +271,31 @@ impl Git<'_, '_> {
     /// The call may itself have made, copied or moved the repository, or only the folder.
     fn emit_in(&mut self, folder: PathBuf, effect: GitEffect) {
         let files = &self.shell.files;
-        let top = (!files.changed.is_empty())
-            .then(|| folder.ancestors().find(|above| files.kind(&above.join(".git")).is_some()));
-        let folder = match top.flatten().map(|top| (top, files.entry(&top.join(".git")))) {
+        let top = (!files.changed.is_empty()).then(|| {
+            folder
+                .ancestors()
+                .find(|above| files.kind(&above.join(".git")).is_some())
+        });
+        let folder = match top
+            .flatten()
+            .map(|top| (top, files.entry(&top.join(".git"))))
+        {
             None => folder,
-            Some((top, Entry::Disk { origin, is_copy: false })) => {
-                origin.parent().unwrap_or(top).iter().chain(folder.strip_prefix(top).unwrap_or(Path::new(""))).collect()
-            }
-            Some((top, _)) if matches!(effect, GitEffect::Clean(_)) && files.entry(top).holds().is_some() => {
+            Some((
+                top,
+                Entry::Disk {
+                    origin,
+                    is_copy: false,
+                },
+            )) => origin
+                .parent()
+                .unwrap_or(top)
+                .iter()
+                .chain(folder.strip_prefix(top).unwrap_or(Path::new("")))
+                .collect(),
+            Some((top, _))
+                if matches!(effect, GitEffect::Clean(_)) && files.entry(top).holds().is_some() =>
+            {
                 return self.destroy_unknown(
                     "delete untracked files",
                     "what the new repository tracks".into(),

@@ -7,13 +7,16 @@ use crate::shell::Shell;
 impl Shell<'_> {
     /// Whether `patch` is what `git diff` prints of the files on disk, applied so as to take those changes back.
     pub fn restore_by_patch(&mut self, patch: &str, reverse: bool) -> bool {
-        let Some(words) = self.printed_by_git(patch, "diff") else { return false };
+        let Some(words) = self.printed_by_git(patch, "diff") else {
+            return false;
+        };
         let diff = Syntax::gnu("cached|staged").parse("diff", &words);
         let is_path = |(at, word): &(usize, &str)| match diff.separator {
             Some(first_path) => *at >= first_path,
             None => self.kind(word).is_some(),
         };
-        let (paths, revisions): (Vec<_>, Vec<_>) = diff.operands.iter().copied().enumerate().partition(is_path);
+        let (paths, revisions): (Vec<_>, Vec<_>) =
+            diff.operands.iter().copied().enumerate().partition(is_path);
         let is_of_disk = match revisions[..] {
             [] => true,
             [(_, revision)] => !revision.contains(".."),
@@ -28,10 +31,14 @@ impl Shell<'_> {
 
     /// Plays the unpacking of `archive` into the current folder, if `git archive` made it there.
     pub fn restore_by_archive(&mut self, archive: &str) {
-        let Some(words) = self.printed_by_git(archive, "archive") else { return };
+        let Some(words) = self.printed_by_git(archive, "archive") else {
+            return;
+        };
         let arguments = Syntax::gnu("format= prefix= remote=").parse("archive", &words);
-        if let Some((revision, paths)) =
-            arguments.operands.split_first().filter(|_| !arguments.has_any("prefix remote"))
+        if let Some((revision, paths)) = arguments
+            .operands
+            .split_first()
+            .filter(|_| !arguments.has_any("prefix remote"))
         {
             self.restore(&["--overlay", "--source", revision], paths.to_vec());
         }
@@ -46,7 +53,11 @@ impl Shell<'_> {
     /// The arguments of the git command whose output is all of `text`. Output that went to a file is a copy, and
     /// doesn't count.
     fn printed_by_git(&self, text: &str, command: &str) -> Option<Vec<String>> {
-        let line = self.only_hole(text.trim_end_matches('\n'))?.source.strip_prefix("$(git ")?.strip_suffix(')')?;
+        let line = self
+            .only_hole(text.trim_end_matches('\n'))?
+            .source
+            .strip_prefix("$(git ")?
+            .strip_suffix(')')?;
         let words = shlex::split(line).filter(|_| !line.contains('>'))?;
         let global = GLOBAL.parse("git", &words);
         (global.operand(0) == Some(command) && !global.has("C")).then(|| global.rest(1))

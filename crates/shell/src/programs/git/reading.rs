@@ -8,28 +8,56 @@ use crate::arguments::{Arguments, Syntax};
 
 pub const COMMANDS: &[Command] = &[
     Command {
-        names: &["status", "rev-parse", "ls-files", "show", "symbolic-ref", "config", "check-ignore"],
+        names: &[
+            "status",
+            "rev-parse",
+            "ls-files",
+            "show",
+            "symbolic-ref",
+            "config",
+            "check-ignore",
+        ],
         syntax: Syntax::RAW,
         run: list,
     },
-    Command { names: &["diff"], syntax: Syntax::gnu("cached|staged no-index output= binary p|u|patch"), run: diff },
-    Command { names: &["grep"], syntax: Syntax::gnu("e= f= A= B= C= m|max-count= max-depth= threads="), run: grep },
-    Command { names: &["archive"], syntax: Syntax::gnu("o|output= format= prefix= remote="), run: archive },
+    Command {
+        names: &["diff"],
+        syntax: Syntax::gnu("cached|staged no-index output= binary p|u|patch"),
+        run: diff,
+    },
+    Command {
+        names: &["grep"],
+        syntax: Syntax::gnu("e= f= A= B= C= m|max-count= max-depth= threads="),
+        run: grep,
+    },
+    Command {
+        names: &["archive"],
+        syntax: Syntax::gnu("o|output= format= prefix= remote="),
+        run: archive,
+    },
 ];
 
 fn diff(git: &mut Git, arguments: &Arguments) {
-    if arguments.has("no-index") && !arguments.has_any("stat numstat shortstat name-only name-status quiet output") {
-        git.shell.run_child(&[vec!["diff".into()], arguments.rest(0)].concat());
+    if arguments.has("no-index")
+        && !arguments.has_any("stat numstat shortstat name-only name-status quiet output")
+    {
+        git.shell
+            .run_child(&[vec!["diff".into()], arguments.rest(0)].concat());
         return;
     }
     let is_patch = |word: &String| {
         !word.starts_with('-')
             || matches!(
                 word.split('=').next(),
-                Some("--" | "--cached" | "--staged" | "--binary" | "--output" | "--no-color" | "-p")
+                Some(
+                    "--" | "--cached" | "--staged" | "--binary" | "--output" | "--no-color" | "-p"
+                )
             )
     };
-    let file = arguments.value("output").map(|file| git.shell.path(file)).or_else(|| git.shell.output_file());
+    let file = arguments
+        .value("output")
+        .map(|file| git.shell.path(file))
+        .or_else(|| git.shell.output_file());
     if let Some(to) = file.filter(|_| arguments.words.iter().all(is_patch)) {
         let from_head = arguments.operand(0) == Some("HEAD");
         let against = match (arguments.has("cached"), from_head) {
@@ -40,17 +68,27 @@ fn diff(git: &mut Git, arguments: &Arguments) {
         let paths = git.paths(arguments, &arguments.operands[usize::from(from_head)..]);
         git.emit(GitEffect::Export { paths, against, to });
     }
-    arguments.values("output").for_each(|file| git.shell.overwrite_argument(file));
+    arguments
+        .values("output")
+        .for_each(|file| git.shell.overwrite_argument(file));
     list(git, arguments);
 }
 
 fn grep(git: &mut Git, arguments: &Arguments) {
-    let first = arguments.separator.unwrap_or(usize::from(!arguments.has_any("e f")));
-    let named = arguments.operands.get(first..).filter(|named| !named.is_empty()).unwrap_or(&["."]);
+    let first = arguments
+        .separator
+        .unwrap_or(usize::from(!arguments.has_any("e f")));
+    let named = arguments
+        .operands
+        .get(first..)
+        .filter(|named| !named.is_empty())
+        .unwrap_or(&["."]);
     let paths = named.iter().map(|path| git.shell.path(path)).collect();
     git.shell.emit(EffectKind::Search { paths });
 }
 
 fn archive(git: &mut Git, arguments: &Arguments) {
-    arguments.values("o").for_each(|file| git.shell.overwrite_argument(file));
+    arguments
+        .values("o")
+        .for_each(|file| git.shell.overwrite_argument(file));
 }

@@ -7,7 +7,9 @@ use crate::arguments::{Arguments, Syntax};
 use crate::changes::Transfer;
 use crate::paths::base_name;
 
-const ADD: Syntax = Syntax::gnu("A|all u|update f|force n|dry-run p|patch N|intent-to-add chmod= pathspec-from-file=");
+const ADD: Syntax = Syntax::gnu(
+    "A|all u|update f|force n|dry-run p|patch N|intent-to-add chmod= pathspec-from-file=",
+);
 const CHECKOUT: Syntax = Syntax::gnu(
     "b= B= orphan= f|force m|merge p|patch d|detach 2|ours 3|theirs t|track=? conflict= no-overlay recurse-submodules=? \
      pathspec-from-file=",
@@ -15,28 +17,73 @@ const CHECKOUT: Syntax = Syntax::gnu(
 const SWITCH: Syntax = Syntax::gnu(
     "c|b|create= C|B|force-create= orphan= f|force discard-changes m|merge d|detach t|track=? conflict= recurse-submodules=?",
 );
-const RESTORE: Syntax =
-    Syntax::gnu("s|source= S|staged W|worktree m|merge p|patch 2|ours 3|theirs conflict= overlay pathspec-from-file=");
-const RESET: Syntax = Syntax::gnu("soft mixed hard merge keep p|patch recurse-submodules=? pathspec-from-file=");
-const STASH: Syntax =
-    Syntax::gnu("m|message= u|include-untracked a|all k|keep-index S|staged p|patch pathspec-from-file=");
+const RESTORE: Syntax = Syntax::gnu(
+    "s|source= S|staged W|worktree m|merge p|patch 2|ours 3|theirs conflict= overlay pathspec-from-file=",
+);
+const RESET: Syntax =
+    Syntax::gnu("soft mixed hard merge keep p|patch recurse-submodules=? pathspec-from-file=");
+const STASH: Syntax = Syntax::gnu(
+    "m|message= u|include-untracked a|all k|keep-index S|staged p|patch pathspec-from-file=",
+);
 
 pub const COMMANDS: &[Command] = &[
-    Command { names: &["add", "stage"], syntax: ADD, run: add },
-    Command { names: &["checkout"], syntax: CHECKOUT, run: checkout },
-    Command { names: &["switch"], syntax: SWITCH, run: switch },
-    Command { names: &["restore"], syntax: RESTORE, run: restore },
-    Command { names: &["reset"], syntax: RESET, run: reset },
-    Command { names: &["stash"], syntax: STASH, run: stash },
-    Command { names: &["clean"], syntax: Syntax::gnu("f|force n|dry-run i|interactive e|exclude="), run: clean },
-    Command { names: &["rm"], syntax: Syntax::gnu("f|force n|dry-run cached pathspec-from-file="), run: remove },
-    Command { names: &["mv"], syntax: Syntax::gnu("f|force n|dry-run"), run: rename },
+    Command {
+        names: &["add", "stage"],
+        syntax: ADD,
+        run: add,
+    },
+    Command {
+        names: &["checkout"],
+        syntax: CHECKOUT,
+        run: checkout,
+    },
+    Command {
+        names: &["switch"],
+        syntax: SWITCH,
+        run: switch,
+    },
+    Command {
+        names: &["restore"],
+        syntax: RESTORE,
+        run: restore,
+    },
+    Command {
+        names: &["reset"],
+        syntax: RESET,
+        run: reset,
+    },
+    Command {
+        names: &["stash"],
+        syntax: STASH,
+        run: stash,
+    },
+    Command {
+        names: &["clean"],
+        syntax: Syntax::gnu("f|force n|dry-run i|interactive e|exclude="),
+        run: clean,
+    },
+    Command {
+        names: &["rm"],
+        syntax: Syntax::gnu("f|force n|dry-run cached pathspec-from-file="),
+        run: remove,
+    },
+    Command {
+        names: &["mv"],
+        syntax: Syntax::gnu("f|force n|dry-run"),
+        run: rename,
+    },
     Command {
         names: &["apply"],
-        syntax: Syntax::gnu("p= C= R|reverse check stat numstat summary cached directory= exclude= include="),
+        syntax: Syntax::gnu(
+            "p= C= R|reverse check stat numstat summary cached directory= exclude= include=",
+        ),
         run: apply,
     },
-    Command { names: &["read-tree"], syntax: Syntax::gnu("reset empty n|dry-run prefix="), run: read_tree },
+    Command {
+        names: &["read-tree"],
+        syntax: Syntax::gnu("reset empty n|dry-run prefix="),
+        run: read_tree,
+    },
     Command {
         names: &["checkout-index"],
         syntax: Syntax::gnu("a|all f|force prefix= stdin temp"),
@@ -64,27 +111,52 @@ fn is_unanswered(git: &Git, arguments: &Arguments, option: &str) -> bool {
 fn checkout(git: &mut Git, arguments: &Arguments) {
     let resolving = arguments.has_any("2 3 m f conflict");
     let names_paths = arguments.has_any("2 3 p pathspec-from-file")
-        || arguments.separator.is_some_and(|at| at < arguments.operands.len());
+        || arguments
+            .separator
+            .is_some_and(|at| at < arguments.operands.len());
     if is_unanswered(git, arguments, "p") {
     } else if names_paths {
-        let (revision, paths) = arguments.operands.split_at(arguments.separator.unwrap_or_default());
-        let (source, paths) = (revision.first().map(|revision| git.word(revision)), git.paths(arguments, paths));
-        let into = if source.is_some() { Layers::Both } else { Layers::Work };
-        git.emit(GitEffect::Restore { paths, source, into, removes: arguments.has("no-overlay"), resolving });
-    } else if arguments.has_any("b B orphan d t") || arguments.separator.is_some() || arguments.operands.is_empty() {
+        let (revision, paths) = arguments
+            .operands
+            .split_at(arguments.separator.unwrap_or_default());
+        let (source, paths) = (
+            revision.first().map(|revision| git.word(revision)),
+            git.paths(arguments, paths),
+        );
+        let into = if source.is_some() {
+            Layers::Both
+        } else {
+            Layers::Work
+        };
+        git.emit(GitEffect::Restore {
+            paths,
+            source,
+            into,
+            removes: arguments.has("no-overlay"),
+            resolving,
+        });
+    } else if arguments.has_any("b B orphan d t")
+        || arguments.separator.is_some()
+        || arguments.operands.is_empty()
+    {
         switch(git, arguments);
     } else {
         let (first, paths) = arguments.operands.split_at(1);
         let words = [vec![git.word(first[0])], git.paths(arguments, paths)].concat();
-        git.emit(GitEffect::Checkout { words, force: arguments.has("f") });
+        git.emit(GitEffect::Checkout {
+            words,
+            force: arguments.has("f"),
+        });
     }
 }
 
 fn switch(git: &mut Git, arguments: &Arguments) {
     let target = arguments.operand(0).map(|target| git.word(target));
     let mut named = |option| arguments.value(option).map(|name| git.word(name));
-    let tracked =
-        target.as_ref().filter(|_| arguments.has("t")).and_then(|target| Some(target.split_once('/')?.1.to_owned()));
+    let tracked = target
+        .as_ref()
+        .filter(|_| arguments.has("t"))
+        .and_then(|target| Some(target.split_once('/')?.1.to_owned()));
     let onto = match (named("B"), named("b").or(tracked), named("orphan")) {
         (Some(name), ..) => Onto::ResetBranch(name),
         (_, Some(name), _) => Onto::NewBranch(name),
@@ -92,15 +164,24 @@ fn switch(git: &mut Git, arguments: &Arguments) {
         _ if arguments.has("d") => Onto::Detached,
         _ => Onto::Target,
     };
-    let discards =
-        arguments.has("f").then_some(Reach::Untracked).or(arguments.has("discard-changes").then_some(Reach::Tracked));
-    git.emit(GitEffect::Switch { target, onto, discards });
+    let discards = arguments
+        .has("f")
+        .then_some(Reach::Untracked)
+        .or(arguments.has("discard-changes").then_some(Reach::Tracked));
+    git.emit(GitEffect::Switch {
+        target,
+        onto,
+        discards,
+    });
     reset_submodules(git, arguments, discards.is_some());
 }
 
 fn reset_submodules(git: &mut Git, arguments: &Arguments, is_forced: bool) {
     if is_forced && arguments.has("recurse-submodules") {
-        git.emit(GitEffect::ResetSubmodules { paths: Vec::new(), remove: false });
+        git.emit(GitEffect::ResetSubmodules {
+            paths: Vec::new(),
+            remove: false,
+        });
     }
 }
 
@@ -110,24 +191,55 @@ fn restore(git: &mut Git, arguments: &Arguments) {
         (true, false) => Layers::Index,
         _ => Layers::Work,
     };
-    let source = arguments.value("s").or(arguments.has("S").then_some("HEAD")).map(|source| git.word(source));
-    let (paths, resolving) = (git.paths(arguments, &arguments.operands), arguments.has_any("2 3 m conflict"));
+    let source = arguments
+        .value("s")
+        .or(arguments.has("S").then_some("HEAD"))
+        .map(|source| git.word(source));
+    let (paths, resolving) = (
+        git.paths(arguments, &arguments.operands),
+        arguments.has_any("2 3 m conflict"),
+    );
     if !is_unanswered(git, arguments, "p") && (!paths.is_empty() || arguments.has("p")) {
-        git.emit(GitEffect::Restore { paths, source, into, removes: !arguments.has("overlay"), resolving });
+        git.emit(GitEffect::Restore {
+            paths,
+            source,
+            into,
+            removes: !arguments.has("overlay"),
+            resolving,
+        });
     }
 }
 
 fn reset(git: &mut Git, arguments: &Arguments) {
     use ResetMode::{Hard, Keep, Merge, Mixed, Soft};
-    let modes = [("soft", Soft), ("mixed", Mixed), ("hard", Hard), ("merge", Merge), ("keep", Keep)];
-    let mode =
-        modes.into_iter().filter(|(name, _)| arguments.has(name)).max_by_key(|(name, _)| arguments.position(name));
+    let modes = [
+        ("soft", Soft),
+        ("mixed", Mixed),
+        ("hard", Hard),
+        ("merge", Merge),
+        ("keep", Keep),
+    ];
+    let mode = modes
+        .into_iter()
+        .filter(|(name, _)| arguments.has(name))
+        .max_by_key(|(name, _)| arguments.position(name));
     let mode = mode.map_or(Mixed, |(_, mode)| mode);
-    let is_revision =
-        |word: &&str| word.starts_with("HEAD") || git.shell.files.kind(&git.shell.scope.cwd.join(word)).is_none();
-    let first_path = arguments.separator.unwrap_or(usize::from(arguments.operand(0).as_ref().is_some_and(is_revision)));
+    let is_revision = |word: &&str| {
+        word.starts_with("HEAD")
+            || git
+                .shell
+                .files
+                .kind(&git.shell.scope.cwd.join(word))
+                .is_none()
+    };
+    let first_path = arguments.separator.unwrap_or(usize::from(
+        arguments.operand(0).as_ref().is_some_and(is_revision),
+    ));
     let (revision, paths) = arguments.operands.split_at(first_path);
-    let (target, paths) = (git.word(revision.first().unwrap_or(&"HEAD")), git.paths(arguments, paths));
+    let (target, paths) = (
+        git.word(revision.first().unwrap_or(&"HEAD")),
+        git.paths(arguments, paths),
+    );
     if arguments.has("p") {
     } else if paths.is_empty() {
         git.emit(GitEffect::Reset { target, mode });
@@ -148,9 +260,13 @@ fn reset(git: &mut Git, arguments: &Arguments) {
 }
 
 fn stash(git: &mut Git, arguments: &Arguments) {
-    let action = arguments.operand(0).filter(|_| arguments.separator != Some(0));
+    let action = arguments
+        .operand(0)
+        .filter(|_| arguments.separator != Some(0));
     let mut entry = |at| {
-        let named = arguments.operand(at).map_or("0".into(), |named| git.word(named));
+        let named = arguments
+            .operand(at)
+            .map_or("0".into(), |named| git.word(named));
         named
             .trim_start_matches("refs/")
             .trim_start_matches("stash")
@@ -163,16 +279,33 @@ fn stash(git: &mut Git, arguments: &Arguments) {
         // A stash that can't be worked out could be any of them.
         Some("drop") => GitEffect::DropStash { entry: entry(1) },
         Some("clear") => GitEffect::DropStash { entry: None },
-        Some(action @ ("pop" | "apply" | "branch")) => match entry(1 + usize::from(action == "branch")) {
-            Some(entry) => GitEffect::Unstash { entry, drop: action != "apply" },
-            None => return,
-        },
+        Some(action @ ("pop" | "apply" | "branch")) => {
+            match entry(1 + usize::from(action == "branch")) {
+                Some(entry) => GitEffect::Unstash {
+                    entry,
+                    drop: action != "apply",
+                },
+                None => return,
+            }
+        }
         None | Some("push" | "save") if !arguments.has_any("S p") => {
-            let reach =
-                [("a", Reach::Ignored), ("u", Reach::Untracked)].into_iter().find(|(option, _)| arguments.has(option));
-            let paths = if action == Some("save") { &[] } else { &arguments.operands[usize::from(action.is_some())..] };
-            let (paths, reach) = (git.paths(arguments, paths), reach.map_or(Reach::Tracked, |(_, reach)| reach));
-            GitEffect::Stash { paths, reach, keep_index: arguments.has("k") }
+            let reach = [("a", Reach::Ignored), ("u", Reach::Untracked)]
+                .into_iter()
+                .find(|(option, _)| arguments.has(option));
+            let paths = if action == Some("save") {
+                &[]
+            } else {
+                &arguments.operands[usize::from(action.is_some())..]
+            };
+            let (paths, reach) = (
+                git.paths(arguments, paths),
+                reach.map_or(Reach::Tracked, |(_, reach)| reach),
+            );
+            GitEffect::Stash {
+                paths,
+                reach,
+                keep_index: arguments.has("k"),
+            }
         }
         _ => return,
     };
@@ -183,15 +316,21 @@ fn clean(git: &mut Git, arguments: &Arguments) {
     if arguments.has("n") || is_unanswered(git, arguments, "i") {
         return;
     }
-    let needs_no_force =
-        arguments.has("i") || matches!(git.setting("clean.requireForce"), Some("false" | "no" | "off" | "0"));
+    let needs_no_force = arguments.has("i")
+        || matches!(
+            git.setting("clean.requireForce"),
+            Some("false" | "no" | "off" | "0")
+        );
     let clean = Clean {
         paths: git.paths(arguments, &arguments.operands),
         force: arguments.count("f").max(usize::from(needs_no_force)),
         folders: arguments.has("d"),
         untracked: !arguments.has("X"),
         ignored: arguments.has_any("x X"),
-        excludes: arguments.values("e").map(|pattern| git.word(pattern)).collect(),
+        excludes: arguments
+            .values("e")
+            .map(|pattern| git.word(pattern))
+            .collect(),
     };
     git.emit(GitEffect::Clean(clean));
 }
@@ -201,25 +340,50 @@ fn remove(git: &mut Git, arguments: &Arguments) {
     let (cached, force) = (arguments.has("cached"), arguments.has("f"));
     if !arguments.has("n") && !paths.is_empty() {
         if force && !cached {
-            git.emit(GitEffect::ResetSubmodules { paths: paths.clone(), remove: true });
+            git.emit(GitEffect::ResetSubmodules {
+                paths: paths.clone(),
+                remove: true,
+            });
         }
-        git.emit(GitEffect::Untrack { paths, cached, force });
+        git.emit(GitEffect::Untrack {
+            paths,
+            cached,
+            force,
+        });
     }
 }
 
 fn rename(git: &mut Git, arguments: &Arguments) {
-    let Some((target, sources)) = arguments.operands.split_last().filter(|_| !arguments.has("n")) else { return };
+    let Some((target, sources)) = arguments
+        .operands
+        .split_last()
+        .filter(|_| !arguments.has("n"))
+    else {
+        return;
+    };
     let into_folder = git.shell.kind(target) == Some(crate::FileKind::Folder);
     for source in sources {
-        let name = if into_folder { format!("{target}/{}", base_name(source)) } else { (*target).to_owned() };
+        let name = if into_folder {
+            format!("{target}/{}", base_name(source))
+        } else {
+            (*target).to_owned()
+        };
         let (from, to) = (git.shell.entry_path(source), git.shell.entry_path(&name));
-        if git.shell.is_visible(&to) && (arguments.has("f") || git.shell.files.kind(&to).is_none()) {
+        if git.shell.is_visible(&to) && (arguments.has("f") || git.shell.files.kind(&to).is_none())
+        {
             let paths = git.paths(arguments, &[&name]);
             if arguments.has("f") && from != to && git.shell.files.kind(&from).is_some() {
-                git.emit(GitEffect::Untrack { paths: paths.clone(), cached: true, force: true });
+                git.emit(GitEffect::Untrack {
+                    paths: paths.clone(),
+                    cached: true,
+                    force: true,
+                });
             }
             git.shell.transfer(&from, &to, Transfer::Move);
-            git.emit(GitEffect::Stage { paths, reach: Reach::Untracked });
+            git.emit(GitEffect::Stage {
+                paths,
+                reach: Reach::Untracked,
+            });
         }
     }
 }
@@ -229,19 +393,51 @@ fn apply(git: &mut Git, arguments: &Arguments) {
         return;
     }
     let patch = git.shell.input(&arguments.operands);
-    let strip = arguments.value("p").and_then(|count| count.parse().ok()).unwrap_or(1);
+    let strip = arguments
+        .value("p")
+        .and_then(|count| count.parse().ok())
+        .unwrap_or(1);
     git.shell.apply_patch(&patch, strip, arguments.has("R"));
 }
 
 fn read_tree(git: &mut Git, arguments: &Arguments) {
-    let Some(tree) = arguments.operands.last().filter(|_| !arguments.has_any("n m prefix")) else { return };
-    let (source, into) = (Some(git.word(tree)), if arguments.has("u") { Layers::Both } else { Layers::Index });
-    git.emit(GitEffect::Restore { paths: Vec::new(), source, into, removes: true, resolving: true });
+    let Some(tree) = arguments
+        .operands
+        .last()
+        .filter(|_| !arguments.has_any("n m prefix"))
+    else {
+        return;
+    };
+    let (source, into) = (
+        Some(git.word(tree)),
+        if arguments.has("u") {
+            Layers::Both
+        } else {
+            Layers::Index
+        },
+    );
+    git.emit(GitEffect::Restore {
+        paths: Vec::new(),
+        source,
+        into,
+        removes: true,
+        resolving: true,
+    });
 }
 
 fn checkout_index(git: &mut Git, arguments: &Arguments) {
-    let paths = if arguments.has_any("a stdin") { vec![".".into()] } else { git.paths(arguments, &arguments.operands) };
+    let paths = if arguments.has_any("a stdin") {
+        vec![".".into()]
+    } else {
+        git.paths(arguments, &arguments.operands)
+    };
     if arguments.has("f") && !arguments.has_any("prefix temp") && !paths.is_empty() {
-        git.emit(GitEffect::Restore { paths, source: None, into: Layers::Work, removes: false, resolving: false });
+        git.emit(GitEffect::Restore {
+            paths,
+            source: None,
+            into: Layers::Work,
+            removes: false,
+            resolving: false,
+        });
     }
 }

@@ -14,18 +14,54 @@ use crate::scope::Status;
 use crate::shell::Shell;
 use crate::tools::edit;
 
-pub fn play(shell: &mut Shell, language: ScriptLanguage, source: &str, file: Option<&str>, arguments: &[String]) {
+pub fn play(
+    shell: &mut Shell,
+    language: ScriptLanguage,
+    source: &str,
+    file: Option<&str>,
+    arguments: &[String],
+) {
     // A value that the shell spliced in stays a name, which inside a string makes a path that isn't there.
-    let source =
-        shell.replace_holes(source, |hole| Some(if hole.origin == Origin::Unset { "" } else { "unknown" }.into()));
-    let arguments: Vec<Option<String>> = arguments.iter().map(|argument| shell.known(argument)).collect();
-    let variable = |name: &str| match shell.scope.variables.get(name).filter(|variable| variable.exported) {
-        Some(variable) => variable.values.first().filter(|value| !shell.has_holes(value)).cloned(),
+    let source = shell.replace_holes(source, |hole| {
+        Some(
+            if hole.origin == Origin::Unset {
+                ""
+            } else {
+                "unknown"
+            }
+            .into(),
+        )
+    });
+    let arguments: Vec<Option<String>> = arguments
+        .iter()
+        .map(|argument| shell.known(argument))
+        .collect();
+    let variable = |name: &str| match shell
+        .scope
+        .variables
+        .get(name)
+        .filter(|variable| variable.exported)
+    {
+        Some(variable) => variable
+            .values
+            .first()
+            .filter(|value| !shell.has_holes(value))
+            .cloned(),
         None if name == "PWD" => Some(to_text(&*shell.scope.cwd)),
         None => shell.world().variable(name),
     };
-    let steps = script::steps(language, &source, Inputs { file, arguments: &arguments, variable: &variable });
-    let prints_environment = steps.iter().any(|step| matches!(step.kind, StepKind::PrintEnvironment { .. }));
+    let steps = script::steps(
+        language,
+        &source,
+        Inputs {
+            file,
+            arguments: &arguments,
+            variable: &variable,
+        },
+    );
+    let prints_environment = steps
+        .iter()
+        .any(|step| matches!(step.kind, StepKind::PrintEnvironment { .. }));
     shell.subshell(|shell| {
         if prints_environment && source.contains("dotenv") {
             shell.load_dotenv(".env");
@@ -35,7 +71,11 @@ pub fn play(shell: &mut Shell, language: ScriptLanguage, source: &str, file: Opt
             if file.is_some() {
                 shell.quote = step.source.into();
             }
-            Player { shell, is_file: file.is_some() }.play(step.kind);
+            Player {
+                shell,
+                is_file: file.is_some(),
+            }
+            .play(step.kind);
             shell.quote = call;
         }
     });
@@ -59,34 +99,74 @@ impl Player<'_, '_> {
                 }
             }
             StepKind::Write { path, mode, text } => self.write(&path, mode, &text),
-            StepKind::Read { path, printed: true } => {
-                let content: String = self.paths(&path).iter().map(|path| self.shell.read(path)).collect();
+            StepKind::Read {
+                path,
+                printed: true,
+            } => {
+                let content: String = self
+                    .paths(&path)
+                    .iter()
+                    .map(|path| self.shell.read(path))
+                    .collect();
                 self.shell.print_excerpt(&content);
             }
             StepKind::Read { .. } => {}
-            StepKind::Move { from, to, into_folder } => self.transfer(&from, &to, into_folder, Transfer::Move),
-            StepKind::Copy { from, to, into_folder } => self.transfer(&from, &to, into_folder, Transfer::Copy),
+            StepKind::Move {
+                from,
+                to,
+                into_folder,
+            } => self.transfer(&from, &to, into_folder, Transfer::Move),
+            StepKind::Copy {
+                from,
+                to,
+                into_folder,
+            } => self.transfer(&from, &to, into_folder, Transfer::Copy),
             StepKind::ChangeFolder { path } => self.enter(Some(&path)),
             StepKind::Shell { command, .. } if self.is_file && command.contains("${unknown}") => {}
-            StepKind::Shell { command, folder, printed } => {
-                self.start(folder.as_ref(), printed, |shell| shell.run_line(&command))
-            }
-            StepKind::Run { arguments, folder, printed } => {
-                let words: Vec<String> = arguments.iter().flat_map(|argument| self.words(argument)).collect();
+            StepKind::Shell {
+                command,
+                folder,
+                printed,
+            } => self.start(folder.as_ref(), printed, |shell| shell.run_line(&command)),
+            StepKind::Run {
+                arguments,
+                folder,
+                printed,
+            } => {
+                let words: Vec<String> = arguments
+                    .iter()
+                    .flat_map(|argument| self.words(argument))
+                    .collect();
                 self.start(folder.as_ref(), printed, |shell| shell.run_child(&words));
             }
-            StepKind::Sql { statements, file: None } => data::run_sql(self.shell, &statements),
-            StepKind::Sql { statements, file: Some(file) } => {
+            StepKind::Sql {
+                statements,
+                file: None,
+            } => data::run_sql(self.shell, &statements),
+            StepKind::Sql {
+                statements,
+                file: Some(file),
+            } => {
                 for database in self.words(&file) {
-                    self.shell.run_child(&["sqlite3".into(), database, statements.clone()]);
+                    self.shell
+                        .run_child(&["sqlite3".into(), database, statements.clone()]);
                 }
             }
             StepKind::DestroyData { what } => data::destroy_by_library(self.shell, what),
             StepKind::PrintEnvironment { variable } => {
-                self.shell.run_child(&std::iter::once("printenv".into()).chain(variable).collect::<Vec<_>>());
+                self.shell.run_child(
+                    &std::iter::once("printenv".into())
+                        .chain(variable)
+                        .collect::<Vec<_>>(),
+                );
             }
-            StepKind::Upload { path } => self.words(&path).iter().for_each(|word| self.shell.upload_argument(word)),
-            StepKind::RunDownload => self.shell.emit(EffectKind::RunDownload { address: "the network".into() }),
+            StepKind::Upload { path } => self
+                .words(&path)
+                .iter()
+                .for_each(|word| self.shell.upload_argument(word)),
+            StepKind::RunDownload => self.shell.emit(EffectKind::RunDownload {
+                address: "the network".into(),
+            }),
             StepKind::Unexamined { .. } if self.is_file => {}
             StepKind::Unexamined { why } => self.shell.emit(EffectKind::Unexamined { why }),
         }
@@ -101,7 +181,9 @@ impl Player<'_, '_> {
         for path in self.paths(target) {
             let text = match text {
                 Written::Text(text) => text.clone(),
-                Written::Replaced(replacements) => edit::replaced_exactly(self.shell, &path, replacements),
+                Written::Replaced(replacements) => {
+                    edit::replaced_exactly(self.shell, &path, replacements)
+                }
                 Written::Unknown => self.shell.unknown("what the program writes"),
             };
             self.shell.write(&path, &text, manner);
@@ -111,13 +193,21 @@ impl Player<'_, '_> {
     fn transfer(&mut self, from: &Operand, to: &Operand, into_folder: bool, how: Transfer) {
         for to in self.paths(to) {
             for from in self.paths(from) {
-                let name = from.file_name().filter(|_| into_folder && self.shell.files.is_folder(&to));
-                self.shell.transfer(&from, &name.map_or(to.clone(), |name| to.join(name)), how);
+                let name = from
+                    .file_name()
+                    .filter(|_| into_folder && self.shell.files.is_folder(&to));
+                self.shell
+                    .transfer(&from, &name.map_or(to.clone(), |name| to.join(name)), how);
             }
         }
     }
 
-    fn start(&mut self, folder: Option<&Operand>, printed: bool, run: impl FnOnce(&mut Shell) -> Status) {
+    fn start(
+        &mut self,
+        folder: Option<&Operand>,
+        printed: bool,
+        run: impl FnOnce(&mut Shell) -> Status,
+    ) {
         let cwd = self.shell.scope.cwd.clone();
         self.enter(folder);
         let output = self.shell.capture(|shell| _ = run(shell));
@@ -128,13 +218,19 @@ impl Player<'_, '_> {
     /// In a file, a folder that isn't known counts as one with nothing in it.
     fn enter(&mut self, folder: Option<&Operand>) {
         if let Some(folder) = folder {
-            let word = self.words(folder).pop().unwrap_or_else(|| self.shell.make_temporary(None, Entry::Folder));
+            let word = self
+                .words(folder)
+                .pop()
+                .unwrap_or_else(|| self.shell.make_temporary(None, Entry::Folder));
             self.shell.enter(&word);
         }
     }
 
     fn paths(&mut self, operand: &Operand) -> Vec<PathBuf> {
-        self.words(operand).iter().map(|word| self.shell.path(word)).collect()
+        self.words(operand)
+            .iter()
+            .map(|word| self.shell.path(word))
+            .collect()
     }
 
     fn words(&mut self, operand: &Operand) -> Vec<String> {
@@ -148,7 +244,9 @@ impl Player<'_, '_> {
             }
             Operand::Temp => vec![self.shell.make_temporary(None, Entry::Folder)],
             Operand::Unknown { .. } if self.is_file => Vec::new(),
-            Operand::Unknown { prefix, source } => vec![format!("{prefix}{}", self.shell.unknown(source))],
+            Operand::Unknown { prefix, source } => {
+                vec![format!("{prefix}{}", self.shell.unknown(source))]
+            }
         }
     }
 }

@@ -30,12 +30,24 @@ pub fn run(shell: &mut Shell, arguments: &Arguments) -> Status {
     }
     shell.subshell(|shell| {
         arguments.values("C").for_each(|folder| shell.enter(folder));
-        let usual =
-            if is_just { ["justfile", "Justfile", ".justfile"] } else { ["GNUmakefile", "makefile", "Makefile"] };
+        let usual = if is_just {
+            ["justfile", "Justfile", ".justfile"]
+        } else {
+            ["GNUmakefile", "makefile", "Makefile"]
+        };
         let given = arguments.value("f");
-        let names = if given.is_some() { given.as_slice() } else { &usual };
-        if let Some((file, text)) = super::nearest(shell, names, if is_just { usize::MAX } else { 1 }) {
-            file.parent().filter(|_| is_just).into_iter().for_each(|folder| shell.scope.cwd = folder.into());
+        let names = if given.is_some() {
+            given.as_slice()
+        } else {
+            &usual
+        };
+        if let Some((file, text)) =
+            super::nearest(shell, names, if is_just { usize::MAX } else { 1 })
+        {
+            file.parent()
+                .filter(|_| is_just)
+                .into_iter()
+                .for_each(|folder| shell.scope.cwd = folder.into());
             Tasks::read(&text, is_just).run_goals(shell, &arguments.operands);
         }
         shell.scope.status = Status::Either;
@@ -44,13 +56,25 @@ pub fn run(shell: &mut Shell, arguments: &Arguments) -> Status {
 
 impl Tasks {
     fn read(text: &str, is_just: bool) -> Self {
-        let defaults =
-            [("RM", "rm -f"), ("MAKE", "make"), ("CURDIR", ".")].map(|(name, value)| (name.into(), value.into()));
-        let mut tasks = Self { is_just, variables: defaults.into(), recipes: Vec::new() };
-        let words = |text: &str| text.split_whitespace().map(String::from).collect::<Vec<_>>();
+        let defaults = [("RM", "rm -f"), ("MAKE", "make"), ("CURDIR", ".")]
+            .map(|(name, value)| (name.into(), value.into()));
+        let mut tasks = Self {
+            is_just,
+            variables: defaults.into(),
+            recipes: Vec::new(),
+        };
+        let words = |text: &str| {
+            text.split_whitespace()
+                .map(String::from)
+                .collect::<Vec<_>>()
+        };
         for line in text.replace("\r\n", "\n").replace("\\\n", " ").lines() {
             if line.starts_with('\t') || (is_just && line.starts_with(' ')) {
-                tasks.recipes.last_mut().into_iter().for_each(|recipe| recipe.lines.push(line.trim().into()));
+                tasks
+                    .recipes
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|recipe| recipe.lines.push(line.trim().into()));
                 continue;
             }
             let line = line.split('#').next().unwrap_or_default();
@@ -58,17 +82,31 @@ impl Tasks {
                 !left.trim_end_matches(':').contains(':') && (!is_just || left.ends_with(':'))
             };
             if let Some((left, value)) = line.split_once('=').filter(is_assignment) {
-                let name = left.trim_end_matches([':', '?', '+']).split_whitespace().last().unwrap_or_default();
-                let value = if is_just { value.trim().trim_matches(['"', '\'']) } else { value.trim() };
+                let name = left
+                    .trim_end_matches([':', '?', '+'])
+                    .split_whitespace()
+                    .last()
+                    .unwrap_or_default();
+                let value = if is_just {
+                    value.trim().trim_matches(['"', '\''])
+                } else {
+                    value.trim()
+                };
                 let earlier = tasks.variables.get(name).filter(|_| left.ends_with('+'));
-                tasks
-                    .variables
-                    .insert(name.into(), earlier.map_or(value.into(), |earlier| format!("{earlier} {value}")));
+                tasks.variables.insert(
+                    name.into(),
+                    earlier.map_or(value.into(), |earlier| format!("{earlier} {value}")),
+                );
             } else if let Some((left, right)) = line.split_once(':') {
-                let (right, inline) =
-                    right.split_once(';').map_or((right, None), |(right, line)| (right, Some(line.into())));
+                let (right, inline) = right
+                    .split_once(';')
+                    .map_or((right, None), |(right, line)| (right, Some(line.into())));
                 let mut targets = words(left.trim_start_matches('@'));
-                let parameters = if is_just { targets.split_off(targets.len().min(1)) } else { Vec::new() };
+                let parameters = if is_just {
+                    targets.split_off(targets.len().min(1))
+                } else {
+                    Vec::new()
+                };
                 tasks.recipes.push(Recipe {
                     targets,
                     parameters,
@@ -81,7 +119,8 @@ impl Tasks {
     }
 
     fn run_goals(mut self, shell: &mut Shell, operands: &[&str]) {
-        let (settings, goals): (Vec<&str>, Vec<&str>) = operands.iter().partition(|operand| operand.contains('='));
+        let (settings, goals): (Vec<&str>, Vec<&str>) =
+            operands.iter().partition(|operand| operand.contains('='));
         self.variables.extend(
             settings
                 .iter()
@@ -89,15 +128,28 @@ impl Tasks {
                 .map(|(name, value)| (name.into(), value.into())),
         );
         let mut targets = self.recipes.iter().flat_map(|recipe| &recipe.targets);
-        let default = targets.find(|target| !target.starts_with('.') && !target.contains('%')).cloned();
-        let default = self.variables.get(".DEFAULT_GOAL").cloned().or(default).filter(|_| goals.is_empty());
+        let default = targets
+            .find(|target| !target.starts_with('.') && !target.contains('%'))
+            .cloned();
+        let default = self
+            .variables
+            .get(".DEFAULT_GOAL")
+            .cloned()
+            .or(default)
+            .filter(|_| goals.is_empty());
         let (mut goals, mut done) = (goals.into_iter().chain(default.as_deref()), BTreeSet::new());
         while let Some(goal) = goals.next() {
-            let recipe = self.recipes.iter().find(|recipe| recipe.targets.iter().any(|target| target == goal));
+            let recipe = self
+                .recipes
+                .iter()
+                .find(|recipe| recipe.targets.iter().any(|target| target == goal));
             for parameter in recipe.iter().flat_map(|recipe| &recipe.parameters) {
                 let (name, default) = parameter.split_once('=').unwrap_or((parameter, ""));
                 let value = goals.next().unwrap_or(default.trim_matches(['"', '\'']));
-                self.variables.insert(name.trim_start_matches(['*', '+', '$']).into(), value.into());
+                self.variables.insert(
+                    name.trim_start_matches(['*', '+', '$']).into(),
+                    value.into(),
+                );
             }
             self.run_target(shell, goal, &mut done);
         }
@@ -107,12 +159,26 @@ impl Tasks {
         if !done.insert(target.into()) {
             return;
         }
-        for recipe in self.recipes.iter().filter(|recipe| recipe.targets.iter().any(|name| name == target)) {
-            for prerequisite in self.expand(shell, &recipe.prerequisites.join(" "), 0).split_whitespace() {
+        for recipe in self
+            .recipes
+            .iter()
+            .filter(|recipe| recipe.targets.iter().any(|name| name == target))
+        {
+            for prerequisite in self
+                .expand(shell, &recipe.prerequisites.join(" "), 0)
+                .split_whitespace()
+            {
                 shell.descend(|shell| self.run_target(shell, prerequisite, done));
             }
-            let is_script = recipe.lines.first().is_some_and(|first| first.starts_with("#!") && first.ends_with("sh"));
-            let lines = if is_script { vec![recipe.lines.join("\n")] } else { recipe.lines.clone() };
+            let is_script = recipe
+                .lines
+                .first()
+                .is_some_and(|first| first.starts_with("#!") && first.ends_with("sh"));
+            let lines = if is_script {
+                vec![recipe.lines.join("\n")]
+            } else {
+                recipe.lines.clone()
+            };
             shell.once_at_a_time(format!("{} {target}", shell.scope.cwd.display()), |shell| {
                 for line in &lines {
                     let line = self.expand(shell, line.trim_start_matches(['@', '-', '+']), 0);
@@ -126,19 +192,28 @@ impl Tasks {
         if !shell.spend(text.len()) {
             return String::new();
         }
-        let inner = |shell: &mut Shell, text: &str| shell.descend(|shell| self.expand(shell, text, depth + 1));
+        let inner = |shell: &mut Shell, text: &str| {
+            shell.descend(|shell| self.expand(shell, text, depth + 1))
+        };
         let (mut result, mut rest) = (String::new(), text);
         while let Some((plain, after)) = rest.split_once(if self.is_just { "{{" } else { "$" }) {
             result += plain;
-            let (name, tail) =
-                if self.is_just { after.split_once("}}").unwrap_or((after, "")) } else { reference(after) };
+            let (name, tail) = if self.is_just {
+                after.split_once("}}").unwrap_or((after, ""))
+            } else {
+                reference(after)
+            };
             result += &match (name.trim(), name.split_once(' ')) {
                 ("$", _) => "$".into(),
-                (name, _) if depth < 8 && self.variables.contains_key(name) => inner(shell, &self.variables[name]),
+                (name, _) if depth < 8 && self.variables.contains_key(name) => {
+                    inner(shell, &self.variables[name])
+                }
                 (_, Some(("wildcard", patterns))) => inner(shell, patterns),
                 (_, Some(("shell", line))) => format!("$({})", inner(shell, line)),
                 // The shell then takes it from the environment, or finds it unset.
-                (name, _) if crate::command::is_name(name) && !self.is_just => format!("${{{name}}}"),
+                (name, _) if crate::command::is_name(name) && !self.is_just => {
+                    format!("${{{name}}}")
+                }
                 // What make computes is nearly always the name of something that it builds.
                 (name, _) => shell.hole(&format!("$({name})"), crate::holes::Origin::Word),
             };

@@ -9,8 +9,9 @@ use crate::scope::Status;
 use crate::shell::Shell;
 use crate::syntax::command_line;
 
-pub const SYNTAX: Syntax =
-    Syntax::leading("C|prefix|cwd|dir= w|workspace= F|filter= e|eval= p|print= c|call= package= loglevel=");
+pub const SYNTAX: Syntax = Syntax::leading(
+    "C|prefix|cwd|dir= w|workspace= F|filter= e|eval= p|print= c|call= package= loglevel=",
+);
 
 /// Subcommands that run no script of the same name, and whose own work is no loss.
 const BUILT_IN: &[&str] = &[
@@ -54,35 +55,66 @@ pub fn run(shell: &mut Shell, arguments: &Arguments) -> Status {
     if is_bun && arguments.has_any("e p") {
         return shell.run_child(&[&["node".to_owned()], arguments.words].concat());
     }
-    let Some(subcommand) = arguments.operand(0) else { return Status::Either };
-    if subcommand == "unpublish" && !arguments.operands.iter().any(|word| matches!(*word, "--dry-run" | "--help")) {
-        shell.destroy_data("remove a published version from the registry", "Use npm deprecate instead.");
+    let Some(subcommand) = arguments.operand(0) else {
+        return Status::Either;
+    };
+    if subcommand == "unpublish"
+        && !arguments
+            .operands
+            .iter()
+            .any(|word| matches!(*word, "--dry-run" | "--help"))
+    {
+        shell.destroy_data(
+            "remove a published version from the registry",
+            "Use npm deprecate instead.",
+        );
     }
     if let ("create" | "init", Some(template)) = (subcommand, arguments.operand(1)) {
         let options = arguments.rest(2).into_iter().filter(|word| word != "--");
-        return shell.run_child(&std::iter::once(format!("create-{template}")).chain(options).collect::<Vec<_>>());
+        return shell.run_child(
+            &std::iter::once(format!("create-{template}"))
+                .chain(options)
+                .collect::<Vec<_>>(),
+        );
     }
-    let is_built_in = BUILT_IN.contains(&subcommand) || (is_bun && matches!(subcommand, "test" | "build"));
-    let is_shorthand = arguments.program != "npm" || matches!(subcommand, "test" | "start" | "stop" | "restart");
+    let is_built_in =
+        BUILT_IN.contains(&subcommand) || (is_bun && matches!(subcommand, "test" | "build"));
+    let is_shorthand =
+        arguments.program != "npm" || matches!(subcommand, "test" | "start" | "stop" | "restart");
     let has_verb = matches!(subcommand, "run" | "run-script" | "exec" | "x" | "dlx");
     if is_built_in || !(has_verb || is_shorthand) {
         return Status::Either;
     }
     let words = arguments.rest(has_verb.into());
     let inner = SYNTAX.parse(arguments.program, &words);
-    let command: Vec<String> = inner.rest(0).into_iter().filter(|word| word != "--").collect();
+    let command: Vec<String> = inner
+        .rest(0)
+        .into_iter()
+        .filter(|word| word != "--")
+        .collect();
     // npm takes its own options after the script's name too.
-    let trailing =
-        Syntax::gnu("prefix= w|workspace=").parse("npm", if arguments.program == "npm" { &words } else { &[] });
+    let trailing = Syntax::gnu("prefix= w|workspace=").parse(
+        "npm",
+        if arguments.program == "npm" {
+            &words
+        } else {
+            &[]
+        },
+    );
     let folder = [arguments, &inner, &trailing]
         .into_iter()
-        .find_map(|given| ["prefix", "w", "F"].into_iter().find_map(|name| given.value(name)));
+        .find_map(|given| {
+            ["prefix", "w", "F"]
+                .into_iter()
+                .find_map(|name| given.value(name))
+        });
     shell.subshell(|shell| {
         folder.into_iter().for_each(|folder| shell.enter(folder));
         // A workspace given by its package's name isn't looked up.
         let is_there = folder.is_none() || shell.files.is_folder(&shell.scope.cwd);
-        let is_script =
-            is_there && !matches!(subcommand, "exec" | "x" | "dlx") && run_script(shell, &command).is_some();
+        let is_script = is_there
+            && !matches!(subcommand, "exec" | "x" | "dlx")
+            && run_script(shell, &command).is_some();
         match (inner.value("c"), command.first()) {
             _ if is_script => {}
             (Some(line), _) => _ = shell.run_line(line),
@@ -106,7 +138,10 @@ fn run_script(shell: &mut Shell, command: &[String]) -> Option<()> {
     let main = format!("{} {}", script("")?, command_line(extra));
     shell.scope.cwd = file.parent()?.into();
     shell.once_at_a_time(format!("{} {name}", file.display()), |shell| {
-        [script("pre"), Some(&main), script("post")].into_iter().flatten().for_each(|line| _ = shell.run_line(line));
+        [script("pre"), Some(&main), script("post")]
+            .into_iter()
+            .flatten()
+            .for_each(|line| _ = shell.run_line(line));
     });
     Some(())
 }

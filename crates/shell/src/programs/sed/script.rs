@@ -23,7 +23,12 @@ enum Address {
 }
 
 enum Action {
-    Substitute { wanted: Regex, replacement: String, limit: usize, prints: bool },
+    Substitute {
+        wanted: Regex,
+        replacement: String,
+        limit: usize,
+        prints: bool,
+    },
     Delete,
     Print,
     Append(String),
@@ -57,11 +62,20 @@ impl Script {
                     continue;
                 }
                 match &command.action {
-                    Action::Substitute { wanted, replacement, limit, prints } if wanted.is_match(current) => {
+                    Action::Substitute {
+                        wanted,
+                        replacement,
+                        limit,
+                        prints,
+                    } if wanted.is_match(current) => {
                         let copies = replacement.matches(['&', '\\']).count();
                         let fill = |found: &Captures| {
                             work = work.saturating_add(replacement.len() + copies * found[0].len());
-                            if work > MAX_WORK { String::new() } else { fill(replacement, found) }
+                            if work > MAX_WORK {
+                                String::new()
+                            } else {
+                                fill(replacement, found)
+                            }
                         };
                         *current = wanted.replacen(current, *limit, fill).into();
                         output.extend([current, "\n"].into_iter().filter(|_| *prints));
@@ -76,7 +90,9 @@ impl Script {
                         line = None;
                     }
                 }
-                if work > MAX_WORK || output.len() + line.as_ref().map_or(0, String::len) > limits::TEXT_BYTES {
+                if work > MAX_WORK
+                    || output.len() + line.as_ref().map_or(0, String::len) > limits::TEXT_BYTES
+                {
                     return None;
                 }
             }
@@ -94,10 +110,20 @@ impl Script {
                 return Some(commands);
             }
             let first = self.address(&mut rest)?;
-            let last = if take(&mut rest, ',') { Some(self.address(&mut rest)??) } else { None };
+            let last = if take(&mut rest, ',') {
+                Some(self.address(&mut rest)??)
+            } else {
+                None
+            };
             rest = rest.trim_start();
             let is_negated = take(&mut rest, '!');
-            commands.push(Command { first, last, is_negated, is_in_range: false, action: self.action(&mut rest)? });
+            commands.push(Command {
+                first,
+                last,
+                is_negated,
+                is_in_range: false,
+                action: self.action(&mut rest)?,
+            });
         }
     }
 
@@ -107,11 +133,23 @@ impl Script {
             return Some(Some(Address::Last));
         }
         if take(rest, '/') {
-            return Some(Some(Address::Matching(regex::compile(&delimited(rest, '/')?, self.dialect, false)?)));
+            return Some(Some(Address::Matching(regex::compile(
+                &delimited(rest, '/')?,
+                self.dialect,
+                false,
+            )?)));
         }
-        let (digits, after) = rest.split_at(rest.find(|digit: char| !digit.is_ascii_digit()).unwrap_or(rest.len()));
+        let (digits, after) = rest.split_at(
+            rest.find(|digit: char| !digit.is_ascii_digit())
+                .unwrap_or(rest.len()),
+        );
         *rest = after;
-        Some(digits.parse().ok().map(|line: usize| Address::Line(line.max(1))))
+        Some(
+            digits
+                .parse()
+                .ok()
+                .map(|line: usize| Address::Line(line.max(1))),
+        )
     }
 
     fn action(&self, rest: &mut &str) -> Option<Action> {
@@ -123,10 +161,14 @@ impl Script {
             'c' => Action::Change(text_argument(rest)),
             's' => {
                 let delimiter = next(rest)?;
-                let (wanted, replacement) = (delimited(rest, delimiter)?, delimited(rest, delimiter)?);
+                let (wanted, replacement) =
+                    (delimited(rest, delimiter)?, delimited(rest, delimiter)?);
                 let (flags, after) = rest.split_at(rest.find([';', '\n']).unwrap_or(rest.len()));
                 *rest = after;
-                flags.chars().all(|flag| "gpiI ".contains(flag)).then_some(())?;
+                flags
+                    .chars()
+                    .all(|flag| "gpiI ".contains(flag))
+                    .then_some(())?;
                 let wanted = regex::compile(&wanted, self.dialect, flags.contains(['i', 'I']))?;
                 Action::Substitute {
                     wanted,
@@ -186,7 +228,11 @@ fn text_argument(rest: &mut &str) -> String {
     }
     let mut text = String::new();
     while let Some(letter) = next(rest).filter(|letter| *letter != '\n') {
-        text.extend(if letter == '\\' { next(rest).map(escaped) } else { Some(letter) });
+        text.extend(if letter == '\\' {
+            next(rest).map(escaped)
+        } else {
+            Some(letter)
+        });
     }
     text
 }
@@ -195,7 +241,13 @@ fn fill(mut replacement: &str, found: &Captures) -> String {
     let group = |index: u32| found.get(index as usize).map_or("", |group| group.as_str());
     let mut text = String::new();
     while let Some(letter) = next(&mut replacement) {
-        match (letter, replacement.chars().next().and_then(|digit| digit.to_digit(10))) {
+        match (
+            letter,
+            replacement
+                .chars()
+                .next()
+                .and_then(|digit| digit.to_digit(10)),
+        ) {
             ('&', _) => text += group(0),
             ('\\', Some(index)) => text += next(&mut replacement).map_or("", |_| group(index)),
             ('\\', None) => text.extend(next(&mut replacement).map(escaped)),

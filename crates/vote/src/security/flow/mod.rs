@@ -27,7 +27,9 @@ const MAX_DEPTH: usize = 120;
 const ENTRY_NAMES: &str = "Name name filename fileName entryName path";
 
 pub fn find(dialect: Dialect, text: &str) -> Vec<Found> {
-    let Some(tree) = dialect.parse(text) else { return Vec::new() };
+    let Some(tree) = dialect.parse(text) else {
+        return Vec::new();
+    };
     let mut flow = Flow {
         dialect,
         text,
@@ -70,7 +72,10 @@ pub struct Flow<'a> {
 
 impl<'a> Flow<'a> {
     pub fn report(&mut self, flaw: Flaw, weight: Weight, node: Node) {
-        self.found.push(Spot { kind: (flaw, weight), span: node.byte_range() });
+        self.found.push(Spot {
+            kind: (flaw, weight),
+            span: node.byte_range(),
+        });
     }
 
     pub fn source(&self, node: Node) -> &'a str {
@@ -113,20 +118,35 @@ impl<'a> Flow<'a> {
             }
             Syntax::Index(object, key) => return self.index(object, key),
             Syntax::Call { callee, arguments } => return self.call(node, callee, arguments),
-            Syntax::Binary(left, operator, right) => return self.binary(node, left, operator, right),
-            Syntax::Assign { target, value, adds } => return self.assign(node, target, value, adds),
+            Syntax::Binary(left, operator, right) => {
+                return self.binary(node, left, operator, right);
+            }
+            Syntax::Assign {
+                target,
+                value,
+                adds,
+            } => return self.assign(node, target, value, adds),
             Syntax::Pair(key, value) => return self.pair(node, key, value),
             Syntax::Collection(items) => return self.collection(items),
             Syntax::Built(item) => {
-                parts(node).into_iter().skip(1).for_each(|clause| drop(self.evaluate(clause)));
+                parts(node)
+                    .into_iter()
+                    .skip(1)
+                    .for_each(|clause| drop(self.evaluate(clause)));
                 return Value::collection([(String::new(), self.evaluate(item))]);
             }
             Syntax::Choice(test) => return self.choice(node, test),
-            Syntax::Loop { target, items, body } => self.each(target, items, body),
+            Syntax::Loop {
+                target,
+                items,
+                body,
+            } => self.each(target, items, body),
             Syntax::Branch => self.branch(node),
             Syntax::Switch(subject) => self.switch(node, subject),
             Syntax::Function => self.function(node),
-            Syntax::Return => parts(node).into_iter().for_each(|value| self.returned(value)),
+            Syntax::Return => parts(node)
+                .into_iter()
+                .for_each(|value| self.returned(value)),
             Syntax::Throw => self.as_message(|flow| flow.evaluate_parts(node)),
             Syntax::Import => {
                 for (local, name) in imports(node, self.text) {
@@ -140,7 +160,9 @@ impl<'a> Flow<'a> {
     }
 
     fn evaluate_parts(&mut self, node: Node<'a>) {
-        parts(node).into_iter().for_each(|part| drop(self.evaluate(part)));
+        parts(node)
+            .into_iter()
+            .for_each(|part| drop(self.evaluate(part)));
     }
 
     fn as_message<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
@@ -178,7 +200,9 @@ impl<'a> Flow<'a> {
         } else if let Some(item) = object.item(field) {
             item
         } else {
-            let is_file_name = field == "name" && self.dialect == Dialect::Python && object.name.ends_with("Path()");
+            let is_file_name = field == "name"
+                && self.dialect == Dialect::Python
+                && object.name.ends_with("Path()");
             part_of(object, field).changed(|taint| match taint.origin {
                 _ if is_file_name => taint.safe_for = taint.safe_for.and(Sinks::of(&[Flaw::Path])),
                 // An object that the caller passes is as often its own settings as someone's input.
@@ -218,7 +242,11 @@ impl<'a> Flow<'a> {
     }
 
     fn collection(&mut self, items: Node<'a>) -> Value {
-        Value::collection(parts(items).into_iter().map(|item| (self.key_of(item).into(), self.evaluate(item))))
+        Value::collection(
+            parts(items)
+                .into_iter()
+                .map(|item| (self.key_of(item).into(), self.evaluate(item))),
+        )
     }
 
     fn key_of(&self, item: Node<'a>) -> &'a str {
@@ -242,7 +270,9 @@ impl<'a> Flow<'a> {
     fn bind(&mut self, target: Node<'a>, value: Value) {
         let name = self.source(target);
         match classify(target, self.text) {
-            _ if target.kind() == "shorthand_property_identifier_pattern" => self.store(target, name, value),
+            _ if target.kind() == "shorthand_property_identifier_pattern" => {
+                self.store(target, name, value)
+            }
             Syntax::Name => self.store(target, name, value),
             Syntax::Member(object, field) => {
                 self.named_sink(target, name, &value);
@@ -253,7 +283,10 @@ impl<'a> Flow<'a> {
             Syntax::Same(inner) => self.bind(inner, value),
             _ if target.kind() == "object_pattern" => {
                 for part in parts(target) {
-                    let key = part.child_by_field_name("key").or(part.child_by_field_name("left")).unwrap_or(part);
+                    let key = part
+                        .child_by_field_name("key")
+                        .or(part.child_by_field_name("left"))
+                        .unwrap_or(part);
                     let member = self.member(part, &value, self.source(key));
                     self.bind(part.child_by_field_name("value").unwrap_or(key), member);
                 }
@@ -261,9 +294,19 @@ impl<'a> Flow<'a> {
             _ => {
                 let (targets, listed) = (parts(target), value.listed().collect::<Vec<_>>());
                 for (index, part) in targets.iter().enumerate() {
-                    let item = listed.get(index).filter(|_| listed.len() == targets.len()).unwrap_or(&value);
+                    let item = listed
+                        .get(index)
+                        .filter(|_| listed.len() == targets.len())
+                        .unwrap_or(&value);
                     let is_status = listed_status(self.source(*part));
-                    self.bind(*part, if is_status { Value::harmless() } else { item.clone() });
+                    self.bind(
+                        *part,
+                        if is_status {
+                            Value::harmless()
+                        } else {
+                            item.clone()
+                        },
+                    );
                 }
             }
         }
@@ -275,8 +318,14 @@ impl<'a> Flow<'a> {
         self.setting(target, label, &value);
         let value = match self.variable(name) {
             // The branch may not be taken, and then the old value stays.
-            Some(old) if self.branches > 0 && value.is_constant() && old.origin() > Origin::Harmless => old.clone(),
-            _ if is_constant_name(label) && value.origin() == Origin::Unknown => Value::harmless().named(&value.name),
+            Some(old)
+                if self.branches > 0 && value.is_constant() && old.origin() > Origin::Harmless =>
+            {
+                old.clone()
+            }
+            _ if is_constant_name(label) && value.origin() == Origin::Unknown => {
+                Value::harmless().named(&value.name)
+            }
             _ => value.changed(|taint| {
                 if taint.root.is_empty() {
                     taint.root = name.into();
@@ -292,7 +341,9 @@ impl<'a> Flow<'a> {
         self.setting(target, label, &value);
         self.stored_item(target, object, &key_value, &value);
         if let Some(mut collection) = self.variable(self.source(object)).cloned() {
-            collection.items.retain(|(key, _)| key != label || label.is_empty());
+            collection
+                .items
+                .retain(|(key, _)| key != label || label.is_empty());
             collection.push(label.into(), value);
             self.set(self.source(object), collection);
         }

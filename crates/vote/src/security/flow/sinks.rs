@@ -6,7 +6,9 @@ use super::calls::printed;
 use super::{Call, Flow};
 use crate::security::Weight::{self, Doubtful, NeedsRevision, Reject};
 use crate::security::flaw::Flaw;
-use crate::security::shapes::{is_command, is_html, is_in_host, is_ldap, is_sql, is_sql_value, is_xpath};
+use crate::security::shapes::{
+    is_command, is_html, is_in_host, is_ldap, is_sql, is_sql_value, is_xpath,
+};
 use crate::security::syntax::Dialect;
 use crate::security::tables::{EVERY, Role};
 use crate::security::value::{HOLE, Origin, Taint, Value};
@@ -18,8 +20,10 @@ const PATH_METHODS: &str = "read_text read_bytes write_text write_bytes unlink o
 /// Words in a name that say that it holds a piece of SQL, and no value.
 const SQL_PARTS: &str = "sql query clause placeholder placeholders marks column col expr";
 /// Words in a parameter's name that say that the caller means it to be a place or a piece of markup.
-const TRUSTED_PLACES: &str = "dir directory folder root base prefix ext extension suffix version port";
-const TRUSTED_MARKUP: &str = "html markup svg attrs attributes tag css style class cls children inner rendered";
+const TRUSTED_PLACES: &str =
+    "dir directory folder root base prefix ext extension suffix version port";
+const TRUSTED_MARKUP: &str =
+    "html markup svg attrs attributes tag css style class cls children inner rendered";
 
 /// Where in a value an unknown part stands.
 struct Place<'v> {
@@ -51,16 +55,28 @@ impl<'a> Flow<'a> {
             _ if is_xpath(&shape) => Flaw::XPath,
             _ if is_ldap(&shape) => Flaw::Ldap,
             _ if shape.contains(&format!("://{HOLE}.")) => {
-                return self.judge(Flaw::Url, node, value, |place| place.before.ends_with("://"));
+                return self.judge(Flaw::Url, node, value, |place| {
+                    place.before.ends_with("://")
+                });
             }
-            _ if contains_any(&shape, "Location: Set-Cookie: Content-Type: Content-Disposition: HTTP/1.") => {
+            _ if contains_any(
+                &shape,
+                "Location: Set-Cookie: Content-Type: Content-Disposition: HTTP/1.",
+            ) =>
+            {
                 Flaw::Header
             }
             _ if is_log_line() && self.function.is_entry => {
-                return self
-                    .judge(Flaw::Log, node, value, |place| !mentions(&place.taint.root, "time timestamp date level"));
+                return self.judge(Flaw::Log, node, value, |place| {
+                    !mentions(&place.taint.root, "time timestamp date level")
+                });
             }
-            _ if is_command(&shape) && mentions(self.assigning, "cmd command") && shape.contains(" -") => Flaw::Shell,
+            _ if is_command(&shape)
+                && mentions(self.assigning, "cmd command")
+                && shape.contains(" -") =>
+            {
+                Flaw::Shell
+            }
             _ => return,
         };
         self.sink(sink, node, value);
@@ -68,28 +84,48 @@ impl<'a> Flow<'a> {
 
     pub(super) fn reached(&mut self, call: &Call<'a>, object: Option<Node<'a>>) {
         for role in &call.roles {
-            let Role::Sink(sink, position) = *role else { continue };
-            let values =
-                if position == EVERY { &call.arguments[..] } else { std::slice::from_ref(call.argument(position)) };
+            let Role::Sink(sink, position) = *role else {
+                continue;
+            };
+            let values = if position == EVERY {
+                &call.arguments[..]
+            } else {
+                std::slice::from_ref(call.argument(position))
+            };
             match sink {
                 Flaw::Log => self.logged(call),
                 _ if self.is_defused(sink, call) => {}
-                _ => values.iter().for_each(|value| self.sink(sink, call.node, value)),
+                _ => values
+                    .iter()
+                    .for_each(|value| self.sink(sink, call.node, value)),
             }
         }
         let own = last(&call.name);
         if names(PROCESSES, &call.name) {
             self.process(call);
-        } else if let Some(object) = object.filter(|_| listed("update setdefault set append", own)) {
-            call.arguments.last().into_iter().for_each(|value| self.put_in_headers(call.node, object, value));
+        } else if let Some(object) = object.filter(|_| listed("update setdefault set append", own))
+        {
+            call.arguments
+                .last()
+                .into_iter()
+                .for_each(|value| self.put_in_headers(call.node, object, value));
         } else if object.is_some() && listed(PATH_METHODS, own) && call.receiver.pieces.len() > 1 {
             self.sink(Flaw::Path, call.node, &call.receiver);
         } else if call.argument(0).name == "response"
-            && names("fmt.Fprintf fmt.Fprint fmt.Fprintln io.WriteString", &call.name)
+            && names(
+                "fmt.Fprintf fmt.Fprint fmt.Fprintln io.WriteString",
+                &call.name,
+            )
         {
-            let values = if own == "Fprintf" { vec![printed(call, 1)] } else { call.arguments[1..].to_vec() };
+            let values = if own == "Fprintf" {
+                vec![printed(call, 1)]
+            } else {
+                call.arguments[1..].to_vec()
+            };
             if !self.is_defused(Flaw::Markup, call) {
-                values.iter().for_each(|value| self.sink(Flaw::Markup, call.node, value));
+                values
+                    .iter()
+                    .for_each(|value| self.sink(Flaw::Markup, call.node, value));
             }
         } else if mentions(own, "ssh shell cmd cli command execute run")
             && !mentions(own, "error exception")
@@ -107,18 +143,30 @@ impl<'a> Flow<'a> {
     fn is_defused(&self, sink: Flaw, call: &Call) -> bool {
         let (source, first) = (self.source(call.node), call.argument(0));
         match sink {
-            Flaw::Path => call.option("root").is_some() || (last(&call.name) == "save" && first.pieces.len() < 2),
+            Flaw::Path => {
+                call.option("root").is_some()
+                    || (last(&call.name) == "save" && first.pieces.len() < 2)
+            }
             Flaw::Markup => {
                 !first.items.is_empty()
                     || (call.name == "self.write" && first.origin() != Origin::Request)
                     || contains_any(self.function.text.as_str(), "text/plain application/json")
             }
-            Flaw::Xml => call.name.contains("defused") || call.arguments.len() > 1 || source.contains("parser="),
+            Flaw::Xml => {
+                call.name.contains("defused")
+                    || call.arguments.len() > 1
+                    || source.contains("parser=")
+            }
             Flaw::NoSql => {
                 contains_any(source, "$eq where:")
-                    || (self.dialect == Dialect::Python && !mentions(self.function.text.as_str(), "json"))
+                    || (self.dialect == Dialect::Python
+                        && !mentions(self.function.text.as_str(), "json"))
             }
-            Flaw::Sql => !first.items.is_empty() || is_command(&first.shape()) || first.shape().starts_with('<'),
+            Flaw::Sql => {
+                !first.items.is_empty()
+                    || is_command(&first.shape())
+                    || first.shape().starts_with('<')
+            }
             Flaw::Deserialization => contains_any(self.function.text.as_str(), "compare_digest"),
             _ => false,
         }
@@ -130,7 +178,11 @@ impl<'a> Flow<'a> {
         }
         let is_logger = self.function.is_entry && mentions(&self.function.name, "log");
         let is_format = call.argument(0).shape().contains('%');
-        let values = if is_format { vec![printed(call, 0)] } else { call.arguments.clone() };
+        let values = if is_format {
+            vec![printed(call, 0)]
+        } else {
+            call.arguments.clone()
+        };
         for value in values.iter().filter(|value| value.items.is_empty()) {
             self.judge(Flaw::Log, call.node, value, |place| {
                 place.taint.origin == Origin::Request
@@ -139,26 +191,45 @@ impl<'a> Flow<'a> {
                         && !mentions(&place.taint.root, "id file path"))
                     || (is_logger && place.is_spliced)
             });
-            if value.taints().any(|taint| !taint.is_derived && is_password(last(&taint.root))) {
+            if value
+                .taints()
+                .any(|taint| !taint.is_derived && is_password(last(&taint.root)))
+            {
                 self.report(Flaw::LoggedSecret, NeedsRevision, call.node);
             }
         }
     }
 
     fn process(&mut self, call: &Call<'a>) {
-        let listed_values =
-            |value: &Value| if value.items.is_empty() { vec![value.clone()] } else { value.listed().collect() };
-        let given = if self.dialect == Dialect::Python { vec![call.given(0, "args")] } else { call.arguments.clone() };
+        let listed_values = |value: &Value| {
+            if value.items.is_empty() {
+                vec![value.clone()]
+            } else {
+                value.listed().collect()
+            }
+        };
+        let given = if self.dialect == Dialect::Python {
+            vec![call.given(0, "args")]
+        } else {
+            call.arguments.clone()
+        };
         let skipped = usize::from(call.name.ends_with("Context"));
         let words: Vec<Value> = given.iter().skip(skipped).flat_map(listed_values).collect();
         let is_shell = |word: &Value| {
-            listed("sh bash zsh cmd cmd.exe powershell", word.shape().rsplit('/').next().unwrap_or_default())
+            listed(
+                "sh bash zsh cmd cmd.exe powershell",
+                word.shape().rsplit('/').next().unwrap_or_default(),
+            )
         };
         match &words[..] {
-            [shell, flag, script, ..] if is_shell(shell) && listed("-c -lc /c /C -Command", &flag.shape()) => {
+            [shell, flag, script, ..]
+                if is_shell(shell) && listed("-c -lc /c /C -Command", &flag.shape()) =>
+            {
                 self.sink(Flaw::Shell, call.node, script)
             }
-            _ if call.is_on("shell") => words.iter().for_each(|word| self.sink(Flaw::Shell, call.node, word)),
+            _ if call.is_on("shell") => words
+                .iter()
+                .for_each(|word| self.sink(Flaw::Shell, call.node, word)),
             [program, ..] => self.judge(Flaw::Shell, call.node, program, |place| {
                 place.taint.origin == Origin::Request && place.before.is_empty()
             }),
@@ -171,8 +242,18 @@ impl<'a> Flow<'a> {
         let sink = match last(name) {
             "innerHTML" | "outerHTML" | "__html" => Flaw::Markup,
             "$where" => Flaw::Code,
-            _ if name.ends_with("location.href") || name == "window.location" || name == "Location" => Flaw::Redirect,
-            _ if ["Content-", "Set-Cookie", "X-"].iter().any(|start| name.starts_with(start)) => Flaw::Header,
+            _ if name.ends_with("location.href")
+                || name == "window.location"
+                || name == "Location" =>
+            {
+                Flaw::Redirect
+            }
+            _ if ["Content-", "Set-Cookie", "X-"]
+                .iter()
+                .any(|start| name.starts_with(start)) =>
+            {
+                Flaw::Header
+            }
             _ => return,
         };
         self.sink(sink, node, value);
@@ -185,7 +266,13 @@ impl<'a> Flow<'a> {
     }
 
     /// `object[key] = value`.
-    pub(super) fn stored_item(&mut self, target: Node<'a>, object: Node<'a>, key: &Value, value: &Value) {
+    pub(super) fn stored_item(
+        &mut self,
+        target: Node<'a>,
+        object: Node<'a>,
+        key: &Value,
+        value: &Value,
+    ) {
         let holder = self.source(object);
         if key.constant() == Some("Location") {
             self.sink(Flaw::Redirect, target, value);
@@ -196,9 +283,9 @@ impl<'a> Flow<'a> {
         self.put_in_headers(target, object, value);
         self.named_sink(target, &key.shape(), value);
         if self.dialect.is_javascript() && !key.is_constant() {
-            let is_unchecked = key
-                .taints()
-                .any(|taint| taint.origin >= Origin::Parameter && !self.is_checked(&taint.root, Flaw::Code));
+            let is_unchecked = key.taints().any(|taint| {
+                taint.origin >= Origin::Parameter && !self.is_checked(&taint.root, Flaw::Code)
+            });
             self.keyed_write(target, holder, is_unchecked);
         }
     }
@@ -219,7 +306,11 @@ impl<'a> Flow<'a> {
         {
             self.sink(Flaw::Markup, node, &value);
         }
-        if self.function.is_entry && ["http://", "https://"].iter().any(|scheme| value.shape().starts_with(scheme)) {
+        if self.function.is_entry
+            && ["http://", "https://"]
+                .iter()
+                .any(|scheme| value.shape().starts_with(scheme))
+        {
             self.judge(Flaw::Url, node, &value, |place| {
                 place.taint.origin == Origin::Parameter && !is_in_host(place.before)
             });
@@ -234,27 +325,48 @@ impl<'a> Flow<'a> {
     }
 
     /// Reports the worst unchecked part of `value` that `counts`.
-    fn judge(&mut self, sink: Flaw, node: Node<'a>, value: &Value, counts: impl Fn(&Place) -> bool) {
+    fn judge(
+        &mut self,
+        sink: Flaw,
+        node: Node<'a>,
+        value: &Value,
+        counts: impl Fn(&Place) -> bool,
+    ) {
         let shape = value.shape();
-        let befores = shape.match_indices(HOLE).map(|(at, _)| &shape[..at]).chain(std::iter::repeat(""));
+        let befores = shape
+            .match_indices(HOLE)
+            .map(|(at, _)| &shape[..at])
+            .chain(std::iter::repeat(""));
         let places = value.taints().zip(befores).map(|(taint, before)| Place {
             taint,
             before,
             is_spliced: value.pieces.len() > 1,
         });
-        let is_open = |place: &Place| !place.taint.safe_for.has(sink) && !self.is_checked(&place.taint.root, sink);
+        let is_open = |place: &Place| {
+            !place.taint.safe_for.has(sink) && !self.is_checked(&place.taint.root, sink)
+        };
         let weighed = places
             .filter(|place| counts(place) && is_open(place))
             .filter_map(|place| Some((self.weigh(sink, &place)?, place.taint)));
-        let Some((weight, taint)) = weighed.max_by_key(|(weight, _)| *weight) else { return };
-        let flaw = if taint.origin == Origin::Archive { Flaw::Archive } else { sink };
+        let Some((weight, taint)) = weighed.max_by_key(|(weight, _)| *weight) else {
+            return;
+        };
+        let flaw = if taint.origin == Origin::Archive {
+            Flaw::Archive
+        } else {
+            sink
+        };
         if taint.root.is_empty() || self.reported.insert((sink, taint.root.clone())) {
             self.report(flaw, weight, node);
         }
     }
 
     fn weigh(&self, sink: Flaw, place: &Place) -> Option<Weight> {
-        let Place { taint, before, is_spliced } = *place;
+        let Place {
+            taint,
+            before,
+            is_spliced,
+        } = *place;
         match (taint.origin, sink) {
             // What came in a header or in the request line holds no line break.
             (Origin::Request, Flaw::Log | Flaw::Header)
@@ -268,15 +380,25 @@ impl<'a> Flow<'a> {
             (Origin::Request, Flaw::NoSql | Flaw::Xml) => Some(NeedsRevision),
             (Origin::Request, _) => Some(Reject),
             (Origin::Archive, Flaw::Path) => Some(NeedsRevision),
-            (Origin::Parameter, _) => self.is_parameter_unsafe(sink, place).then_some(NeedsRevision),
+            (Origin::Parameter, _) => self
+                .is_parameter_unsafe(sink, place)
+                .then_some(NeedsRevision),
             (Origin::Unknown, Flaw::Sql) if is_spliced && is_sql_value(before) => {
-                Some(if mentions(&taint.root, SQL_PARTS) { Doubtful } else { NeedsRevision })
+                Some(if mentions(&taint.root, SQL_PARTS) {
+                    Doubtful
+                } else {
+                    NeedsRevision
+                })
             }
             // A program's top level works on its own values.
             (Origin::Unknown, Flaw::Shell | Flaw::Deserialization)
                 if (is_spliced && !before.is_empty()) || sink != Flaw::Shell =>
             {
-                Some(if self.function.text.is_empty() { Doubtful } else { NeedsRevision })
+                Some(if self.function.text.is_empty() {
+                    Doubtful
+                } else {
+                    NeedsRevision
+                })
             }
             _ => None,
         }
@@ -284,7 +406,11 @@ impl<'a> Flow<'a> {
 
     /// A parameter that is the whole query, path or address is the caller's business. One that is spliced in is not.
     fn is_parameter_unsafe(&self, sink: Flaw, place: &Place) -> bool {
-        let Place { taint, before, is_spliced } = *place;
+        let Place {
+            taint,
+            before,
+            is_spliced,
+        } = *place;
         let (name, is_entry) = (taint.root.as_str(), self.function.is_entry);
         let is_foreign = mentions(name, "untrusted unsafe")
             || (mentions(name, "user") && mentions(name, "input path url file provided supplied"));
@@ -297,10 +423,14 @@ impl<'a> Flow<'a> {
             // Current parsers load no external entities by default.
             Flaw::Xml => is_foreign,
             Flaw::Path if is_entry && before.ends_with('/') && !before.contains(HOLE) => true,
-            Flaw::Path => is_foreign || (before.contains(['/', HOLE]) && !mentions(name, TRUSTED_PLACES)),
+            Flaw::Path => {
+                is_foreign || (before.contains(['/', HOLE]) && !mentions(name, TRUSTED_PLACES))
+            }
             Flaw::Url => {
                 is_foreign
-                    || (!before.is_empty() && !mentions(name, TRUSTED_PLACES) && (is_entry || is_in_host(before)))
+                    || (!before.is_empty()
+                        && !mentions(name, TRUSTED_PLACES)
+                        && (is_entry || is_in_host(before)))
             }
             Flaw::Markup => is_foreign || (is_spliced && !mentions(name, TRUSTED_MARKUP)),
             Flaw::Header => is_entry && !mentions(name, "token key auth authorization"),
@@ -311,5 +441,6 @@ impl<'a> Flow<'a> {
 }
 
 fn is_password(name: &str) -> bool {
-    gateward_model::mask::is_secret_name(name) && !mentions(name, "token credential credentials has is")
+    gateward_model::mask::is_secret_name(name)
+        && !mentions(name, "token credential credentials has is")
 }

@@ -16,16 +16,28 @@ impl<'a> Flow<'a> {
         let mut whole = Value::text("");
         for part in parts(node) {
             let value = self.evaluate(part);
-            whole = whole.then(if self.source(part).ends_with("!r}") { escaped(value, QUOTED) } else { value });
+            whole = whole.then(if self.source(part).ends_with("!r}") {
+                escaped(value, QUOTED)
+            } else {
+                value
+            });
         }
         if whole.pieces.len() > 1 {
-            whole.pieces.retain(|piece| *piece != Piece::Text(String::new()));
+            whole
+                .pieces
+                .retain(|piece| *piece != Piece::Text(String::new()));
         }
         self.spliced(node, &whole);
         whole
     }
 
-    pub(super) fn binary(&mut self, node: Node<'a>, left: Node<'a>, operator: &str, right: Node<'a>) -> Value {
+    pub(super) fn binary(
+        &mut self,
+        node: Node<'a>,
+        left: Node<'a>,
+        operator: &str,
+        right: Node<'a>,
+    ) -> Value {
         if operator == "+" {
             return self.sum(node);
         }
@@ -44,8 +56,12 @@ impl<'a> Flow<'a> {
             }
             "/" if is_python => joined_path([left_value, right_value]).named("Path()"),
             "or" | "||" | "??" | "and" | "&&" => left_value.or(right_value),
-            "*" if left_value.is_constant() && left_value.shape().parse::<f64>().is_err() => left_value,
-            "|" if left_value.is_constant() && right_value.is_constant() => left_value.or(right_value),
+            "*" if left_value.is_constant() && left_value.shape().parse::<f64>().is_err() => {
+                left_value
+            }
+            "|" if left_value.is_constant() && right_value.is_constant() => {
+                left_value.or(right_value)
+            }
             _ => {
                 self.compared(node, (left, &left_value), operator, (right, &right_value));
                 Value::harmless()
@@ -79,9 +95,17 @@ pub fn escaped(value: Value, sinks: Sinks) -> Value {
 }
 
 pub fn joined_path(parts: impl IntoIterator<Item = Value>) -> Value {
-    let parts = parts.into_iter().map(|part| if part.items.is_empty() { part } else { part.any_part() });
+    let parts = parts.into_iter().map(|part| {
+        if part.items.is_empty() {
+            part
+        } else {
+            part.any_part()
+        }
+    });
     let joined = parts.reduce(|path, part| path.then(Value::text("/")).then(part));
-    joined.unwrap_or_default().changed(|taint| taint.is_normal = false)
+    joined
+        .unwrap_or_default()
+        .changed(|taint| taint.is_normal = false)
 }
 
 /// `template` with `values` in the places that start with `mark`, which is `%` or `{`. `named` has those with names.
@@ -105,7 +129,9 @@ pub fn formatted(template: &Value, mark: char, values: &[Value], named: &Value) 
                 Ok(position) => values.get(position).cloned(),
                 Err(_) => named.item(key),
             };
-            let value = value.or_else(|| values.last().map(Value::any_part)).unwrap_or_else(|| named.any_part());
+            let value = value
+                .or_else(|| values.last().map(Value::any_part))
+                .unwrap_or_else(|| named.any_part());
             whole = whole.then(match verb {
                 'd' | 'i' | 'f' | 'x' | 't' => escaped(value.any_part(), Sinks::ALL),
                 'r' | 'q' => escaped(value, QUOTED),
@@ -122,11 +148,20 @@ pub fn formatted(template: &Value, mark: char, values: &[Value], named: &Value) 
 fn place(mark: char, text: &str) -> Option<(&str, char, &str)> {
     if mark == '{' {
         let (inside, tail) = text.split_once('}').filter(|_| !text.starts_with('{'))?;
-        let verb = inside.contains([':', '!']).then(|| inside.chars().next_back()).flatten().unwrap_or('s');
+        let verb = inside
+            .contains([':', '!'])
+            .then(|| inside.chars().next_back())
+            .flatten()
+            .unwrap_or('s');
         return Some((inside.split([':', '!', '.', '[']).next()?, verb, tail));
     }
-    let (key, text) = text.strip_prefix('(').and_then(|named| named.split_once(')')).unwrap_or(("", text));
-    let mut letters = text.trim_start_matches(|flag: char| flag.is_ascii_digit() || "+-#.".contains(flag)).chars();
+    let (key, text) = text
+        .strip_prefix('(')
+        .and_then(|named| named.split_once(')'))
+        .unwrap_or(("", text));
+    let mut letters = text
+        .trim_start_matches(|flag: char| flag.is_ascii_digit() || "+-#.".contains(flag))
+        .chars();
     let verb = letters.next().filter(char::is_ascii_alphabetic)?;
     Some((key, verb, letters.as_str()))
 }

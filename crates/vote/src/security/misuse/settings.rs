@@ -21,7 +21,11 @@ const UNSAFE: &[(Flaw, &str, &str)] = &[
     ),
     (Flaw::TlsOff, "InsecureSkipVerify", ON),
     (Flaw::TlsOff, "verify_mode cert_reqs", "CERT_NONE"),
-    (Flaw::TlsOff, "_create_default_https_context", "_create_unverified_context"),
+    (
+        Flaw::TlsOff,
+        "_create_default_https_context",
+        "_create_unverified_context",
+    ),
     (
         Flaw::TlsOff,
         "MinVersion minVersion minimum_version secureProtocol",
@@ -31,7 +35,11 @@ const UNSAFE: &[(Flaw, &str, &str)] = &[
     (Flaw::Jwt, "algorithm alg", "none"),
     (Flaw::XmlEntities, "resolve_entities noent dtdload", ON),
     (Flaw::NoEscaping, "autoescape", OFF),
-    (Flaw::Cookie, "httponly httpOnly HttpOnly SESSION_COOKIE_SECURE SESSION_COOKIE_HTTPONLY", OFF),
+    (
+        Flaw::Cookie,
+        "httponly httpOnly HttpOnly SESSION_COOKIE_SECURE SESSION_COOKIE_HTTPONLY",
+        OFF,
+    ),
     (Flaw::Archive, "preservePaths", ON),
     (Flaw::CsrfOff, "WTF_CSRF_ENABLED", OFF),
 ];
@@ -40,17 +48,38 @@ impl<'a> Flow<'a> {
     pub(in crate::security) fn setting(&mut self, node: Node<'a>, name: &str, value: &Value) {
         let given = value.constant().unwrap_or(last(&value.name));
         let statement = || node.parent().map_or("", |parent| self.source(parent));
-        let around = || node.parent().and_then(|it| it.parent()).map_or("", |it| self.source(it));
+        let around = || {
+            node.parent()
+                .and_then(|it| it.parent())
+                .map_or("", |it| self.source(it))
+        };
         let flaw = match name {
-            "verify" if listed(OFF, given) && node.kind() == "keyword_argument" && around().contains("decode(") => {
+            "verify"
+                if listed(OFF, given)
+                    && node.kind() == "keyword_argument"
+                    && around().contains("decode(") =>
+            {
                 Some(Flaw::Jwt)
             }
-            "verify" if listed(OFF, given) && mentions(around(), "requests httpx session url get post client") => {
+            "verify"
+                if listed(OFF, given)
+                    && mentions(around(), "requests httpx session url get post client") =>
+            {
                 Some(Flaw::TlsOff)
             }
-            "secure" | "Secure" if listed(OFF, given) && mentions(around(), "cookie") => Some(Flaw::Cookie),
-            "algorithms" if value.listed().any(|it| it.shape().eq_ignore_ascii_case("none")) => Some(Flaw::Jwt),
-            "debug" | "DEBUG" if listed(ON, given) && statement().starts_with("app.") => Some(Flaw::Debug),
+            "secure" | "Secure" if listed(OFF, given) && mentions(around(), "cookie") => {
+                Some(Flaw::Cookie)
+            }
+            "algorithms"
+                if value
+                    .listed()
+                    .any(|it| it.shape().eq_ignore_ascii_case("none")) =>
+            {
+                Some(Flaw::Jwt)
+            }
+            "debug" | "DEBUG" if listed(ON, given) && statement().starts_with("app.") => {
+                Some(Flaw::Debug)
+            }
             _ if value.is_constant()
                 && given.len() > 2
                 && mentions(name, "salt")
@@ -61,8 +90,13 @@ impl<'a> Flow<'a> {
             {
                 Some(Flaw::FixedSalt)
             }
-            "mode" if self.dialect.is_javascript() && self.is_loose_mode(given, true, "") => Some(Flaw::Permissions),
-            _ => UNSAFE.iter().find(|(_, names, values)| listed(names, name) && listed(values, given)).map(|row| row.0),
+            "mode" if self.dialect.is_javascript() && self.is_loose_mode(given, true, "") => {
+                Some(Flaw::Permissions)
+            }
+            _ => UNSAFE
+                .iter()
+                .find(|(_, names, values)| listed(names, name) && listed(values, given))
+                .map(|row| row.0),
         };
         let is_about_tokens = || contains_any(self.text, "jwt JWT");
         if let Some(flaw) = flaw.filter(|flaw| *flaw != Flaw::Jwt || is_about_tokens()) {
@@ -85,10 +119,12 @@ impl<'a> Flow<'a> {
 
     fn secret_constant(&mut self, node: Node<'a>, name: &str, value: &Value) {
         // A copy of a named constant is reported where the constant is written.
-        let written =
-            value.constant().filter(|text| value.name.is_empty() || !text.is_empty() && value.name.ends_with("()"));
-        if let Some(weight) =
-            written.filter(|text| !listed("undefined", text)).and_then(|text| weight_of_constant(name, text))
+        let written = value
+            .constant()
+            .filter(|text| value.name.is_empty() || !text.is_empty() && value.name.ends_with("()"));
+        if let Some(weight) = written
+            .filter(|text| !listed("undefined", text))
+            .and_then(|text| weight_of_constant(name, text))
         {
             self.report(Flaw::Secret, weight, node);
         }

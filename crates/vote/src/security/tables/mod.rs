@@ -57,7 +57,8 @@ type Index = HashMap<&'static str, Vec<(&'static str, Role)>>;
 fn index(table: Table) -> Index {
     let mut index = Index::new();
     for (role, list) in table {
-        list.split(' ').for_each(|entry| index.entry(last(entry)).or_default().push((entry, *role)));
+        list.split(' ')
+            .for_each(|entry| index.entry(last(entry)).or_default().push((entry, *role)));
     }
     index
 }
@@ -71,5 +72,10 @@ pub fn roles(dialect: Dialect, name: &str) -> impl Iterator<Item = Role> {
         Dialect::Go => &GO,
         _ => &JAVASCRIPT,
     };
-    index.get(last(name)).into_iter().flatten().filter(move |(entry, _)| is_named(entry, name)).map(|(_, role)| *role)
+    index
+        .get(last(name))
+        .into_iter()
+        .flatten()
+        .filter(move |(entry, _)| is_named(entry, name))
+        .map(|(_, role)| *role)
 }

@@ -12,18 +12,28 @@ pub enum Token<'a> {
     Quote(&'a str, &'a str),
 }
 
-const LONG_MARKS: &[&str] = &["=>", "->", "==", "!=", "=~", "!~", "&&", "||", "//", ".=", "..", "<<", "<=", ">="];
+const LONG_MARKS: &[&str] = &[
+    "=>", "->", "==", "!=", "=~", "!~", "&&", "||", "//", ".=", "..", "<<", "<=", ">=",
+];
 
 pub fn tokens(source: &str) -> Vec<(Token<'_>, Range<usize>)> {
     let mut tokens: Vec<(Token, Range<usize>)> = Vec::new();
     let mut rest = source.trim_start();
     while !rest.is_empty() {
         if rest.starts_with('#') {
-            rest = rest.split_once('\n').map_or("", |(_, next)| next).trim_start();
+            rest = rest
+                .split_once('\n')
+                .map_or("", |(_, next)| next)
+                .trim_start();
             continue;
         }
-        let after_value =
-            matches!(tokens.last(), Some((Token::Variable(_) | Token::Quote(..) | Token::Mark(")" | "]"), _)));
+        let after_value = matches!(
+            tokens.last(),
+            Some((
+                Token::Variable(_) | Token::Quote(..) | Token::Mark(")" | "]"),
+                _
+            ))
+        );
         let (token, next) = token(rest, after_value);
         tokens.push((token, source.len() - rest.len()..source.len() - next.len()));
         rest = next.trim_start();
@@ -32,9 +42,11 @@ pub fn tokens(source: &str) -> Vec<(Token<'_>, Range<usize>)> {
 }
 
 pub fn name_length(text: &str) -> usize {
-    let mut rest = text.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '_');
+    let mut rest =
+        text.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '_');
     while let Some(next) = rest.strip_prefix("::").filter(|_| rest.len() < text.len()) {
-        rest = next.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '_');
+        rest =
+            next.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '_');
     }
     text.len() - rest.len()
 }
@@ -45,18 +57,33 @@ fn token(text: &str, after_value: bool) -> (Token<'_>, &str) {
         (Token::Quote(operator, inside), rest)
     };
     let (word, after_word) = text.split_at(name_length(text));
-    let is_quoting = after_word.starts_with(|next: char| next.is_ascii_punctuation() && !"=,;)}".contains(next));
-    let pattern = |rest: &'_ str| rest.len() - rest.trim_start_matches(|flag: char| flag.is_ascii_lowercase()).len();
+    let is_quoting =
+        after_word.starts_with(|next: char| next.is_ascii_punctuation() && !"=,;)}".contains(next));
+    let pattern = |rest: &'_ str| {
+        rest.len()
+            - rest
+                .trim_start_matches(|flag: char| flag.is_ascii_lowercase())
+                .len()
+    };
     match (word, text.as_bytes()[0]) {
         ("q" | "qq" | "qw" | "qx", _) if is_quoting => quote(word, after_word),
-        ("m" | "qr" | "s" | "tr" | "y", _) | ("", b'/') if if word.is_empty() { !after_value } else { is_quoting } => {
+        ("m" | "qr" | "s" | "tr" | "y", _) | ("", b'/')
+            if if word.is_empty() {
+                !after_value
+            } else {
+                is_quoting
+            } =>
+        {
             let mut rest = delimited(after_word).1;
             if matches!(word, "s" | "tr" | "y") && !rest.is_empty() {
                 // The closing mark also opens the replacement, unless the marks are brackets.
                 let reopened = &text[text.len() - rest.len() - 1..];
-                rest =
-                    delimited(if after_word.starts_with(['(', '[', '{', '<']) { rest.trim_start() } else { reopened })
-                        .1;
+                rest = delimited(if after_word.starts_with(['(', '[', '{', '<']) {
+                    rest.trim_start()
+                } else {
+                    reopened
+                })
+                .1;
             }
             (Token::Quote("m", ""), &rest[pattern(rest)..])
         }
@@ -69,10 +96,17 @@ fn token(text: &str, after_value: bool) -> (Token<'_>, &str) {
             (Token::Variable(variable), rest)
         }
         ("", first) => {
-            let is_long =
-                LONG_MARKS.iter().any(|mark| text.starts_with(mark)) || (first == b'$' && !text.starts_with("${"));
+            let is_long = LONG_MARKS.iter().any(|mark| text.starts_with(mark))
+                || (first == b'$' && !text.starts_with("${"));
             let (mark, rest) = text.split_at(text.ceil_char_boundary(if is_long { 2 } else { 1 }));
-            (if first == b'$' { Token::Variable(mark) } else { Token::Mark(mark) }, rest)
+            (
+                if first == b'$' {
+                    Token::Variable(mark)
+                } else {
+                    Token::Mark(mark)
+                },
+                rest,
+            )
         }
         _ => (Token::Word(word), after_word),
     }
@@ -80,8 +114,13 @@ fn token(text: &str, after_value: bool) -> (Token<'_>, &str) {
 
 /// What is inside the delimiter that `text` starts with, and what follows its end.
 fn delimited(text: &str) -> (&str, &str) {
-    let Some(open) = text.bytes().next().filter(u8::is_ascii) else { return ("", "") };
-    let close = b"([{<".iter().position(|&bracket| bracket == open).map_or(open, |index| b")]}>"[index]);
+    let Some(open) = text.bytes().next().filter(u8::is_ascii) else {
+        return ("", "");
+    };
+    let close = b"([{<"
+        .iter()
+        .position(|&bracket| bracket == open)
+        .map_or(open, |index| b")]}>"[index]);
     let (mut depth, mut escaped) = (1, false);
     for (at, byte) in text.bytes().enumerate().skip(1) {
         if !escaped && (byte == close || byte == open) {
