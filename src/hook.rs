@@ -5,7 +5,7 @@ mod payload;
 
 use gateward_hosts::{Decoded, Malformed, Reply};
 use gateward_model::Host;
-use gateward_project::{Places, Project};
+use gateward_observe::{Places, Project};
 
 use crate::watchdog;
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use gateward_code::Checks;
 use gateward_model::{Action, Call, Content, EffectKind, Replacement, mask};
-use gateward_shell::World;
+use gateward_effects::World;
 
 use crate::world::{Memory, PROJECT};
 
@@ -24,7 +24,7 @@ pub fn play(action: Action) {
         action,
     };
     mask::find(&call.summary());
-    for effect in gateward_shell::effects(&call, Path::new(PROJECT), &Memory) {
+    for effect in gateward_effects::effects(&call, Path::new(PROJECT), &Memory) {
         if let EffectKind::Write {
             path,
             content: Content::Text(text),

@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 use std::{env, fs};
 
 use gateward_model::{Action, Decision, Host, Verdict};
-use gateward_project::Places;
+use gateward_observe::Places;
 use gateward_record::replay;
 
 static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| match env::var("TARGET").as_deref() {

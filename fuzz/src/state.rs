@@ -8,10 +8,11 @@ use std::sync::LazyLock;
 use std::{env, fs};
 
 use gateward_model::Event;
-use gateward_project::log::Log;
-use gateward_project::settings::StoreSettings;
-use gateward_project::store::Store;
-use gateward_project::{Places, Project, delegation};
+use gateward_journal::log::Log;
+use gateward_settings::StoreSettings;
+use gateward_journal::store::Store;
+use gateward_observe::{Places, Project};
+use gateward_delegation::{team_files};
 use gateward_record::report::Report;
 use serde_json::{Value, json};
 use walkdir::WalkDir;
@@ -57,7 +58,7 @@ static SCENE: LazyLock<Scene> = LazyLock::new(|| {
             .success()
     );
     let project = Project::around(&root, Places::under(SCRATCH.clone()));
-    gateward_project::Settings::load(&project).unwrap();
+    gateward_settings::Settings::load(&project).unwrap();
     let events = conversation(&project);
     events
         .iter()

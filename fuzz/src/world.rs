@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs::Metadata;
 use std::path::Path;
 
-use gateward_shell::{FileKind, World};
+use gateward_model::{FileKind, World};
 
 pub const PROJECT: &str = "/home/dev/project";
 

@@ -9,7 +9,7 @@ mod voting;
 
 use clap::{Parser, Subcommand};
 use gateward_model::Host;
-use gateward_project::{Places, Project};
+use gateward_observe::{Places, Project};
 
 /// The process's exit code, or an error that is printed and exits with 2.
 type Outcome = anyhow::Result<u8>;

@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 
-use gateward_gate::delegation::focus::Lens;
-use gateward_gate::delegation::planning::{Order, PlanError, Planning};
-use gateward_gate::delegation::{Caller, Status, Task, constitution};
-use gateward_project::Settings;
+use gateward_delegation::focus::Lens;
+use gateward_delegation::planning::{Order, PlanError, Planning};
+use gateward_delegation::{Caller, Status, Task};
+use gateward_gate::constitution;
+use gateward_settings::Settings;
 use rmcp::handler::server::common::Extension;
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{CallToolResult, ContentBlock};

@@ -3,7 +3,7 @@
 mod delegation;
 mod voting;
 
-use gateward_gate::delegation::Caller;
+use gateward_delegation::Caller;
 use rmcp::handler::server::tool::{ToolCallContext, ToolRouter};
 use rmcp::model::{CallToolRequestParams, CallToolResponse};
 use rmcp::service::{RequestContext, ServerInitializeError};

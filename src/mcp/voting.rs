@@ -1,7 +1,7 @@
 //! The vote's MCP tools, with 0xray's names and arguments.
 
 use anyhow::Context;
-use gateward_project::{Project, read_text};
+use gateward_observe::{Project, read_text};
 use gateward_vote::{Kind, Options, Outcome, Panel, Proposal, ProposalOptions, Reviewer, Source};
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::CallToolResult;

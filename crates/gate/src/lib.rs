@@ -1,8 +1,8 @@
 //! Gateward's gate: the chain of rules that judges each tool call.
 
+pub mod approvals;
 mod chain;
-pub mod delegation;
-mod ownership;
+pub mod constitution;
 pub mod rules;
 mod variables;
 

@@ -6,9 +6,9 @@ use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
 use gateward_model::{Action, Call, Decision, Effect, EffectKind, Event, Host, Verdict, mask};
-use gateward_project::Project;
-use gateward_project::state::Stored;
-use gateward_shell::{FileKind, World};
+use gateward_model::{FileKind, World};
+use gateward_observe::Project;
+use gateward_observe::state::Stored;
 use serde::{Deserialize, Serialize};
 
 use crate::chain::pace::set_reading_text;
@@ -35,11 +35,11 @@ pub fn effects(event: &Event, call: &Call, project: &Project) -> Vec<Effect> {
         was_used: Cell::new(false),
         forgets: false,
     };
-    let mut effects = gateward_shell::effects(call, &event.cwd, &world);
+    let mut effects = gateward_effects::effects(call, &event.cwd, &world);
     // Most hosts start a new shell for each call, where `rm -rf "$OUT"/*` then reaches the root after all.
     if world.was_used.get() && !matches!(event.host, Host::Cursor | Host::Copilot | Host::Hermes) {
         world.forgets = true;
-        let mut without = gateward_shell::effects(call, &event.cwd, &world);
+        let mut without = gateward_effects::effects(call, &event.cwd, &world);
         without.retain(|effect| {
             matches!(
                 effect.kind,

@@ -13,6 +13,7 @@ mod secrets_file;
 pub mod team;
 pub mod text;
 mod verdict;
+mod world;
 
 pub use call::{Action, Call, Replacement, ScriptLanguage, Search, Spawn, Todo, TodoStatus};
 pub use effect::{Content, Effect, EffectKind, Manner};
@@ -23,3 +24,4 @@ pub use host::Host;
 pub use rule::RuleId;
 pub use secrets_file::{SecretsFile, is_secrets_file};
 pub use verdict::{Decision, Ruling, Verdict};
+pub use world::{FileKind, World};

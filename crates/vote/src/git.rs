@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::thread;
 
-use gateward_project::MAX_TEXT_BYTES;
+use gateward_observe::MAX_TEXT_BYTES;
 
 use crate::error::{Result, VoteError};
 

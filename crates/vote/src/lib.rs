@@ -23,7 +23,7 @@ mod threads;
 pub use ballot::{Ballot, Decision, Objection, Outcome, Severity, Vote};
 pub use change::{Change, Source, plain_text};
 pub use error::VoteError;
-pub use gateward_project::settings::vote::Reviewer;
+pub use gateward_settings::vote::Reviewer;
 pub use panel::{Options, Panel};
 pub use proposal::{Kind, Proposal, ProposalOptions, Proposals};
 pub use remote::{Endpoint, dynamo, is_loopback, variable};

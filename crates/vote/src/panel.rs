@@ -1,10 +1,11 @@
 //! Door A: the reviewers, their models, the lens and Dynamo, on one change.
 
+use gateward_delegation::team_files::{cards, lessons};
 use gateward_model::mask::mask;
 use gateward_model::team::{Card, Lesson};
-use gateward_project::delegation::{cards, lessons};
-use gateward_project::settings::vote::Reviewer;
-use gateward_project::{Project, Settings};
+use gateward_observe::Project;
+use gateward_settings::Settings;
+use gateward_settings::vote::Reviewer;
 
 use crate::ballot::{Ballot, Objection, Outcome, Severity, Vote};
 use crate::change::{Change, FileChange, Source};

@@ -1,8 +1,8 @@
 //! What recent votes in a project objected to, for door B to learn from.
 
 use gateward_model::Finding;
-use gateward_project::Project;
-use gateward_project::state::Stored;
+use gateward_observe::Project;
+use gateward_observe::state::Stored;
 use serde::{Deserialize, Serialize};
 
 use crate::ballot::{Ballot, Severity};

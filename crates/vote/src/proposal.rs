@@ -1,7 +1,7 @@
 //! Proposals in 0xray's JSON shape, and the code that they carry.
 
 use gateward_model::deserialize_in_any_case;
-use gateward_project::Project;
+use gateward_observe::Project;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use gateward_project::cores;
+use gateward_observe::cores;
 
 use crate::ballot::{Objection, Severity};
 use crate::change::{Change, FileChange};

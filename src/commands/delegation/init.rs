@@ -1,5 +1,5 @@
-use gateward_project::Settings;
-use gateward_project::delegation::starter::{self, Started};
+use gateward_delegation::team_files::starter::{self, Started};
+use gateward_settings::Settings;
 
 use crate::commands::output::Format;
 use crate::commands::{Outcome, current_project};

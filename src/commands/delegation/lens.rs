@@ -1,5 +1,5 @@
-use gateward_gate::delegation::focus;
-use gateward_project::delegation::cards;
+use gateward_delegation::focus;
+use gateward_delegation::team_files::cards;
 
 use crate::commands::Outcome;
 use crate::commands::output::Format;

@@ -6,7 +6,7 @@ mod plan;
 mod repertoire;
 mod station;
 
-use gateward_gate::delegation::Caller;
+use gateward_delegation::Caller;
 
 use super::{Outcome, current_project};
 

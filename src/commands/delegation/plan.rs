@@ -2,9 +2,9 @@ use std::path::PathBuf;
 use std::{fs, io};
 
 use anyhow::Context;
-use gateward_gate::delegation::Task;
-use gateward_gate::delegation::planning::{Order, Planning};
-use gateward_project::Settings;
+use gateward_delegation::Task;
+use gateward_delegation::planning::{Order, Planning};
+use gateward_settings::Settings;
 
 use crate::commands::Outcome;
 use crate::commands::output::Format;

@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
-use gateward_gate::delegation::teaching::{self, Fired};
+use gateward_delegation::teaching::{self, Fired};
+use gateward_delegation::team_files::lessons;
 use gateward_model::team::{Lesson, Triggers};
 use gateward_model::text::headline;
-use gateward_project::Project;
-use gateward_project::delegation::lessons;
+use gateward_observe::Project;
 use serde_json::json;
 
 use crate::commands::output::Format;

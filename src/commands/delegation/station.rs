@@ -1,5 +1,5 @@
-use gateward_gate::delegation::station;
-use gateward_project::Settings;
+use gateward_delegation::station;
+use gateward_settings::Settings;
 
 use crate::commands::Outcome;
 use crate::commands::output::Format;

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use gateward_gate::describe;
 use gateward_model::text::{counted, headline, number};
-use gateward_project::{Places, Project};
+use gateward_observe::{Places, Project};
 use gateward_record::replay::{self, Replay, Stop};
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::tz::TimeZone;

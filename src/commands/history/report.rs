@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use gateward_model::text::counted;
-use gateward_project::state::open_private;
+use gateward_observe::state::open_private;
 use gateward_record::report::Report;
 use jiff::{SignedDuration, Timestamp};
 

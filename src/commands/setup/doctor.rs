@@ -1,10 +1,11 @@
 use std::fmt::Write;
 
+use gateward_delegation::team_files::{cards, lessons};
 use gateward_hosts::setup::{self, Health, Hook, Problem, Scope, Site, Trust};
+use gateward_journal::log::Log;
 use gateward_model::Host;
-use gateward_project::delegation::{cards, lessons};
-use gateward_project::log::Log;
-use gateward_project::{Project, Settings};
+use gateward_observe::Project;
+use gateward_settings::Settings;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 

@@ -1,7 +1,7 @@
 use anyhow::ensure;
 use gateward_hosts::setup::{self, Plan};
 use gateward_model::Host;
-use gateward_project::Settings;
+use gateward_settings::Settings;
 
 use super::hosts::{Options, host_parser};
 use crate::commands::Outcome;

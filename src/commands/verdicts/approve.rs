@@ -1,7 +1,8 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::ensure;
-use gateward_project::{Settings, approvals};
+use gateward_gate::approvals;
+use gateward_settings::Settings;
 
 use crate::commands::output::Format;
 use crate::commands::{Outcome, current_project};

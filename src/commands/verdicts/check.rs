@@ -2,7 +2,7 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 
 use gateward_model::{Action, Call, Decision, Event, EventKind, Host};
-use gateward_project::Settings;
+use gateward_settings::Settings;
 
 use crate::commands::output::Format;
 use crate::commands::{Outcome, current_project};

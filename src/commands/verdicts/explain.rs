@@ -1,5 +1,5 @@
 use anyhow::Context;
-use gateward_project::Settings;
+use gateward_settings::Settings;
 use serde_json::json;
 
 use crate::commands::output::Format;

@@ -1,10 +1,10 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
+use gateward_journal::log::{self, Entry, EntryKind, Log};
 use gateward_model::text::headline;
 use gateward_model::{Decision, Host};
-use gateward_project::Project;
-use gateward_project::log::{self, Entry, EntryKind, Log};
+use gateward_observe::Project;
 use jiff::{Span, SpanRelativeTo, Timestamp};
 
 use crate::commands::output::{Format, printable};

@@ -11,8 +11,8 @@ mod undo;
 mod why;
 
 use anyhow::Context;
-use gateward_project::Project;
-use gateward_project::log::{Entry, Log};
+use gateward_journal::log::{Entry, Log};
+use gateward_observe::Project;
 use jiff::Timestamp;
 
 use super::Outcome;
@@ -66,7 +66,7 @@ fn local_time(time: Timestamp) -> String {
         .to_string()
 }
 
-fn warn_if_untrusted(settings: &gateward_project::Settings) {
+fn warn_if_untrusted(settings: &gateward_settings::Settings) {
     if !settings.untrusted.is_empty() {
         let tables = settings.untrusted.join(", ");
         eprintln!("gateward: part of gateward.toml ({tables}) applies only after `gateward trust`");

@@ -1,7 +1,7 @@
 use gateward_gate::rules::CHAIN;
 use gateward_model::Host;
-use gateward_project::Settings;
-use gateward_project::settings::Level;
+use gateward_settings::Level;
+use gateward_settings::Settings;
 use serde::Serialize;
 
 use crate::commands::output::Format;

@@ -1,4 +1,4 @@
-use gateward_project::Settings;
+use gateward_settings::Settings;
 
 use crate::commands::Outcome;
 use crate::commands::output::Format;

@@ -1,4 +1,4 @@
-use gateward_project::settings::{PROJECT_FILE, trust};
+use gateward_settings::{PROJECT_FILE, trust};
 use serde_json::json;
 
 use crate::commands::output::Format;

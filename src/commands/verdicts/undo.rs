@@ -2,9 +2,10 @@ use std::io;
 use std::path::PathBuf;
 
 use anyhow::{Context, anyhow};
+use gateward_journal::store::{self, Change, Header, Kept, Restored, Store};
 use gateward_model::text::headline;
-use gateward_project::store::{self, Change, Header, Kept, Restored, Store};
-use gateward_project::{Project, Settings};
+use gateward_observe::Project;
+use gateward_settings::Settings;
 use indicatif::HumanBytes;
 use serde_json::json;
 

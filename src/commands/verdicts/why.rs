@@ -1,6 +1,6 @@
 use anyhow::Context;
-use gateward_project::Project;
-use gateward_project::log::{Entry, Log};
+use gateward_journal::log::{Entry, Log};
+use gateward_observe::Project;
 
 use crate::commands::output::Format;
 use crate::commands::{Outcome, current_project};

@@ -119,8 +119,8 @@ fn holds_key(headers: &HeaderMap, key: &str) -> bool {
         .or(bearer);
     // Comparing hashes takes a time that tells nothing about the key.
     given.is_some_and(|given| {
-        gateward_project::state::short_hash(given)
-            == gateward_project::state::short_hash(key.as_bytes())
+        gateward_observe::state::short_hash(given)
+            == gateward_observe::state::short_hash(key.as_bytes())
     })
 }
 

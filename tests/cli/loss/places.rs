@@ -163,7 +163,7 @@ fn listings_match_gits_own() {
     for command in commands.split(';') {
         let arguments: Vec<_> = command.split_whitespace().map(String::from).collect();
         assert_eq!(
-            gateward_project::git::output(&scene.project, &arguments),
+            gateward_observe::git::output(&scene.project, &arguments),
             Some(scene.git(command)),
             "{command}"
         );

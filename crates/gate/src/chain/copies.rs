@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use gateward_journal::store::{Keep, KeepError, Store};
 use gateward_model::{Decision, Finding, RuleId, Ruling};
-use gateward_project::settings::Level;
-use gateward_project::store::{Keep, KeepError, Store};
+use gateward_settings::Level;
 
 use crate::rules::Case;
 

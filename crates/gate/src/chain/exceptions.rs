@@ -6,10 +6,10 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use gateward_journal::store::Keep;
 use gateward_model::{Decision, Effect, EffectKind, Ruling};
-use gateward_project::Project;
-use gateward_project::settings::RuleSettings;
-use gateward_project::store::Keep;
+use gateward_observe::Project;
+use gateward_settings::RuleSettings;
 
 use crate::rules::{Case, Report, Rule};
 

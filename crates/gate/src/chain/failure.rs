@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use gateward_model::{Action, Decision, EffectKind, Finding, Host, Ruling};
-use gateward_project::settings::SettingsError;
+use gateward_settings::SettingsError;
 
 use super::BROKEN_SETTINGS;
 use crate::rules::Case;

@@ -2,7 +2,7 @@
 
 use gateward_model::text::headline;
 use gateward_model::{Decision, Finding, Ruling};
-use gateward_project::Project;
+use gateward_observe::Project;
 
 const MAX_SHOWN: usize = 5;
 const MAX_QUOTE_LETTERS: usize = 160;

@@ -11,10 +11,11 @@ mod trial;
 
 use std::time::{Duration, Instant};
 
+use gateward_journal::log::{Entry, Log};
+use gateward_journal::store::Store;
 use gateward_model::{Call, Decision, Effect, Event, EventKind, Verdict};
-use gateward_project::log::{Entry, Log};
-use gateward_project::store::Store;
-use gateward_project::{Project, Settings};
+use gateward_observe::Project;
+use gateward_settings::Settings;
 pub use message::describe;
 pub use pace::is_reading_text;
 pub use pages::rule_page;
@@ -22,7 +23,8 @@ use trial::{Outcome, Trial};
 
 use crate::rules::Case;
 pub use crate::rules::team::check_examples as check_team_examples;
-use crate::{delegation, ownership, variables};
+use crate::variables;
+use gateward_journal::ownership;
 
 /// The rule named when a call can't be examined. It has no level.
 pub const UNEXAMINED: &str = "unexamined";
@@ -57,7 +59,7 @@ fn settle(
     event: &Event,
     project: &Project,
     settings: &Settings,
-    broken: Option<&gateward_project::settings::SettingsError>,
+    broken: Option<&gateward_settings::SettingsError>,
     started: Instant,
 ) -> Verdict {
     let (mut effects, mut case, mut outcome) = (Vec::new(), None, Outcome::default());
@@ -81,7 +83,13 @@ fn settle(
     }
     variables::remember(event, &effects, &verdict, project);
     ownership::observe(event, &effects, &verdict, project, settings);
-    let context = delegation::observe(event, case.as_ref(), &verdict, project, settings);
+    let context = gateward_delegation::observe(
+        event,
+        case.as_ref().map(|case| &case.delegation),
+        &verdict,
+        project,
+        settings,
+    );
     notes::deliver(event, project, &mut verdict, context);
     // The default limits must not prune what broken settings would have kept.
     if broken.is_none()

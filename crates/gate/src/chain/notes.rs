@@ -1,8 +1,8 @@
 //! Context for the agent. It goes out with this reply, or waits for the next one that can carry it.
 
 use gateward_model::{Decision, Event, Verdict};
-use gateward_project::Project;
-use gateward_project::state::Stored;
+use gateward_observe::Project;
+use gateward_observe::state::Stored;
 use serde::{Deserialize, Serialize};
 
 use super::message;

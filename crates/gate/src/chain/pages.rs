@@ -1,6 +1,6 @@
 //! The text that `explain` prints and the docs hold for each rule.
 
-use gateward_project::Settings;
+use gateward_settings::Settings;
 
 use super::{BROKEN_SETTINGS, UNEXAMINED};
 use crate::rules::CHAIN;

@@ -4,11 +4,11 @@ use std::cell::OnceCell;
 use std::slice;
 use std::time::Instant;
 
+use crate::approvals;
+use gateward_journal::log::redelivery_window;
+use gateward_journal::store::{self, Keep};
 use gateward_model::{Decision, EffectKind, Finding, RuleId, Ruling, Verdict};
-use gateward_project::approvals;
-use gateward_project::log::redelivery_window;
-use gateward_project::settings::Level;
-use gateward_project::store::{self, Keep};
+use gateward_settings::Level;
 use jiff::Timestamp;
 
 use super::copies::{self, Wanted};

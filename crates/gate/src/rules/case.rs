@@ -1,10 +1,11 @@
 use std::cell::OnceCell;
 
+use gateward_journal::store::Keep;
 use gateward_model::{Call, Decision, Effect, Event, Finding, RuleId, Ruling};
-use gateward_project::store::Keep;
-use gateward_project::{Project, Settings};
+use gateward_observe::Project;
+use gateward_settings::Settings;
 
-use crate::delegation::spawns::Assignment;
+use gateward_delegation::PendingCall;
 
 /// One rule of the chain.
 pub struct Rule {
@@ -24,8 +25,8 @@ pub struct Case<'a> {
     pub settings: &'a Settings,
     /// What the four code rules find in the call's writes, worked out by the first of them.
     pub(crate) written_code: OnceCell<Vec<Finding>>,
-    /// What a spawn's tasks are for, so that the rule and the record of runs read the plan once.
-    pub(crate) assignments: OnceCell<Vec<Assignment>>,
+    /// The same call, as the rules of delegation look at it.
+    pub(crate) delegation: PendingCall<'a>,
 }
 
 impl<'a> Case<'a> {
@@ -43,7 +44,14 @@ impl<'a> Case<'a> {
             project,
             settings,
             written_code: OnceCell::new(),
-            assignments: OnceCell::new(),
+            delegation: PendingCall {
+                event,
+                call,
+                effects,
+                project,
+                settings,
+                assignments: OnceCell::new(),
+            },
         }
     }
 }

@@ -10,15 +10,15 @@ mod refs;
 
 use std::path::Path;
 
+use gateward_journal::checkpoint::Turn;
+use gateward_journal::store::Keep;
 use gateward_model::{EffectKind, Finding, Manner, RuleId};
-use gateward_project::checkpoint::Turn;
-use gateward_project::git::{Found, Survey};
-use gateward_project::store::Keep;
+use gateward_observe::git::{Found, Survey};
 
 use self::line::Line;
 use self::losses::Losses;
 use super::{Case, Report, Rule};
-use crate::ownership::Ownership;
+use gateward_journal::ownership::Ownership;
 
 pub const RULE: Rule = Rule {
     id: RuleId::DestructiveShell,

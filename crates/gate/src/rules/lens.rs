@@ -1,12 +1,12 @@
 use std::path::{Path, PathBuf};
 
+use gateward_delegation::team_files::cards;
 use gateward_model::team::Card;
 use gateward_model::{Action, EffectKind, Finding, RuleId, Search};
-use gateward_project::delegation::cards;
 
 use super::{Case, Report, Rule};
-use crate::delegation::caller::{Agent, own_commands};
-use crate::delegation::{focus, shell_word, told};
+use gateward_delegation::caller::{Agent, own_commands};
+use gateward_delegation::{focus, shell_word, told};
 
 const DOC: &str = r#"Stops a search outside the card that the agent holds.
 
@@ -50,7 +50,8 @@ fn check(case: &Case, report: &mut Report) {
     let before = focus::held(case.project, Some(&agent));
     // A call that sets the lens first has made its choice.
     if before.is_empty()
-        || own_commands(case).any(|arguments| arguments.len() > 1 && arguments[0] == "lens")
+        || own_commands(&case.delegation)
+            .any(|arguments| arguments.len() > 1 && arguments[0] == "lens")
     {
         return;
     }

@@ -2,9 +2,9 @@ use gateward_model::text::some_of;
 use gateward_model::{Finding, RuleId};
 
 use super::{Case, Report, Rule};
-use crate::delegation::activity::{self, Activity};
-use crate::delegation::board::{Board, Source};
-use crate::delegation::runs::Runs;
+use gateward_delegation::activity::{self, Activity};
+use gateward_delegation::board::{Board, Source};
+use gateward_delegation::runs::Runs;
 
 const DOC: &str = r#"Stops the lead's own work while recorded delegations wait to be handed off.
 
@@ -46,7 +46,7 @@ fn check(case: &Case, report: &mut Report) {
     else {
         return;
     };
-    if activity::of(case) != Activity::Working {
+    if activity::of(&case.delegation) != Activity::Working {
         return;
     }
     let runs = Runs::read(case.project, &event.conversation, settings);

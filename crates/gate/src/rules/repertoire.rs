@@ -1,10 +1,10 @@
+use gateward_delegation::team_files::{TriggerIndex, lessons};
 use gateward_model::mask::mask;
 use gateward_model::team::Lesson;
 use gateward_model::{Finding, RuleId};
-use gateward_project::delegation::{TriggerIndex, lessons};
 
 use super::{Case, Report, Rule};
-use crate::delegation::{spawns, teaching, told};
+use gateward_delegation::{spawns, teaching, told};
 
 const DOC: &str = r#"Gives the agent a team's lesson at the call where it matters.
 
@@ -68,7 +68,7 @@ fn check(case: &Case, report: &mut Report) {
 
 fn route(lesson: &Lesson, case: &Case) -> Option<String> {
     let specialist = lesson.triggers.specialist.as_ref()?;
-    let goes_elsewhere = spawns::tasks(case)
+    let goes_elsewhere = spawns::tasks(&case.delegation)
         .iter()
         .any(|task| task.specialist.as_ref() != Some(specialist));
     goes_elsewhere.then(|| format!("The right specialist for this work is {specialist}."))

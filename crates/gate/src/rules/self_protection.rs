@@ -5,7 +5,7 @@ mod hook_entries;
 use std::path::Path;
 
 use gateward_model::{Content, Effect, EffectKind, Finding, RuleId};
-use gateward_project::read_text;
+use gateward_observe::read_text;
 use guarded::{Guard, Guarded};
 
 use super::{Case, Report, Rule};

@@ -1,8 +1,8 @@
 use gateward_model::{Finding, RuleId};
 
 use super::{Case, Report, Rule};
-use crate::delegation::spawns::{self, Objection};
-use crate::delegation::told;
+use gateward_delegation::spawns::{self, Objection};
+use gateward_delegation::told;
 
 const DOC: &str = r#"Stops a spawn that matches no todo of a plan that is ready.
 
@@ -37,7 +37,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(case: &Case, report: &mut Report) {
-    for Objection { topic, reason, fix } in spawns::assignments(case)
+    for Objection { topic, reason, fix } in spawns::assignments(&case.delegation)
         .iter()
         .filter_map(|assignment| assignment.objection.as_ref())
     {

@@ -1,11 +1,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use gateward_journal::checkpoint::{Fresh, Turn};
 use gateward_model::text::counted;
 use gateward_model::{EffectKind, Finding, GitEffect, RuleId};
-use gateward_project::checkpoint::{Fresh, Turn};
-use gateward_project::git::{Behind, Repository, work_tree_of};
-use gateward_project::state::Stored;
+use gateward_observe::git::{Behind, Repository, work_tree_of};
+use gateward_observe::state::Stored;
 use serde::{Deserialize, Serialize};
 
 use super::{Case, Report, Rule};

@@ -1,10 +1,10 @@
 use gateward_model::{Finding, RuleId};
 
 use super::{Case, Report, Rule};
-use crate::delegation::activity::{self, Activity};
-use crate::delegation::checkpoint::{self, Consultant};
-use crate::delegation::runs::Runs;
-use crate::delegation::spawns;
+use gateward_delegation::activity::{self, Activity};
+use gateward_delegation::checkpoint::{self, Consultant};
+use gateward_delegation::runs::Runs;
+use gateward_delegation::spawns;
 
 const DOC: &str = r#"Stops the lead after a run of changes, until it has consulted three specialists.
 
@@ -42,12 +42,12 @@ fn check(case: &Case, report: &mut Report) {
         return;
     }
     let is_consult = |spawn| Consultant::asked_in(spawn).is_some();
-    match activity::of(case) {
+    match activity::of(&case.delegation) {
         Activity::Looking => return,
-        Activity::Spawning if spawns::tasks(case).iter().all(is_consult) => return,
+        Activity::Spawning if spawns::tasks(&case.delegation).iter().all(is_consult) => return,
         _ => {}
     }
-    let awaited = checkpoint::awaited(case);
+    let awaited = checkpoint::awaited(&case.delegation);
     if awaited.is_empty() {
         return;
     }

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use gateward_model::{Action, Call, Effect, EffectKind, Finding, Manner, Ruling};
-use gateward_project::settings::{Access, Level, PathPattern, TeamRule, WordPattern};
-use gateward_project::{Project, Settings};
+use gateward_observe::Project;
+use gateward_settings::Settings;
+use gateward_settings::{Access, Level, PathPattern, TeamRule, WordPattern};
 
 use super::Case;
 
@@ -43,7 +44,7 @@ pub fn check_examples(project: &Project, settings: &Settings) -> Vec<String> {
                 };
                 if breach(
                     rule,
-                    &gateward_shell::effects(&call, &project.root, project),
+                    &gateward_effects::effects(&call, &project.root, project),
                     project,
                 )
                 .is_some()

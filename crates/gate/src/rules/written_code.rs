@@ -4,8 +4,8 @@ use std::path::Path;
 
 use gateward_code::{Checks, Language};
 use gateward_model::{Content, EffectKind, Finding, RuleId};
-use gateward_project::read_text;
-use gateward_project::settings::Level;
+use gateward_observe::read_text;
+use gateward_settings::Level;
 
 use super::{Case, Report};
 

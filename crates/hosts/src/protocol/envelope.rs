@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::{self, PathBuf};
 
 use gateward_model::{Action, AgentRun, Call, Event, EventKind, Host, SessionStart};
-use gateward_project::state::hash_of;
+use gateward_observe::state::hash_of;
 
 use super::{Encoder, Fields, ToolUse, decode_tool, fields};
 

@@ -5,9 +5,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
+use gateward_journal::log::Log;
 use gateward_model::{Decision, Host, Verdict};
-use gateward_project::Settings;
-use gateward_project::log::Log;
+use gateward_settings::Settings;
 use jiff::Timestamp;
 use serde::Serialize;
 

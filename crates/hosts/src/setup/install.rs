@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use gateward_model::{Host, mask};
-use gateward_project::Settings;
+use gateward_settings::Settings;
 use serde::Serialize;
 use similar::TextDiff;
 

@@ -13,7 +13,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use gateward_model::Host;
-use gateward_project::Settings;
+use gateward_settings::Settings;
 use serde::Serialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;

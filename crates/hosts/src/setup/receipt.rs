@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
-use gateward_project::state::{Stored, path_hash, short_hash};
+use gateward_observe::state::{Stored, path_hash, short_hash};
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag};
 

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use gateward_model::Host;
-use gateward_project::Project;
+use gateward_observe::Project;
 use serde::Serialize;
 use serde_json::{Value, json};
 

@@ -5,9 +5,9 @@
 
 use std::collections::BTreeMap;
 
+use gateward_journal::log::{Entry, EntryKind};
 use gateward_model::Decision;
 use gateward_model::mask::mask;
-use gateward_project::log::{Entry, EntryKind};
 use serde_json::{Value, json};
 
 pub fn request(resource: &BTreeMap<String, String>, entries: &[Entry]) -> Value {

@@ -6,9 +6,9 @@ mod environment;
 use std::collections::BTreeMap;
 
 use environment::Collector;
-use gateward_project::Project;
-use gateward_project::log::{Entry, Log};
-use gateward_project::state::{Stored, short_hash};
+use gateward_journal::log::{Entry, Log};
+use gateward_observe::Project;
+use gateward_observe::state::{Stored, short_hash};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use gateward_delegation::team_files::lessons;
 use gateward_model::team::{Lesson, Triggers};
-use gateward_project::delegation::lessons;
-use gateward_project::{Project, Settings};
+use gateward_observe::Project;
+use gateward_settings::Settings;
 use gateward_vote::matrix::Remedy;
 use serde_json::json;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use gateward_model::mask::mask;
-use gateward_project::Project;
+use gateward_observe::Project;
 use gateward_vote::git::{Commit, Git};
 use gateward_vote::matrix::Remedy;
 use gateward_vote::{VoteError, is_product_code};

@@ -11,10 +11,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::io;
 
-use gateward_project::delegation::lessons;
-use gateward_project::settings::SettingsError;
-use gateward_project::state::Stored;
-use gateward_project::{Project, Settings};
+use gateward_delegation::team_files::lessons;
+use gateward_observe::Project;
+use gateward_observe::state::Stored;
+use gateward_settings::Settings;
+use gateward_settings::SettingsError;
 use gateward_vote::matrix::{self, Evidence, Remedy};
 use gateward_vote::{Decision, Kind, Options, Panel, Proposal, Vote, VoteError};
 use jiff::{SignedDuration, Timestamp};

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use gateward_delegation::team_files::Cue;
+use gateward_journal::log::{Entry, Log};
 use gateward_model::team::Lesson;
 use gateward_model::{Action, Call, EffectKind};
-use gateward_project::Project;
-use gateward_project::delegation::Cue;
-use gateward_project::log::{Entry, Log};
+use gateward_observe::Project;
 use gateward_vote::matrix::{Remedy, Replay};
 use jiff::Timestamp;
 
@@ -134,7 +134,7 @@ pub(super) fn steps(project: &Project, command: &str) -> Vec<Vec<String>> {
             command: command.into(),
         },
     };
-    let runs = gateward_shell::effects(&call, &project.root, project)
+    let runs = gateward_effects::effects(&call, &project.root, project)
         .into_iter()
         .filter_map(|effect| match effect.kind {
             EffectKind::Run { program, arguments } => Some([vec![program], arguments].concat()),

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use gateward_journal::log::{Entry, EntryKind, Log};
 use gateward_model::mask::MASK;
 use gateward_model::{Decision, RuleId, Ruling};
-use gateward_project::Project;
-use gateward_project::log::{Entry, EntryKind, Log};
+use gateward_observe::Project;
 use gateward_vote::matrix::Remedy;
 use jiff::Timestamp;
 

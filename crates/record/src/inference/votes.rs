@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gateward_project::Project;
+use gateward_observe::Project;
 use gateward_vote::matrix::Remedy;
 use gateward_vote::past;
 

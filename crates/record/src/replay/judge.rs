@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
+use gateward_journal::log::Entry;
 use gateward_model::{
     Call, Decision, Effect, EffectKind, Event, EventKind, Manner, RuleId, Ruling,
 };
-use gateward_project::log::Entry;
-use gateward_project::settings::{Level, RuleSettings};
-use gateward_project::{Places, Project, Settings};
+use gateward_observe::{Places, Project};
+use gateward_settings::Settings;
+use gateward_settings::{Level, RuleSettings};
 use jiff::Timestamp;
 
 use super::Stop;

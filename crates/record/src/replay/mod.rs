@@ -10,7 +10,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{env, io, thread};
 
 use gateward_model::{Decision, Host, Ruling};
-use gateward_project::Places;
+use gateward_observe::Places;
 use jiff::Timestamp;
 use judge::Judge;
 use serde::Serialize;
@@ -135,7 +135,7 @@ pub fn run(
             }
         }
     };
-    let workers = gateward_project::cores().min(transcripts.len());
+    let workers = gateward_observe::cores().min(transcripts.len());
     thread::scope(|scope| {
         (0..workers).try_for_each(|_| {
             thread::Builder::new()

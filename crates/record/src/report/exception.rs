@@ -1,9 +1,9 @@
 //! The narrowest setting that would have let a stopped call through.
 
+use gateward_journal::log::Entry;
 use gateward_model::mask::MASK;
 use gateward_model::{Decision, RuleId, Ruling};
-use gateward_project::log::Entry;
-use gateward_project::settings::{CommandPattern, PathPattern, guards_the_machine};
+use gateward_settings::{CommandPattern, PathPattern, guards_the_machine};
 use serde_json::Value;
 
 /// A line for the rule's table, if an exception is a sound answer to this ruling.

@@ -5,10 +5,11 @@ mod page;
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
+use gateward_journal::log::{Entry, EntryKind, Log};
+use gateward_journal::store::Store;
 use gateward_model::{Host, Ruling};
-use gateward_project::log::{Entry, EntryKind, Log};
-use gateward_project::store::Store;
-use gateward_project::{Project, Settings};
+use gateward_observe::Project;
+use gateward_settings::Settings;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;

@@ -10,8 +10,8 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use gateward_project::Project;
-use gateward_project::settings::PathPattern;
+use gateward_observe::Project;
+use gateward_settings::PathPattern;
 use similar::{Algorithm, DiffOp, DiffTag};
 
 use crate::ballot::Scope;

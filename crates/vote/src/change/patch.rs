@@ -5,7 +5,7 @@ use std::path::Path;
 
 use diffy::patch_set::{FileOperation, FilePatch, ParseOptions, PatchSet};
 use diffy::{Hunk, Line, Patch};
-use gateward_project::{Project, read_text};
+use gateward_observe::{Project, read_text};
 
 use super::{Change, FileChange, Place, Status, Tree, plain_text};
 use crate::error::{Result, VoteError};

@@ -6,8 +6,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::{fs, io, thread};
 
-use gateward_project::state::short_hash;
-use gateward_project::{MAX_TEXT_BYTES, Project};
+use gateward_observe::state::short_hash;
+use gateward_observe::{MAX_TEXT_BYTES, Project};
 
 use super::{Change, FileChange, Place, Tree, plain_text};
 use crate::error::{Result, VoteError};

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use gateward_code::Checks;
 use gateward_model::RuleId;
-use gateward_project::settings::Level;
-use gateward_project::{Project, Settings};
+use gateward_observe::Project;
+use gateward_settings::Level;
+use gateward_settings::Settings;
 
 use crate::ballot::{Objection, Severity};
 use crate::change::Change;

@@ -9,7 +9,8 @@ mod test_files;
 mod tests_skipped;
 mod tests_weakened;
 
-use gateward_project::{Project, Settings};
+use gateward_observe::Project;
+use gateward_settings::Settings;
 
 use crate::ballot::Objection;
 use crate::change::Change;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use gateward_project::settings::vote::VoteSettings;
+use gateward_settings::vote::VoteSettings;
 use serde::Deserialize;
 use serde_json::{Value, json};
 

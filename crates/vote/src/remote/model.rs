@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use gateward_model::Finding;
 use gateward_model::text::counted;
-use gateward_project::settings::vote::{ModelApi, ModelSettings, Reviewer, VoteSettings};
+use gateward_settings::vote::{ModelApi, ModelSettings, Reviewer, VoteSettings};
 use serde::Deserialize;
 use serde_json::{Value, json};
 

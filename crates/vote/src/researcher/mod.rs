@@ -7,9 +7,9 @@ mod reverts;
 use std::path::Path;
 use std::thread;
 
+use gateward_delegation::team_files::{Cue, lessons};
 use gateward_model::Finding;
 use gateward_model::team::Lesson;
-use gateward_project::delegation::{Cue, lessons};
 
 use crate::ballot::{Objection, Severity};
 use crate::change::{Change, Place};

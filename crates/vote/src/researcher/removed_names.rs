@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use gateward_model::Finding;
 use gateward_model::text::counted;
-use gateward_project::{cores, read_text};
+use gateward_observe::{cores, read_text};
 
 use crate::ballot::{Objection, Severity};
 use crate::change::{Change, FileChange, Tree};

@@ -112,7 +112,7 @@ impl Machine<'_> {
         for piece in self.derived(shown).0 {
             match piece {
                 Piece::Environment => {
-                    drop(self.emit(StepKind::PrintEnvironment { variable: None }))
+                    self.emit(StepKind::PrintEnvironment { variable: None });
                 }
                 Piece::Variable { name, .. } => drop(self.emit(StepKind::PrintEnvironment {
                     variable: Some(name),

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use gateward_project::git::{ObjectId, Repository, StashEntry, TreeChange};
-use gateward_project::store::Keep;
+use gateward_journal::store::Keep;
+use gateward_observe::git::{ObjectId, Repository, StashEntry, TreeChange};
 
 use super::Step;
 use super::fate::{self, Fate, Source, Version};
@@ -11,7 +11,7 @@ use super::line::Line;
 use super::losses::{Loss, Losses};
 use super::play::{Dropped, Play, Stashed};
 use super::refs::{DETACHED, Refs};
-use crate::ownership::Ownership;
+use gateward_journal::ownership::Ownership;
 
 pub fn judge(line: &Line, ownership: &Ownership, losses: &mut Losses) {
     for play in line

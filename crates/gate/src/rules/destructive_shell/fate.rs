@@ -7,7 +7,7 @@ mod slots;
 use std::path::{Path, PathBuf};
 
 use gateward_model::{Baseline, Layers, Reach, ResetMode};
-use gateward_project::git::{Excludes, FileState, Name, ObjectId, Observed, Pathspec, Work};
+use gateward_observe::git::{Excludes, FileState, Name, ObjectId, Observed, Pathspec, Work};
 
 use self::slots::Slots;
 use super::Step;

@@ -4,13 +4,13 @@ use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
-use gateward_project::git::{ObjectId, Observed, Repository, Work};
-use gateward_project::store::Keep;
+use gateward_journal::store::Keep;
+use gateward_observe::git::{ObjectId, Observed, Repository, Work};
 
 use super::fate::{self, Fate, Version};
 use super::line::{Line, is_same_file};
 use super::losses::{Loss, Losses};
-use crate::ownership::Ownership;
+use gateward_journal::ownership::Ownership;
 
 pub fn judge(line: &Line, ownership: &Ownership, losses: &mut Losses) {
     let mut stocks: HashMap<&Path, Stock> = HashMap::new();
@@ -58,7 +58,7 @@ fn judge_disk(
     let is_elsewhere = || stock.is_some_and(|(stock, name)| stock.has_file(name, &fate.remaining));
     let is_raw_conflict = || {
         file.state.conflicted
-            && gateward_project::read_text(&file.path).is_some_and(|text| text.contains("<<<<<<< "))
+            && gateward_observe::read_text(&file.path).is_some_and(|text| text.contains("<<<<<<< "))
     };
     let is_harmless =
         fate.lost_at.is_none() || fate.routine || about.is_symlink() || is_raw_conflict();
@@ -110,7 +110,7 @@ fn judge_index(
             .is_some_and(|head| repository.is_on_disk(name, head));
     let is_agents = || match state.work {
         Work::AsIndex => ownership.made_file(&Observed {
-            state: gateward_project::git::FileState {
+            state: gateward_observe::git::FileState {
                 index: state.head,
                 ..*state
             },

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use gateward_model::{Content, Effect, EffectKind, GitEffect, Manner, is_secrets_file};
-use gateward_project::git::{Found, Repository, Survey};
-use gateward_project::read_text;
+use gateward_observe::git::{Found, Repository, Survey};
+use gateward_observe::read_text;
 
 use super::play::Play;
 use super::{Step, losses, machine};
@@ -301,7 +301,7 @@ pub fn is_same_file(one: &Path, other: &Path) -> bool {
             .map(|about| about.len())
     };
     size(one).is_some_and(|bytes| {
-        bytes <= gateward_project::MAX_TEXT_BYTES && Some(bytes) == size(other)
+        bytes <= gateward_observe::MAX_TEXT_BYTES && Some(bytes) == size(other)
     }) && fs::read(one)
         .ok()
         .is_some_and(|content| Some(content) == fs::read(other).ok())

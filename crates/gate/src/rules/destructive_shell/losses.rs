@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use gateward_journal::store::Keep;
 use gateward_model::text::counted;
 use gateward_model::{EffectKind, Finding};
-use gateward_project::Project;
-use gateward_project::git::{Observed, Rescue};
-use gateward_project::store::Keep;
+use gateward_observe::Project;
+use gateward_observe::git::{Observed, Rescue};
 
 use super::{RULE, Step};
 use crate::rules::{Case, Report};
@@ -214,7 +214,8 @@ fn safe_way(kinds: Vec<Kind>, count: usize) -> String {
         }
         [.., Kind::Untracked] => "git stash -u, then run it again",
         [Kind::Commits] => {
-            return "To keep them: push them or give them another branch, then run it again.".into();
+            return "To keep them: push them or give them another branch, then run it again."
+                .into();
         }
         [Kind::Changed | Kind::Staged, Kind::Commits] => {
             "git stash and git branch backup, then run it again"

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use gateward_model::{EffectKind, Finding};
-use gateward_project::git::Grounds;
+use gateward_observe::git::Grounds;
 
 use super::RULE;
 use crate::rules::{Case, Report};

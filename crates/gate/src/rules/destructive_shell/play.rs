@@ -7,7 +7,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use gateward_model::{Clean, GitEffect, Layers, Reach, ResetMode};
-use gateward_project::git::{Excludes, Name, Pathspec, Repository, StashEntry};
+use gateward_observe::git::{Excludes, Name, Pathspec, Repository, StashEntry};
 
 use super::Step;
 use super::fate::{Change, Operation, Source};

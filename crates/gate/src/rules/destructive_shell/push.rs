@@ -2,7 +2,7 @@
 
 use gateward_model::text::counted;
 use gateward_model::{Finding, Push};
-use gateward_project::git::Repository;
+use gateward_observe::git::Repository;
 
 use super::RULE;
 use super::refs::{Refs, Tip};

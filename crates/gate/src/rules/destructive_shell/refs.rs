@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use gateward_project::git::{ObjectId, Repository};
+use gateward_observe::git::{ObjectId, Repository};
 
 use super::Step;
 use super::fate::Source;

@@ -3,9 +3,9 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use gateward_project::Project;
-use gateward_project::settings::{PROJECT_FILE, USER_FILE};
-use gateward_project::store::in_real_folder;
+use gateward_journal::store::in_real_folder;
+use gateward_observe::Project;
+use gateward_settings::{PROJECT_FILE, USER_FILE};
 
 /// In the state folder.
 pub const BLOBS: &str = "store.v1/blobs";

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use gateward_model::{Baseline, Layers, Reach, ResetMode};
-use gateward_project::git::{FileState, Repository};
+use gateward_observe::git::{FileState, Repository};
 
 use super::{Change, Operation, Source, Step, Version};
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use gateward_model::{Clean, EffectKind, Finding, GitEffect, Onto, Reach};
-use gateward_project::git::{Found, Pathspec, Repository};
+use gateward_observe::git::{Found, Pathspec, Repository};
 
 use super::Line;
 use crate::rules::Report;

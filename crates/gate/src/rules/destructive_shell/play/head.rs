@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use gateward_model::{Layers, Onto, Reach, ResetMode};
-use gateward_project::git::{Pathspec, TreeChange, Work};
+use gateward_observe::git::{Pathspec, TreeChange, Work};
 
 use super::{Change, DETACHED, Play, Source, Step, Tip};
 

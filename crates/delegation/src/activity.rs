@@ -1,0 +1,165 @@
+//! What kind of thing a call does, for the rules that pause the lead's own work.
+
+use std::collections::HashSet;
+
+use crate::team_files::words;
+use gateward_model::{Action, Effect, EffectKind};
+
+use super::caller::own_tool;
+use crate::PendingCall;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Activity {
+    /// Reading, searching, planning, or talking to the user or to a subagent.
+    Looking,
+    Spawning,
+    OneTestRun,
+    Working,
+}
+
+/// Programs that only look, unless their effects say otherwise, and wrappers, whose command is judged on its own.
+const LOOKERS: &str = ": [ [[ ack ag awk base64 basename bash bat cat cd cmp column command cut date df diff dirname du echo \
+    egrep env exit export false fd fgrep file find gateward grep head id jq less ls more nice nl popd printenv printf ps \
+    pushd pwd readlink realpath rg sed set sh sleep sort stat tail tee test time timeout tr tree true type uname uniq \
+    wait wc which whoami xargs zsh";
+const GIT_LOOKERS: &str = "blame cat-file check-ignore describe diff diff-tree for-each-ref grep log ls-files ls-remote \
+    ls-tree merge-base reflog rev-list rev-parse shortlog show show-ref status";
+/// The subcommands with which other programs only look, as in `gh pr view` and `docker ps`.
+const LOOKING_VERBS: &str =
+    "checks describe diff help info inspect list logs ls ps search show status version view";
+const GH_SENDING_FLAGS: &str = "-X -f -F --method --field --raw-field --input";
+const MCP_LOOKERS: &str = "describe fetch find get list look read search show status view govern";
+const TEST_RUNNERS: &str =
+    "ava bats ctest jest mocha nextest nox phpunit pytest rspec tox unittest vitest";
+/// Programs that run tests when an argument says so.
+const BUILD_TOOLS: &str = "bazel bun bundle bunx cargo deno dotnet go gradle gradlew just make mise mix mvn node npm npx \
+    playwright pnpm poetry python python3 rails rake swift task turbo uv yarn";
+const MAKERS: &str = "ln mkdir patch touch";
+const PACKAGE_VERBS: &str = "add get i install remove uninstall update upgrade";
+
+pub fn of(case: &PendingCall) -> Activity {
+    match &case.call.action {
+        Action::Spawn { .. } => Activity::Spawning,
+        Action::Read { .. } | Action::Search(_) | Action::Todos { .. } | Action::Other => {
+            Activity::Looking
+        }
+        Action::Mcp { tool, .. }
+            if own_tool(tool).is_some() || words(tool).any(|word| lists(MCP_LOOKERS, &word)) =>
+        {
+            Activity::Looking
+        }
+        Action::Shell { command } | Action::PowerShell { command } => {
+            of_command(command, case.effects)
+        }
+        _ => Activity::Working,
+    }
+}
+
+/// A build, a test run or an unknown program isn't counted as a change.
+pub fn changes_something(case: &PendingCall) -> bool {
+    let changes = |effect: &Effect| match &effect.kind {
+        EffectKind::Run { program, arguments } if program == "git" => !git_only_looks(arguments),
+        EffectKind::Run { program, arguments } => {
+            lists(MAKERS, program)
+                || lists(BUILD_TOOLS, program)
+                    && arguments
+                        .first()
+                        .is_some_and(|verb| lists(PACKAGE_VERBS, verb))
+        }
+        _ => is_change(effect),
+    };
+    case.effects.iter().any(changes)
+        || matches!(case.call.action, Action::Mcp { .. }) && of(case) == Activity::Working
+}
+
+fn is_change(effect: &Effect) -> bool {
+    use EffectKind::{Assign, Run, Search, Show, Unexamined};
+    !matches!(
+        effect.kind,
+        Assign { .. } | Run { .. } | Show { .. } | Search { .. } | Unexamined { .. }
+    )
+}
+
+fn of_command(command: &str, effects: &[Effect]) -> Activity {
+    let is_test_run = |effect: &&Effect| matches!(&effect.kind, EffectKind::Run { program, arguments } if is_test(program, arguments));
+    // What a project's script goes on to do is not in the command's own text.
+    let typed: Vec<&Effect> = effects
+        .iter()
+        .filter(|effect| command.contains(&*effect.quote))
+        .collect();
+    let tests: HashSet<&str> = typed
+        .iter()
+        .copied()
+        .filter(is_test_run)
+        .map(|effect| &*effect.quote)
+        .collect();
+    let only_looks = |effect: &Effect| match &effect.kind {
+        EffectKind::Run { program, arguments } => {
+            is_looker(program, arguments) || tests.contains(&*effect.quote)
+        }
+        _ => !is_change(effect),
+    };
+    match tests.len() {
+        0 if effects.iter().all(only_looks) => Activity::Looking,
+        1 if typed.into_iter().all(only_looks) => Activity::OneTestRun,
+        _ => Activity::Working,
+    }
+}
+
+fn is_looker(program: &str, arguments: &[String]) -> bool {
+    match program {
+        "git" => git_only_looks(arguments),
+        "gh" if arguments.first().is_some_and(|word| word == "api") => {
+            !arguments.iter().any(|flag| {
+                GH_SENDING_FLAGS
+                    .split(' ')
+                    .any(|sending| flag.starts_with(sending))
+            })
+        }
+        _ if lists(MAKERS, program) => false,
+        _ => {
+            let verbs = arguments
+                .iter()
+                .filter(|word| !word.starts_with('-'))
+                .take(if program == "gh" { 2 } else { 1 });
+            let asks_for_help = arguments.iter().any(|flag| lists("--help --version", flag));
+            lists(LOOKERS, program)
+                || asks_for_help
+                || verbs.last().is_some_and(|verb| lists(LOOKING_VERBS, verb))
+        }
+    }
+}
+
+fn git_only_looks(arguments: &[String]) -> bool {
+    let mut rest = arguments.iter().map(String::as_str);
+    while let Some(word) = rest.next() {
+        match word {
+            "-C" | "-c" => drop(rest.next()),
+            "branch" | "remote" | "tag" => {
+                let mut before_patterns =
+                    rest.take_while(|flag| !lists("-l --list --contains --merged", flag));
+                return before_patterns.all(|flag| flag.starts_with('-'));
+            }
+            "stash" | "worktree" => return matches!(rest.next(), Some("list" | "show")),
+            _ if word.starts_with('-') => {}
+            _ => return lists(GIT_LOOKERS, word),
+        }
+    }
+    true
+}
+
+fn is_test(program: &str, arguments: &[String]) -> bool {
+    let mut verbs = arguments
+        .iter()
+        .filter(|word| !word.starts_with(['-', '+']) && !lists("run exec", word));
+    let says_test =
+        |word: &String| word == "test" || word.starts_with("test:") || lists(TEST_RUNNERS, word);
+    lists(TEST_RUNNERS, program)
+        || lists(BUILD_TOOLS, program)
+            && (verbs.next().is_some_and(says_test)
+                || arguments.iter().any(|flag| flag == "--test"))
+}
+
+fn lists(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}

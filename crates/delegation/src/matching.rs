@@ -1,0 +1,85 @@
+//! Which todo a spawn means.
+
+use std::collections::HashSet;
+
+use crate::team_files::words;
+use gateward_model::Spawn;
+
+use super::plan::{State, Todo};
+
+/// The share of a todo's words, in percent, that a spawn with no tag must repeat.
+const ENOUGH: usize = 60;
+const FILLER: &str = "a an and as at be by for from in into is it of on or that the this to with";
+
+/// What a spawn says after a keyword, as in `[todo 2.1]` or `todo 2.1`.
+pub struct Tag {
+    pub value: String,
+    pub in_brackets: bool,
+}
+
+/// The description's tags come first.
+pub fn tags(spawn: &Spawn, keyword: &str) -> Vec<Tag> {
+    let text = format!("{}\n{}", spawn.description, spawn.prompt).to_lowercase();
+    let tag = |(at, _)| {
+        let rest: &str = &text[at + keyword.len()..];
+        let rest = rest
+            .strip_prefix("id")
+            .unwrap_or(rest)
+            .strip_prefix([' ', ':', '#', '='])?;
+        let mut values = rest
+            .trim_start_matches([' ', '#'])
+            .split(|letter: char| !letter.is_alphanumeric() && !"-_.".contains(letter));
+        Some(Tag {
+            value: values.next()?.trim_end_matches('.').into(),
+            in_brackets: text[..at].ends_with('['),
+        })
+    };
+    text.match_indices(keyword).filter_map(tag).collect()
+}
+
+/// The todo that the spawn tags, or else the one whose words it repeats best. A bare number is never a tag.
+pub fn meant<'a>(spawn: &Spawn, todos: &[(&'a Todo, State)]) -> Option<(&'a Todo, State)> {
+    let tagged = |in_brackets: bool| {
+        let tags = tags(spawn, "todo")
+            .into_iter()
+            .filter(move |tag| tag.in_brackets == in_brackets);
+        tags.filter_map(|tag| {
+            todos
+                .iter()
+                .find(|(todo, _)| todo.is_called(&tag.value))
+                .copied()
+        })
+    };
+    // In prose, a prompt also names the todos that came before and those to leave alone.
+    tagged(true)
+        .next()
+        .or_else(|| tagged(false).rev().max_by_key(|&(_, state)| state))
+        .or_else(|| described(spawn, todos))
+}
+
+fn described<'a>(spawn: &Spawn, todos: &[(&'a Todo, State)]) -> Option<(&'a Todo, State)> {
+    let title = stems(&spawn.description);
+    let everything = &title | &stems(&spawn.prompt);
+    let ranked = todos.iter().rev().filter_map(|&(todo, state)| {
+        let wanted = stems(&todo.task);
+        let share = |given: &HashSet<String>| {
+            (100 * wanted.intersection(given).count()).checked_div(wanted.len())
+        };
+        let in_title = share(&title).filter(|&share| share >= ENOUGH);
+        let overall = share(&everything).filter(|&share| share >= ENOUGH)?;
+        Some(((in_title, overall, state, wanted.len()), (todo, state)))
+    });
+    ranked.max_by_key(|&(rank, _)| rank).map(|(_, found)| found)
+}
+
+/// So that "tests" meets "test", and "implementing" meets "implement".
+fn stems(text: &str) -> HashSet<String> {
+    let meaningful = words(text).filter(|word| !FILLER.split(' ').any(|filler| filler == word));
+    meaningful
+        .map(|word| {
+            word.trim_end_matches("ing")
+                .trim_end_matches(['s', 'e'])
+                .to_owned()
+        })
+        .collect()
+}

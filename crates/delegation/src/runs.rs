@@ -1,0 +1,313 @@
+//! The subagents that a conversation has under way. A todo or a consult is complete when its run succeeds.
+
+use std::io;
+
+use gateward_model::{AgentRun, Call, Event, EventKind, Host, SessionStart, Spawn};
+use gateward_observe::Project;
+use gateward_observe::state::{Slate, Stored};
+use gateward_settings::Settings;
+use gateward_settings::delegation::DelegationSettings;
+use serde::{Deserialize, Serialize};
+
+use super::board::{Board, plan_file};
+use super::checkpoint::{self, Consultant};
+use super::{MINUTE, Time, hours, now, spawns};
+use crate::PendingCall;
+
+const MAX_RUNS: usize = 1000;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Runs {
+    open: Vec<Run>,
+    /// Stops that no run has claimed yet. A quick subagent stops before its spawn returns with its id.
+    stops: Vec<Stop>,
+}
+
+impl Stored for Runs {
+    const FILE: &'static str = "runs.v1.jsonl";
+}
+
+#[derive(Serialize, Deserialize)]
+struct Run {
+    call: Option<String>,
+    /// Its place among the call's tasks.
+    task: usize,
+    purpose: Option<Purpose>,
+    /// The spawn has returned, and the subagent goes on.
+    in_background: bool,
+    /// It was probably interrupted. It no longer holds its todo, but still completes it if it does succeed.
+    in_doubt: bool,
+    subagent: Option<String>,
+    at: Time,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Stop {
+    subagent: Option<String>,
+    succeeded: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Purpose {
+    Todo { plan: String, todo: String },
+    Consult(Consultant),
+}
+
+impl Runs {
+    pub fn read(project: &Project, conversation: &str, settings: &DelegationSettings) -> Self {
+        let mut runs = slate(project, conversation).read();
+        runs.forget_lost(settings);
+        runs
+    }
+
+    #[must_use]
+    pub fn without(mut self, call: &Call) -> Self {
+        self.open.retain(|run| run.call != call.id);
+        self
+    }
+
+    /// The ids of the plan's todos that are running.
+    pub fn todos_of(&self, plan_id: &str) -> Vec<String> {
+        let id = |purpose: &Purpose| match purpose {
+            Purpose::Todo { plan, todo } if plan == plan_id => Some(todo.clone()),
+            _ => None,
+        };
+        self.live()
+            .filter_map(|run| id(run.purpose.as_ref()?))
+            .collect()
+    }
+
+    pub fn is_consulting(&self, consultant: Consultant) -> bool {
+        self.live()
+            .any(|run| run.purpose == Some(Purpose::Consult(consultant)))
+    }
+
+    /// Whether the call may be a subagent's although the host doesn't say so. A subagent can't spawn, so it must
+    /// never be told to.
+    pub fn may_hide_a_subagent(&self, host: Host) -> bool {
+        self.live().next().is_some() && matches!(host, Host::Cursor | Host::Gemini)
+    }
+
+    fn live(&self) -> impl Iterator<Item = &Run> {
+        self.open.iter().filter(|run| !run.in_doubt)
+    }
+
+    fn forget_lost(&mut self, settings: &DelegationSettings) {
+        self.open
+            .retain(|run| run.at + hours(settings.plan_stale_hours) > now());
+        self.open.drain(..self.open.len().saturating_sub(MAX_RUNS));
+        self.stops.drain(
+            ..self
+                .stops
+                .len()
+                .saturating_sub(if self.open.is_empty() { 0 } else { MAX_RUNS }),
+        );
+    }
+
+    /// Ends the background runs whose subagents have stopped, and returns those that succeeded.
+    fn settle(&mut self) -> Vec<Run> {
+        let mut succeeded = Vec::new();
+        for run in std::mem::take(&mut self.open) {
+            match self
+                .stops
+                .iter()
+                .position(|stop| stop.subagent.is_some() && stop.subagent == run.subagent)
+            {
+                Some(position) => {
+                    succeeded.extend(self.stops.remove(position).succeeded.then_some(run))
+                }
+                None => self.open.push(run),
+            }
+        }
+        // Where the host names no subagent, a stop can't be told from another, so the runs end together.
+        let unnamed: Vec<&Run> = self.live().filter(|run| run.subagent.is_none()).collect();
+        if !unnamed.is_empty()
+            && unnamed.iter().all(|run| run.in_background)
+            && self.stops.len() >= unnamed.len()
+        {
+            let all_succeeded = std::mem::take(&mut self.stops)
+                .iter()
+                .all(|stop| stop.succeeded);
+            let ended: Vec<Run> = self
+                .open
+                .extract_if(.., |run| run.subagent.is_none() && !run.in_doubt)
+                .collect();
+            succeeded.extend(ended.into_iter().filter(|_| all_succeeded));
+        }
+        succeeded
+    }
+
+    /// Takes the stop of a subagent that ran in the foreground, and tells whether it speaks of a failure.
+    fn take_failure(&mut self, subagent: Option<&String>) -> bool {
+        let position = self
+            .stops
+            .iter()
+            .position(|stop| subagent.is_none() || stop.subagent.as_ref() == subagent);
+        position.is_some_and(|position| !self.stops.remove(position).succeeded)
+            && subagent.is_some()
+    }
+}
+
+fn slate(project: &Project, conversation: &str) -> Slate<Runs> {
+    project.conversation(conversation).slate()
+}
+
+/// Spawns without a purpose are recorded too, so that their stops are not taken for another's.
+pub(super) fn start(case: &PendingCall) {
+    let assignments = spawns::assignments(case);
+    if assignments.is_empty() {
+        return;
+    }
+    for (listing, touched_at) in assignments
+        .iter()
+        .filter_map(|assignment| assignment.plan.as_ref())
+    {
+        let _ = Board::follow(case.project, listing, case.event);
+        // Rewriting a long plan is slow, and staleness is a matter of hours.
+        if touched_at + 10 * MINUTE < now() {
+            let _ = listing
+                .plan(case.project)
+                .update(|plan| plan.touched_at = now());
+        }
+    }
+    let _ = slate(case.project, &case.event.conversation).update(|runs| {
+        runs.forget_lost(&case.settings.delegation);
+        runs.open
+            .retain(|run| !run.in_doubt || run.call != case.call.id);
+        if runs
+            .open
+            .iter()
+            .any(|run| run.call.is_some() && run.call == case.call.id)
+        {
+            return;
+        }
+        for (task, assignment) in assignments.iter().enumerate() {
+            let (call, purpose) = (case.call.id.clone(), assignment.purpose.clone());
+            runs.open.push(Run {
+                call,
+                task,
+                purpose,
+                in_background: false,
+                in_doubt: false,
+                subagent: None,
+                at: now(),
+            });
+        }
+    });
+}
+
+pub(super) fn returned(
+    event: &Event,
+    call: &Call,
+    tasks: &[Spawn],
+    succeeded: bool,
+    project: &Project,
+    settings: &Settings,
+) {
+    advance(event, project, settings, |runs| {
+        let mut finished = Vec::new();
+        for mut run in runs
+            .open
+            .extract_if(.., |run| run.call == call.id)
+            .collect::<Vec<_>>()
+        {
+            let Some(task) = tasks.get(run.task) else {
+                continue;
+            };
+            if succeeded && task.background {
+                (run.in_background, run.in_doubt, run.subagent) = (true, false, task.run.clone());
+                runs.open.push(run);
+            } else if !runs.take_failure(task.run.as_ref()) && succeeded {
+                finished.push(run);
+            }
+        }
+        finished
+    });
+}
+
+pub(super) fn stopped(
+    event: &Event,
+    run: &AgentRun,
+    succeeded: bool,
+    project: &Project,
+    settings: &Settings,
+) {
+    let stop = Stop {
+        subagent: run.id.clone(),
+        succeeded,
+    };
+    advance(event, project, settings, |runs| {
+        if stop.subagent.is_none() || !runs.stops.contains(&stop) {
+            runs.stops.push(stop);
+        }
+        Vec::new()
+    });
+}
+
+/// Hosts don't report an interrupt. A prompt suggests one of the spawns in the foreground, and a resume one of all.
+pub(super) fn interrupted(event: &Event, project: &Project, settings: &Settings) {
+    advance(event, project, settings, |runs| {
+        let is_resumed = event.kind == EventKind::SessionStart(SessionStart::Resumed);
+        runs.open
+            .iter_mut()
+            .for_each(|run| run.in_doubt |= is_resumed || !run.in_background);
+        Vec::new()
+    });
+}
+
+/// Frees a todo whose subagent is gone.
+pub(super) fn abandon(
+    project: &Project,
+    conversation: &str,
+    purposes: &[Purpose],
+) -> io::Result<()> {
+    let is_kept = |run: &Run| {
+        run.purpose
+            .as_ref()
+            .is_none_or(|purpose| !purposes.contains(purpose))
+    };
+    slate(project, conversation).update(|runs| runs.open.retain(is_kept))
+}
+
+/// `change` returns the runs that it has seen succeed. They are credited before they leave the list, so a hook that
+/// is killed in between loses nothing.
+fn advance(
+    event: &Event,
+    project: &Project,
+    settings: &Settings,
+    change: impl FnOnce(&mut Runs) -> Vec<Run>,
+) {
+    let slate = slate(project, &event.conversation);
+    if slate.read().open.is_empty() {
+        return;
+    }
+    let _ = slate.update(|runs| {
+        let finished = change(runs);
+        for purpose in finished
+            .into_iter()
+            .chain(runs.settle())
+            .filter_map(|run| run.purpose)
+        {
+            credit(&purpose, event, project, settings);
+        }
+        runs.forget_lost(&settings.delegation);
+    });
+}
+
+fn credit(purpose: &Purpose, event: &Event, project: &Project, settings: &Settings) {
+    match purpose {
+        Purpose::Consult(consultant) => {
+            checkpoint::consulted(*consultant, event, project, &settings.delegation)
+        }
+        Purpose::Todo { plan, todo: id } => {
+            let _ = plan_file(project, plan).update(|plan| {
+                plan.todos
+                    .iter_mut()
+                    .filter(|todo| &todo.id == id)
+                    .for_each(|todo| todo.done = true);
+                plan.touched_at = now();
+            });
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! Gateward's reading of a tool call: command text to effects.
+//!
+//! The call is played through without running it. What can't be known, such as the output of an unknown program, is
+//! carried along as a hole in the text, and only matters when a target depends on it.
+
+mod arguments;
+mod budget;
+mod changes;
+mod command;
+mod expand;
+mod flow;
+mod holes;
+mod limits;
+mod overlay;
+mod parsing;
+mod paths;
+mod programs;
+mod regex;
+mod remote;
+mod scope;
+mod scripts;
+mod shell;
+mod streams;
+mod syntax;
+mod tools;
+
+use std::path::Path;
+
+use gateward_model::{Call, Effect, FileKind, World};
+pub use syntax::quoted;
+
+/// Everything that `call` would do if it ran in `cwd`.
+pub fn effects(call: &Call, cwd: &Path, world: &dyn World) -> Vec<Effect> {
+    let mut shell = shell::Shell::new(cwd, world);
+    tools::play(&mut shell, call);
+    shell.into_effects()
+}

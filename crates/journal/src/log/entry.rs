@@ -1,0 +1,144 @@
+use std::ops::Not;
+use std::path::PathBuf;
+
+use gateward_model::mask::mask;
+use gateward_model::text::shortened;
+use gateward_model::{Call, Decision, Effect, EffectKind, Event, Host, Ruling, Verdict};
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use gateward_observe::Project;
+use gateward_observe::state::hash_of;
+
+/// Longer text is cut, which bounds an entry's size.
+const MAX_TEXT_BYTES: usize = 2000;
+const MAX_WRITES: usize = 8;
+const MAX_RULINGS: usize = 20;
+
+/// One line of the log. All of its text has its secrets masked.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Entry {
+    pub time: Timestamp,
+    #[serde(default, skip_serializing_if = "EntryKind::is_call")]
+    pub kind: EntryKind,
+    /// What `why`, `approve` and `undo` know the call by. A plain allow has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    pub host: Host,
+    /// The project's root.
+    pub project: PathBuf,
+    pub conversation: String,
+    /// The host's id for the call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub call: Option<String>,
+    pub tool: String,
+    pub summary: String,
+    /// The first few files that the call writes, as messages show them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub writes: Vec<String>,
+    /// What the host was told. An ask that it couldn't put is a deny here, and still an ask in `rulings`.
+    pub decision: Decision,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rulings: Vec<Ruling>,
+    /// The id of the copy that was kept for this call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kept: Option<String>,
+    /// The call passed, in spite of its `rulings`, because the user had approved it.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub approved: bool,
+    /// On a stop that the user can approve: a hash of the exact call and its folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EntryKind {
+    #[default]
+    Call,
+    /// The user ran `gateward approve`. The other fields repeat the stop's, but for `time` and an allow as `decision`.
+    Approval,
+}
+
+impl EntryKind {
+    pub fn is_call(&self) -> bool {
+        *self == Self::Call
+    }
+}
+
+impl Entry {
+    pub fn new(
+        event: &Event,
+        call: &Call,
+        effects: &[Effect],
+        project: &Project,
+        verdict: &Verdict,
+    ) -> Self {
+        let mut rulings: Vec<_> = verdict.rulings.iter().take(MAX_RULINGS).cloned().collect();
+        for Ruling { finding, .. } in &mut rulings {
+            for text in [&mut finding.quote, &mut finding.reason, &mut finding.fix] {
+                *text = loggable(text);
+            }
+            if let Some(location) = &mut finding.location {
+                location.path = location.path.to_string_lossy().as_ref().into();
+            }
+        }
+        let written = |effect: &Effect| match &effect.kind {
+            EffectKind::Write { path, .. } => Some(project.display(path)),
+            _ => None,
+        };
+        Self {
+            time: Timestamp::now(),
+            kind: EntryKind::Call,
+            id: verdict.id.clone(),
+            host: event.host,
+            project: project.root.to_string_lossy().as_ref().into(),
+            conversation: cut(&event.conversation).into(),
+            call: call.id.as_deref().map(|id| cut(id).into()),
+            tool: cut(&call.tool).into(),
+            summary: loggable(&call.summary()),
+            writes: effects
+                .iter()
+                .filter_map(written)
+                .take(MAX_WRITES)
+                .collect(),
+            decision: verdict.decision,
+            rulings,
+            kept: None,
+            approved: false,
+            fingerprint: None,
+        }
+    }
+
+    /// The same for two deliveries of one call.
+    pub(super) fn delivery(&self) -> Option<u64> {
+        Some(hash_of((
+            self.call.as_ref()?,
+            self.kind.is_call(),
+            &self.conversation,
+            &self.summary,
+            self.decision,
+        )))
+    }
+}
+
+/// How far apart two deliveries of the call with this id can be. A derived id is also that of a later, equal call.
+pub fn redelivery_window(call_id: &str) -> SignedDuration {
+    SignedDuration::from_secs(if call_id.starts_with(Call::DERIVED_ID_MARK) {
+        1
+    } else {
+        20
+    })
+}
+
+/// Masks before it cuts, because half a secret no longer looks like one.
+pub fn loggable(text: &str) -> String {
+    shortened(
+        &mask(&text[..text.floor_char_boundary(8 * MAX_TEXT_BYTES)]),
+        MAX_TEXT_BYTES,
+    )
+}
+
+fn cut(text: &str) -> &str {
+    &text[..text.floor_char_boundary(MAX_TEXT_BYTES)]
+}
