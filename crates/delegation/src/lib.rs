@@ -54,7 +54,9 @@ pub fn observe(
             runs::start(case);
             host_list::record(event, call, project);
         }
-        EventKind::AfterTool { call, succeeded } => match &call.action {
+        EventKind::AfterTool {
+            call, succeeded, ..
+        } => match &call.action {
             Action::Spawn { tasks } => {
                 runs::returned(event, call, tasks, *succeeded, project, settings)
             }
@@ -64,7 +66,7 @@ pub fn observe(
             }
             _ => {}
         },
-        EventKind::SubagentStop { run, succeeded } => {
+        EventKind::SubagentStop { run, succeeded, .. } => {
             runs::stopped(event, run, *succeeded, project, settings)
         }
         EventKind::SessionStart(_) | EventKind::Prompt(_) | EventKind::BeforeCompaction

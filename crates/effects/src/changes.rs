@@ -202,7 +202,12 @@ impl Shell<'_> {
                     let quote = spelled
                         .get_or_insert_with(|| self.spell(&self.quote).into())
                         .clone();
-                    effects.push(Effect { kind, quote });
+                    effects.push(Effect {
+                        kind,
+                        step: Default::default(),
+                        branch: Default::default(),
+                        quote,
+                    });
                 }
             };
             entry

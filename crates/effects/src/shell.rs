@@ -125,7 +125,12 @@ impl<'w> Shell<'w> {
 
     pub fn report(&mut self, kind: EffectKind) {
         let quote = self.spelled_quote();
-        self.effects.push(Effect { kind, quote });
+        self.effects.push(Effect {
+            kind,
+            step: Default::default(),
+            branch: Default::default(),
+            quote,
+        });
     }
 
     pub fn git_effects(&self) -> impl Iterator<Item = &GitEffect> {

@@ -1,12 +1,14 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use crate::GitEffect;
+use crate::{Branch, GitEffect, StepId};
 
 /// One thing that a call would do. A call's effects come in the order in which they would happen.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Effect {
     pub kind: EffectKind,
+    pub step: StepId,
+    pub branch: Branch,
     /// The part of the call that causes it, for messages.
     pub quote: Rc<str>,
 }

@@ -16,6 +16,12 @@ pub struct Event {
     pub can_ask: bool,
     /// Whether the reply to this event can add context for the model.
     pub can_carry_note: bool,
+    /// Whether the reply to this event can show the user a line.
+    pub can_tell_user: bool,
+    /// Whether the reply to this event can change the tool's output before the model sees it.
+    pub can_replace_output: bool,
+    /// Whether the reply to this event can keep the turn, or the subagent, from ending.
+    pub can_send_back: bool,
     pub kind: EventKind,
 }
 
@@ -26,6 +32,8 @@ pub enum EventKind {
     AfterTool {
         call: Call,
         succeeded: bool,
+        /// What the tool printed, or its error. Empty for a tool that only writes.
+        output: String,
     },
     SessionStart(SessionStart),
     Prompt(String),
@@ -34,9 +42,21 @@ pub enum EventKind {
     SubagentStop {
         run: AgentRun,
         succeeded: bool,
+        ending: Ending,
     },
+    /// The lead agent is about to hand back to the user.
+    TurnEnd(Ending),
     /// An event that no rule uses.
     Other,
+}
+
+/// How an agent ends its work.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Ending {
+    /// Its last words. Empty where the host doesn't pass them on.
+    pub message: String,
+    /// The host says that a hook has sent the agent back in this turn already.
+    pub was_sent_back: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,6 +74,22 @@ pub struct AgentRun {
 }
 
 impl Event {
+    /// An event that no host waits for, as in `check` and `replay`. Its verdict can ask and can carry a note.
+    pub fn simulated(host: Host, conversation: String, cwd: PathBuf, kind: EventKind) -> Self {
+        Self {
+            host,
+            conversation,
+            cwd,
+            subagent: None,
+            can_ask: true,
+            can_carry_note: true,
+            can_tell_user: false,
+            can_replace_output: false,
+            can_send_back: false,
+            kind,
+        }
+    }
+
     /// The tool call that is about to run, if that is what this event announces.
     pub fn pending_call(&self) -> Option<&Call> {
         match &self.kind {

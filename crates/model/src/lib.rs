@@ -1,6 +1,7 @@
 //! Gateward's shared words: call, effect, finding and verdict.
 
 mod any_case;
+mod branch;
 mod call;
 mod effect;
 mod event;
@@ -8,6 +9,7 @@ mod finding;
 mod git;
 mod host;
 pub mod mask;
+mod owner;
 mod rule;
 mod secrets_file;
 pub mod team;
@@ -15,13 +17,15 @@ pub mod text;
 mod verdict;
 mod world;
 
+pub use branch::{Branch, Outcome, StepId};
 pub use call::{Action, Call, Replacement, ScriptLanguage, Search, Spawn, Todo, TodoStatus};
 pub use effect::{Content, Effect, EffectKind, Manner};
-pub use event::{AgentRun, Event, EventKind, SessionStart};
+pub use event::{AgentRun, Ending, Event, EventKind, SessionStart};
 pub use finding::{Finding, Location};
 pub use git::*;
 pub use host::Host;
+pub use owner::Owner;
 pub use rule::RuleId;
 pub use secrets_file::{SecretsFile, is_secrets_file};
-pub use verdict::{Decision, Ruling, Verdict};
+pub use verdict::{Decision, Redaction, Ruling, Verdict};
 pub use world::{FileKind, World};

@@ -48,7 +48,8 @@ pub struct Ruling {
 /// The gate's whole answer to one event.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Verdict {
-    /// Never `Ask` for an event that can't ask, and never `Note` for one that can't carry a note.
+    /// Never `Ask` for an event that can't ask, and never `Note` for one that can't carry a note. At the end of a turn
+    /// or of a subagent, `Deny` sends the agent back.
     pub decision: Decision,
     /// What `why`, `approve` and `undo` know the call by.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -56,4 +57,17 @@ pub struct Verdict {
     /// The text for the agent or the user. Empty only for an allow.
     pub message: String,
     pub rulings: Vec<Ruling>,
+    /// A line for the user, beside what the agent gets.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub for_user: String,
+    /// What must leave the tool's output before the model sees it.
+    #[serde(skip)]
+    pub redactions: Vec<Redaction>,
+}
+
+/// A secret in a tool's output, and what the model gets in its place.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Redaction {
+    pub secret: String,
+    pub placeholder: String,
 }

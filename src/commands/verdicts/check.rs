@@ -55,19 +55,17 @@ impl Check {
                 },
             ),
         };
-        let event = Event {
-            host: self.host,
-            conversation: "check".into(),
-            cwd: std::env::current_dir()?,
-            subagent: None,
-            can_ask: true,
-            can_carry_note: true,
-            kind: EventKind::BeforeTool(Call {
-                id: None,
-                tool: tool.into(),
-                action,
-            }),
+        let call = Call {
+            id: None,
+            tool: tool.into(),
+            action,
         };
+        let event = Event::simulated(
+            self.host,
+            "check".into(),
+            std::env::current_dir()?,
+            EventKind::BeforeTool(call),
+        );
         let verdict = gateward_gate::judge(&event, &project);
         Settings::load(&project)
             .iter()

@@ -107,6 +107,7 @@ impl<'a> Trial<'a> {
                 id,
                 message,
                 rulings: self.rulings,
+                ..Verdict::default()
             },
             kept,
             approved,

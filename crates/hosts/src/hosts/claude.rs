@@ -57,6 +57,9 @@ pub fn recognizes(payload: &Fields, _hint: Option<Host>) -> bool {
 fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
     let mut envelope = Envelope {
         can_ask: true,
+        can_tell_user: true,
+        can_replace_output: true,
+        can_send_back: true,
         notes_on: NOTES_ON,
         ..Envelope::common(payload, EVENTS)
     };

@@ -25,6 +25,7 @@ const EVENTS: &[(&str, Moment)] = &[
     ("before_compaction", Moment::BeforeCompaction),
     ("subagent_start", Moment::SubagentStart),
     ("subagent_stop", Moment::SubagentStop),
+    ("turn_end", Moment::TurnEnd),
 ];
 
 fn recognizes(payload: &Fields, hint: Option<Host>) -> bool {

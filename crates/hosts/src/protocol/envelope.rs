@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::{self, PathBuf};
 
-use gateward_model::{Action, AgentRun, Call, Event, EventKind, Host, SessionStart};
+use gateward_model::{Action, AgentRun, Call, Ending, Event, EventKind, Host, SessionStart};
 use gateward_observe::state::hash_of;
 
 use super::{Encoder, Fields, ToolUse, decode_tool, fields};
@@ -19,6 +19,7 @@ pub enum Moment {
     BeforeCompaction,
     SubagentStart,
     SubagentStop,
+    TurnEnd,
     #[default]
     Other,
 }
@@ -59,7 +60,11 @@ pub struct Envelope<'a> {
     pub prompt: Option<Cow<'a, str>>,
     /// Why a session starts.
     pub source: Option<Cow<'a, str>>,
+    pub ending: Ending,
     pub can_ask: bool,
+    pub can_tell_user: bool,
+    pub can_replace_output: bool,
+    pub can_send_back: bool,
     /// The events whose reply can add context.
     pub notes_on: &'static [Moment],
     /// Set where the reply differs from the host's usual one.
@@ -70,7 +75,7 @@ impl<'a> Envelope<'a> {
     /// The fields that most hosts took over from Claude Code, in either casing.
     pub fn common(fields: &Fields<'a>, events: &[(&str, Moment)]) -> Self {
         let tool = fields.string(&["tool_name", "toolName"]);
-        let result = fields.first_raw(&["tool_response", "tool_result", "toolResult"]);
+        let result = fields.first_raw(&["tool_response", "tool_result", "toolResult", "error"]);
         let moment = match fields.text(&["hook_event_name", "hookEventName"]) {
             None if tool.is_some() && result.is_none() => Moment::BeforeTool,
             name => Moment::named(name, events),
@@ -90,6 +95,12 @@ impl<'a> Envelope<'a> {
             result,
             prompt: fields.text(&["prompt"]),
             source: fields.text(&["source"]),
+            ending: Ending {
+                message: fields
+                    .string(&["last_assistant_message"])
+                    .unwrap_or_default(),
+                was_sent_back: fields.flag(&["stop_hook_active"]),
+            },
             ..Self::default()
         }
     }
@@ -97,35 +108,39 @@ impl<'a> Envelope<'a> {
     pub fn into_event(mut self, host: Host) -> Result<Event, String> {
         let mut cwd = PathBuf::from(self.cwd.take().unwrap_or_else(|| ".".into()));
         let succeeded = !self.failed && self.moment != Moment::ToolFailed;
-        let kind =
-            match self.moment {
-                Moment::BeforeTool => EventKind::BeforeTool(
-                    self.call(host, &mut cwd)
-                        .ok_or("the payload names no tool")?,
-                ),
-                Moment::AfterTool | Moment::ToolFailed => {
-                    self.call(host, &mut cwd).map_or(EventKind::Other, |call| {
-                        EventKind::AfterTool { call, succeeded }
+        let kind = match self.moment {
+            Moment::BeforeTool => EventKind::BeforeTool(
+                self.call(host, &mut cwd)
+                    .ok_or("the payload names no tool")?,
+            ),
+            Moment::AfterTool | Moment::ToolFailed => {
+                self.call(host, &mut cwd)
+                    .map_or(EventKind::Other, |call| EventKind::AfterTool {
+                        output: printed(&call.action, self.result),
+                        call,
+                        succeeded,
                     })
-                }
-                Moment::SessionStart => EventKind::SessionStart(match self.source.as_deref() {
-                    Some("resume" | "load") => SessionStart::Resumed,
-                    Some("compact") => SessionStart::Compacted,
-                    _ => SessionStart::New,
-                }),
-                Moment::Prompt => {
-                    EventKind::Prompt(self.prompt.take().unwrap_or_default().into_owned())
-                }
-                Moment::BeforeCompaction => EventKind::BeforeCompaction,
-                Moment::SubagentStart => {
-                    EventKind::SubagentStart(self.agent.take().unwrap_or_default())
-                }
-                Moment::SubagentStop => EventKind::SubagentStop {
-                    run: self.agent.take().unwrap_or_default(),
-                    succeeded,
-                },
-                Moment::Other => EventKind::Other,
-            };
+            }
+            Moment::SessionStart => EventKind::SessionStart(match self.source.as_deref() {
+                Some("resume" | "load") => SessionStart::Resumed,
+                Some("compact") => SessionStart::Compacted,
+                _ => SessionStart::New,
+            }),
+            Moment::Prompt => {
+                EventKind::Prompt(self.prompt.take().unwrap_or_default().into_owned())
+            }
+            Moment::BeforeCompaction => EventKind::BeforeCompaction,
+            Moment::SubagentStart => {
+                EventKind::SubagentStart(self.agent.take().unwrap_or_default())
+            }
+            Moment::SubagentStop => EventKind::SubagentStop {
+                run: self.agent.take().unwrap_or_default(),
+                succeeded,
+                ending: self.ending,
+            },
+            Moment::TurnEnd => EventKind::TurnEnd(self.ending),
+            Moment::Other => EventKind::Other,
+        };
         if cwd.is_relative() {
             cwd = path::absolute(&cwd).unwrap_or_else(|_| "/".into());
         }
@@ -136,6 +151,10 @@ impl<'a> Envelope<'a> {
             subagent: self.agent,
             can_ask: self.can_ask && self.moment == Moment::BeforeTool,
             can_carry_note: self.notes_on.contains(&self.moment),
+            can_tell_user: self.can_tell_user,
+            can_replace_output: self.can_replace_output && self.moment == Moment::AfterTool,
+            can_send_back: self.can_send_back
+                && matches!(self.moment, Moment::TurnEnd | Moment::SubagentStop),
             kind,
         })
     }
@@ -202,5 +221,40 @@ fn learn_from_result(action: &mut Action, result: &str) {
             .id
             .take()
             .or_else(|| result.object(&["task"]).string(&["id"]));
+    }
+}
+
+/// Every text in a tool's result, one after another.
+fn printed(action: &Action, result: Option<&str>) -> String {
+    let only_writes = matches!(
+        action,
+        Action::Write { .. }
+            | Action::Edit { .. }
+            | Action::NotebookCell { .. }
+            | Action::Patch { .. }
+    );
+    let mut output = String::new();
+    if let Some(result) = result
+        && !only_writes
+    {
+        append_texts(result, 0, &mut output);
+    }
+    output
+}
+
+fn append_texts(json: &str, depth: usize, output: &mut String) {
+    /// No tool's result nests deeper.
+    const MAX_DEPTH: usize = 16;
+    if let Some(text) = fields::text(json) {
+        output.push_str(&text);
+        output.push('\n');
+    } else if depth < MAX_DEPTH {
+        let values = Fields::parse(json)
+            .ok()
+            .map(|object| object.values())
+            .or_else(|| fields::items(json));
+        for value in values.unwrap_or_default() {
+            append_texts(value, depth + 1, output);
+        }
     }
 }

@@ -25,6 +25,11 @@ impl<'a> Fields<'a> {
         keys.iter().find_map(|key| self.raw(key))
     }
 
+    /// Each value as JSON text.
+    pub fn values(&self) -> Vec<&'a str> {
+        self.0.iter().map(|(_, value)| value.get()).collect()
+    }
+
     pub fn has(&self, key: &str) -> bool {
         self.raw(key).is_some()
     }

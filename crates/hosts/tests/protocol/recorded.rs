@@ -80,7 +80,7 @@ fn each_event_is_what_its_name_says() {
                 matches!(&event.kind, EventKind::SubagentStart(run) if run.id.is_some())
             }
             "subagentstop" => {
-                matches!(&event.kind, EventKind::SubagentStop { run, succeeded: true } if run.id.is_some())
+                matches!(&event.kind, EventKind::SubagentStop { run, succeeded: true, .. } if run.id.is_some())
             }
             _ => event.kind == EventKind::Other,
         };

@@ -50,21 +50,15 @@ impl<'a> Judge<'a> {
         } else {
             "/tmp/unknown-project"
         });
-        let event = Event {
-            host: past.host,
-            conversation: "replay".into(),
-            cwd: used
-                .folder
-                .map_or_else(|| base.into(), |folder| base.join(folder)),
-            subagent: None,
-            can_ask: true,
-            can_carry_note: true,
-            kind: EventKind::BeforeTool(Call {
-                id: None,
-                tool: past.tool.into(),
-                action: used.action,
-            }),
+        let cwd = used
+            .folder
+            .map_or_else(|| base.into(), |folder| base.join(folder));
+        let call = Call {
+            id: None,
+            tool: past.tool.into(),
+            action: used.action,
         };
+        let event = Event::simulated(past.host, "replay".into(), cwd, EventKind::BeforeTool(call));
         let (project, settings) = self.project(&event.cwd);
         let mut verdict = gateward_gate::judge_with(&event, project, settings);
         let call = event.pending_call().filter(|_| verdict.decision.stops())?;
