@@ -2,6 +2,7 @@
 
 mod disk;
 pub mod git;
+pub mod os;
 mod places;
 mod project;
 pub mod state;

@@ -1,6 +1,8 @@
 use std::env;
 use std::path::PathBuf;
 
+use crate::os;
+
 /// The user's folders.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Places {
@@ -32,8 +34,8 @@ impl Places {
 
     pub fn under(home: PathBuf) -> Self {
         Self {
-            config: home.join(".config/gateward"),
-            state: home.join(".local/state/gateward"),
+            config: os::config_folder(&home).join("gateward"),
+            state: os::state_folder(&home).join("gateward"),
             home,
         }
     }

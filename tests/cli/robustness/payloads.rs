@@ -92,7 +92,7 @@ fn a_stalled_payload_is_denied_unless_it_is_known_to_be_no_call() {
                     if passes {
                         is_silent(&output)
                     } else {
-                        is_stop_for(&output, "0.9 s")
+                        is_stop_for(&output, "4 s")
                     },
                     "{payload}: {output:?}"
                 );

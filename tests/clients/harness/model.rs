@@ -150,7 +150,7 @@ impl Model {
                 None => return Vec::new(),
                 Some(Turn::Calls(calls)) => return calls,
                 Some(Turn::Pause { reached, resumed }) => {
-                    drop(reached.send(()).map(|()| resumed.recv()))
+                    reached.send(()).map(|()| resumed.recv());
                 }
             }
         }

@@ -1,0 +1,4 @@
+//! Windows.
+
+pub mod alarm;
+pub mod files;
