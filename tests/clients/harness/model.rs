@@ -150,7 +150,9 @@ impl Model {
                 None => return Vec::new(),
                 Some(Turn::Calls(calls)) => return calls,
                 Some(Turn::Pause { reached, resumed }) => {
-                    reached.send(()).map(|()| resumed.recv());
+                    if reached.send(()).is_ok() {
+                        resumed.recv().ok();
+                    }
                 }
             }
         }
