@@ -29,7 +29,7 @@ impl Budget {
 }
 
 impl Shell<'_> {
-    /// Stops playing the call, which is past the limit that `limit` names.
+    /// Stops simulating the call, which is past the limit that `limit` names.
     pub fn give_up(&mut self, limit: &str) {
         if !self.budget.is_spent {
             self.report(EffectKind::Unexamined {
@@ -65,8 +65,8 @@ impl Shell<'_> {
         !self.budget.is_spent
     }
 
-    /// Plays one level further in, within the limits.
-    pub fn descend<R: Default>(&mut self, play: impl FnOnce(&mut Self) -> R) -> R {
+    /// Simulates one level further in, within the limits.
+    pub fn descend<R: Default>(&mut self, simulate: impl FnOnce(&mut Self) -> R) -> R {
         self.budget.steps += 1;
         if self.budget.nesting > limits::NESTING {
             self.give_up(&limits::nesting());
@@ -77,7 +77,7 @@ impl Shell<'_> {
             return R::default();
         }
         self.budget.nesting += 1;
-        let result = play(self);
+        let result = simulate(self);
         self.budget.nesting -= 1;
         result
     }

@@ -190,7 +190,7 @@ impl Shell<'_> {
 
     /// Where the files on disk have got to when the call ends.
     pub fn relocations(&self) -> Vec<Effect> {
-        let (mut effects, mut spelled) = (Vec::new(), None::<Rc<str>>);
+        let (mut effects, mut displayed) = (Vec::new(), None::<Rc<str>>);
         for (to, entry) in &self.files.changed {
             let mut relocate = |from: &Path, moved| {
                 if from != to {
@@ -199,8 +199,8 @@ impl Shell<'_> {
                         to: to.clone(),
                         moved,
                     };
-                    let quote = spelled
-                        .get_or_insert_with(|| self.spell(&self.quote).into())
+                    let quote = displayed
+                        .get_or_insert_with(|| self.display(&self.quote).into())
                         .clone();
                     effects.push(Effect {
                         kind,
@@ -251,14 +251,14 @@ impl Shell<'_> {
         let Some(hole) = self.holes_in(&text).next() else {
             return;
         };
-        let unknown = self.spell(&hole.source);
+        let unknown = self.display(&hole.source);
         let starts_unknown = text
             .chars()
             .nth(1)
             .is_some_and(|first| self.hole_at(first).is_some());
         let what = format!(
             "{verb} {}",
-            self.spell(if starts_unknown { &text[1..] } else { &text })
+            self.display(if starts_unknown { &text[1..] } else { &text })
         );
         for within in self.unseen_places(path) {
             self.emit(EffectKind::DestroyUnknown {

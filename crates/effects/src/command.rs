@@ -14,7 +14,7 @@ const DECLARATIONS: &[&str] = &["export", "declare", "typeset", "local", "readon
 
 impl Shell<'_> {
     pub fn run_command(&mut self, assignments: &[Node], words: &[Node], redirects: &[Node]) {
-        self.quote = syntax::spelling(
+        self.quote = syntax::as_typed(
             if words.is_empty() { assignments } else { words },
             redirects,
         )
@@ -61,7 +61,7 @@ impl Shell<'_> {
         }
     }
 
-    /// Plays a builtin or a program.
+    /// Simulates a builtin or a program.
     pub fn run_program(&mut self, words: &[String]) -> Status {
         let Some((first, arguments)) = words.split_first() else {
             return Status::Success;
@@ -69,18 +69,18 @@ impl Shell<'_> {
         self.descend(|shell| {
             let first = shell.unfold(first);
             let name = base_name(&first);
-            let spelled = arguments
+            let displayed = arguments
                 .iter()
-                .map(|argument| shell.spell(argument))
+                .map(|argument| shell.display(argument))
                 .collect();
             shell.emit(EffectKind::Run {
-                program: shell.spell(name),
-                arguments: spelled,
+                program: shell.display(name),
+                arguments: displayed,
             });
             let prints = shell.streams.prints;
             let status = match (shell.run_executable(&first, words), programs::find(name)) {
                 (Some(status), _) => status,
-                (None, Some(program)) => program.play(shell, name, arguments),
+                (None, Some(program)) => program.simulate(shell, name, arguments),
                 (None, None) => Status::Either,
             };
             if status == Status::Either && shell.streams.prints == prints {
@@ -96,7 +96,7 @@ impl Shell<'_> {
         programs::find(name).is_some() || name.contains('/') || self.functions.contains_key(name)
     }
 
-    /// Plays a program that another one starts.
+    /// Simulates a program that another one starts.
     pub fn run_child(&mut self, words: &[String]) -> Status {
         self.subshell(|shell| shell.scope.status = shell.run_program(words))
     }
@@ -228,7 +228,7 @@ impl Shell<'_> {
             .collect();
         if callers.len() >= 2 {
             if callers.iter().skip(1).all(|frame| frame.is_concurrent)
-                && self.doubt == callers[0].doubt
+                && self.branch_depth == callers[0].branch_depth
             {
                 self.wreck("start processes without end, until the machine stops");
             }
@@ -244,7 +244,7 @@ impl Shell<'_> {
         self.frames.push(Frame {
             function: words[0].clone(),
             is_concurrent,
-            doubt: self.doubt,
+            branch_depth: self.branch_depth,
             hidden: Vec::new(),
         });
         self.run(&body);

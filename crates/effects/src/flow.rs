@@ -21,14 +21,14 @@ impl Shell<'_> {
         }
     }
 
-    /// Plays in a child process, whose folder and variables end with it.
-    pub fn subshell(&mut self, play: impl FnOnce(&mut Self)) -> Status {
-        let (scope, rivals) = (self.scope.clone(), std::mem::take(&mut self.rivals));
+    /// Simulates in a child process, whose folder and variables end with it.
+    pub fn subshell(&mut self, simulate: impl FnOnce(&mut Self)) -> Status {
+        let (scope, alternatives) = (self.scope.clone(), std::mem::take(&mut self.alternatives));
         self.scope.exit_trap = None;
-        play(self);
+        simulate(self);
         let status = self.status();
         self.run_exit_traps();
-        (self.scope, self.rivals) = (scope, rivals);
+        (self.scope, self.alternatives) = (scope, alternatives);
         status
     }
 
@@ -78,7 +78,7 @@ impl Shell<'_> {
             | NodeKind::BraceGroup { redirects, .. }
             | NodeKind::ArithmeticCommand { redirects, .. }
             | NodeKind::ConditionalExpr { redirects, .. } => {
-                self.quote = format!("… {}", syntax::spelling(&[], redirects)).into();
+                self.quote = format!("… {}", syntax::as_typed(&[], redirects)).into();
                 return self.redirected(redirects, |shell| shell.run_compound(node));
             }
             _ => {}
@@ -170,7 +170,7 @@ impl Shell<'_> {
         }
         let mut before = None;
         for (command, after) in steps {
-            let play = |shell: &mut Self| match after {
+            let simulate = |shell: &mut Self| match after {
                 Some(ListOperator::And | ListOperator::Or) => shell.run_condition(command),
                 Some(ListOperator::Background) => shell.run_in_background(command),
                 _ => shell.run(command),
@@ -179,11 +179,11 @@ impl Shell<'_> {
                 Some(operator @ (ListOperator::And | ListOperator::Or)) => {
                     self.branch(|shell, succeeded| {
                         if succeeded == (operator == ListOperator::And) {
-                            play(shell);
+                            simulate(shell);
                         }
                     })
                 }
-                _ => play(self),
+                _ => simulate(self),
             }
             before = after;
         }

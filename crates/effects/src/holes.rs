@@ -117,11 +117,11 @@ impl Shell<'_> {
         self.output_hole(Origin::Listing, "", Some(Rc::new(compute)))
     }
 
-    /// Plays a reader over many files. It matters now only for the secrets among them, and in full only if something
+    /// Simulates a reader over many files. It matters now only for the secrets among them, and in full only if something
     /// depends on its output.
-    pub fn read_lazily(&mut self, play: impl Fn(&mut Shell) + 'static) {
+    pub fn read_lazily(&mut self, simulate: impl Fn(&mut Shell) + 'static) {
         let leak = self.with_effort(Effort::SecretsOnly, |shell| {
-            shell.capture(|shell| play(shell))
+            shell.capture(|shell| simulate(shell))
         });
         let (secrets, cwd) = (leak.clone(), self.scope.cwd.clone());
         let compute = move |shell: &mut Shell| match shell.effort {
@@ -130,7 +130,7 @@ impl Shell<'_> {
             Effort::Full => Some(shell.capture(|shell| {
                 shell.subshell(|shell| {
                     shell.scope.cwd = cwd.clone();
-                    play(shell);
+                    simulate(shell);
                 });
             })),
         };
@@ -247,9 +247,9 @@ impl Shell<'_> {
         result
     }
 
-    pub fn with_effort<R>(&mut self, effort: Effort, play: impl FnOnce(&mut Self) -> R) -> R {
+    pub fn with_effort<R>(&mut self, effort: Effort, simulate: impl FnOnce(&mut Self) -> R) -> R {
         let outer = std::mem::replace(&mut self.effort, effort);
-        let result = play(self);
+        let result = simulate(self);
         self.effort = outer;
         result
     }
@@ -280,7 +280,7 @@ impl Shell<'_> {
     }
 
     /// The text for a message, with each hole called by its source.
-    pub fn spell(&self, text: &str) -> String {
+    pub fn display(&self, text: &str) -> String {
         // A source can name an earlier hole, but one level is as much as a reader needs.
         self.replace_holes(text, |hole| {
             Some(self.replace_holes(&hole.source, |_| Some("…".into())))

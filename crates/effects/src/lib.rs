@@ -1,6 +1,6 @@
 //! Gateward's reading of a tool call: command text to effects.
 //!
-//! The call is played through without running it. What can't be known, such as the output of an unknown program, is
+//! The call is simulated without running it. What can't be known, such as the output of an unknown program, is
 //! carried along as a hole in the text, and only matters when a target depends on it.
 
 mod arguments;
@@ -32,6 +32,6 @@ pub use syntax::quoted;
 /// Everything that `call` would do if it ran in `cwd`.
 pub fn effects(call: &Call, cwd: &Path, world: &dyn World) -> Vec<Effect> {
     let mut shell = shell::Shell::new(cwd, world);
-    tools::play(&mut shell, call);
+    tools::simulate(&mut shell, call);
     shell.into_effects()
 }

@@ -18,7 +18,7 @@ pub const TIME: Duration = Duration::from_secs(3);
 pub const PATH_BYTES: usize = 4096;
 /// Commands within commands, substitutions and scripts.
 pub const NESTING: usize = 100;
-/// Commands played, counting each round of a loop.
+/// Commands simulated, counting each round of a loop.
 pub const STEPS: usize = 100_000;
 /// Words from one brace expansion.
 pub const BRACE_WORDS: usize = 20_000;

@@ -57,14 +57,14 @@ impl Weight {
 }
 
 impl Shell<'_> {
-    /// Plays the commands that bash would run, which are those on the lines before a syntax error. Fails, with the
+    /// Simulates the commands that bash would run, which are those on the lines before a syntax error. Fails, with the
     /// limit's name, when they can't be told apart from the broken ones.
     pub fn run_script(&mut self, mut text: &str) -> Result<(), String> {
         for _ in 0..SYNTAX_ERROR_RETRIES {
-            let play = |shell: &mut Self, commands: Vec<Node>| {
+            let simulate = |shell: &mut Self, commands: Vec<Node>| {
                 shell.descend(|shell| commands.iter().for_each(|command| shell.run(command)));
             };
-            let Err(error) = self.with_parsed(text, play)? else {
+            let Err(error) = self.with_parsed(text, simulate)? else {
                 return Ok(());
             };
             // An unclosed construct is reported at the end of the text, so each try is at least one line shorter.
@@ -106,7 +106,7 @@ impl Shell<'_> {
     fn with_parsed<R>(
         &mut self,
         text: &str,
-        play: impl FnOnce(&mut Self, Vec<Node>) -> R,
+        simulate: impl FnOnce(&mut Self, Vec<Node>) -> R,
     ) -> Result<rable::Result<R>, String> {
         let weight = Weight::of(text);
         if text.len() > limits::COMMAND_BYTES {
@@ -130,11 +130,11 @@ impl Shell<'_> {
             Err(error) if error.message().contains("depth") => Err(limits::nesting()),
             Err(error) => Ok(Err(error)),
             Ok(commands) if weight.marks <= FEW_MARKS || self.has_deep_stack => {
-                Ok(Ok(play(self, commands)))
+                Ok(Ok(simulate(self, commands)))
             }
             Ok(commands) => {
                 self.has_deep_stack = true;
-                let result = with_deep_stack(|| play(self, commands));
+                let result = with_deep_stack(|| simulate(self, commands));
                 (self.has_deep_stack, self.holds_deep_trees) = (false, true);
                 Ok(Ok(result))
             }

@@ -34,7 +34,7 @@ const SYSTEM_TREES: &[&str] = &[
 
 /// Where a command runs.
 #[derive(Debug, Clone, Default)]
-pub struct Place {
+pub struct RemoteTarget {
     pub name: String,
     pub folder: Option<String>,
     /// Folders there that are really folders here, or else named volumes.
@@ -44,7 +44,7 @@ pub struct Place {
 }
 
 pub struct Remote<'w> {
-    place: Place,
+    place: RemoteTarget,
     local_files: Overlay<'w>,
 }
 
@@ -81,13 +81,17 @@ impl World for Unseen {
 }
 
 impl<'w> Shell<'w> {
-    pub fn run_remotely(&mut self, place: Place, play: impl FnOnce(&mut Self) -> Status) -> Status {
+    pub fn run_remotely(
+        &mut self,
+        place: RemoteTarget,
+        simulate: impl FnOnce(&mut Self) -> Status,
+    ) -> Status {
         let scope = Scope::new(Path::new(place.folder.as_deref().unwrap_or("/~")));
         let local_files = std::mem::replace(&mut self.files, Overlay::new(&Unseen));
         let outer = self.remote.replace(Remote { place, local_files });
         self.subshell(|shell| {
             shell.scope = scope;
-            play(shell);
+            simulate(shell);
         });
         if let Some(remote) = std::mem::replace(&mut self.remote, outer) {
             self.files = remote.local_files;
@@ -155,7 +159,7 @@ impl<'w> Shell<'w> {
                     place.is_some_and(|place| place.is_throwaway && place.mounts.is_empty());
                 let is_temporary = folder.starts_with("/tmp") && place.is_none();
                 let unknown = place.map_or_else(
-                    || self.spell(&to_text(&folder)),
+                    || self.display(&to_text(&folder)),
                     |place| format!("the state of {}", place.name),
                 );
                 let what = "discard work in a git repository".into();
@@ -176,12 +180,12 @@ impl<'w> Shell<'w> {
         }
     }
 
-    fn back_here(&mut self, play: impl FnOnce(&mut Self)) {
+    fn back_here(&mut self, simulate: impl FnOnce(&mut Self)) {
         let Some(mut remote) = self.remote.take() else {
             return;
         };
         std::mem::swap(&mut self.files, &mut remote.local_files);
-        play(self);
+        simulate(self);
         std::mem::swap(&mut self.files, &mut remote.local_files);
         self.remote = Some(remote);
     }

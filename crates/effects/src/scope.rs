@@ -138,54 +138,54 @@ impl Scope {
 
 impl Shell<'_> {
     pub fn scopes(&self) -> impl Iterator<Item = &Scope> {
-        std::iter::once(&self.scope).chain(&self.rivals)
+        std::iter::once(&self.scope).chain(&self.alternatives)
     }
 
     pub fn scopes_mut(&mut self) -> impl Iterator<Item = &mut Scope> {
-        std::iter::once(&mut self.scope).chain(&mut self.rivals)
+        std::iter::once(&mut self.scope).chain(&mut self.alternatives)
     }
 
-    /// Plays once in each scope that is still running, with that scope as the only one.
-    pub fn in_each_scope(&mut self, mut play: impl FnMut(&mut Self)) {
-        if self.rivals.is_empty() {
+    /// Simulates once in each scope that is still running, with that scope as the only one.
+    pub fn in_each_scope(&mut self, mut simulate: impl FnMut(&mut Self)) {
+        if self.alternatives.is_empty() {
             if self.scope.flow == Flow::Running {
-                play(self);
+                simulate(self);
             }
             return;
         }
         let mut results = Vec::new();
-        self.doubt += 1;
+        self.branch_depth += 1;
         for scope in self.take_scopes() {
             self.scope = scope;
             if self.scope.flow == Flow::Running {
-                play(self);
+                simulate(self);
             }
             results.append(&mut self.take_scopes());
         }
-        self.doubt -= 1;
+        self.branch_depth -= 1;
         self.put_scopes(results);
     }
 
-    /// Plays one side where the last command succeeded and the other where it failed, or both when that isn't known.
-    pub fn branch(&mut self, mut play: impl FnMut(&mut Self, bool)) {
+    /// Simulates one side where the last command succeeded and the other where it failed, or both when that isn't known.
+    pub fn branch(&mut self, mut simulate: impl FnMut(&mut Self, bool)) {
         self.in_each_scope(|shell| {
             if shell.scope.status == Status::Either {
                 shell.scope.status = Status::Success;
-                shell.rivals.push(Scope {
+                shell.alternatives.push(Scope {
                     status: Status::Failure,
                     ..shell.scope.clone()
                 });
             }
-            shell.in_each_scope(|shell| play(shell, shell.scope.status == Status::Success));
+            shell.in_each_scope(|shell| simulate(shell, shell.scope.status == Status::Success));
         });
     }
 
     /// The status over all scopes.
     pub fn status(&self) -> Status {
         let agreed = self
-            .rivals
+            .alternatives
             .iter()
-            .all(|rival| rival.status == self.scope.status);
+            .all(|alternative| alternative.status == self.scope.status);
         if agreed {
             self.scope.status
         } else {
@@ -201,7 +201,7 @@ impl Shell<'_> {
     }
 
     fn take_scopes(&mut self) -> Vec<Scope> {
-        let mut scopes = std::mem::take(&mut self.rivals);
+        let mut scopes = std::mem::take(&mut self.alternatives);
         scopes.insert(0, self.scope.clone());
         scopes
     }
@@ -215,23 +215,23 @@ impl Shell<'_> {
             distinct.extend(left_over);
         }
         if distinct.len() > limits::SCOPES {
-            let mut blurred: Vec<Scope> = Vec::new();
+            let mut widened: Vec<Scope> = Vec::new();
             for scope in distinct {
-                match blurred.iter_mut().find(|kept| kept.flow == scope.flow) {
-                    Some(kept) => self.blur(kept, &scope),
-                    None => blurred.push(scope),
+                match widened.iter_mut().find(|kept| kept.flow == scope.flow) {
+                    Some(kept) => self.widen(kept, &scope),
+                    None => widened.push(scope),
                 }
             }
-            distinct = blurred;
+            distinct = widened;
         }
         if !distinct.is_empty() {
             self.scope = distinct.remove(0);
-            self.rivals = distinct;
+            self.alternatives = distinct;
         }
     }
 
     /// Makes unknown whatever the two scopes disagree on.
-    fn blur(&mut self, kept: &mut Scope, other: &Scope) {
+    fn widen(&mut self, kept: &mut Scope, other: &Scope) {
         kept.status = Status::Either;
         if kept.cwd != other.cwd {
             kept.cwd = PathBuf::from(format!("/{}", self.unknown("the current folder"))).into();

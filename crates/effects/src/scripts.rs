@@ -11,7 +11,7 @@ use crate::shell::Shell;
 use crate::{FileKind, limits, programs};
 
 impl Shell<'_> {
-    /// Plays shell code in the current shell, as `eval` does.
+    /// Simulates shell code in the current shell, as `eval` does.
     pub fn run_text(&mut self, text: &str) {
         let text = self.code(text);
         match self.run_script(&text) {
@@ -22,7 +22,7 @@ impl Shell<'_> {
         }
     }
 
-    /// Plays shell code in a new shell, which inherits only the exported variables. `positional` starts with `$0`.
+    /// Simulates shell code in a new shell, which inherits only the exported variables. `positional` starts with `$0`.
     pub fn run_in_new_shell(
         &mut self,
         text: &str,
@@ -48,16 +48,16 @@ impl Shell<'_> {
         status
     }
 
-    /// Plays a command line as `sh -c` would.
+    /// Simulates a command line as `sh -c` would.
     pub fn run_line(&mut self, text: &str) -> Status {
         self.run_in_new_shell(text, &[], Options::default())
     }
 
-    /// Plays something that is written in a file, so that messages name the part of the call that led there.
-    pub fn following<R>(&mut self, play: impl FnOnce(&mut Self) -> R) -> R {
+    /// Simulates something that is written in a file, so that messages name the part of the call that led there.
+    pub fn following<R>(&mut self, simulate: impl FnOnce(&mut Self) -> R) -> R {
         let (caller, quote) = (self.caller.clone(), self.quote.clone());
-        self.caller = caller.clone().or_else(|| Some(self.spell(&quote).into()));
-        let result = play(self);
+        self.caller = caller.clone().or_else(|| Some(self.display(&quote).into()));
+        let result = simulate(self);
         (self.caller, self.quote) = (caller, quote);
         result
     }
@@ -66,13 +66,13 @@ impl Shell<'_> {
     pub fn once_at_a_time<R: Default>(
         &mut self,
         task: String,
-        play: impl FnOnce(&mut Self) -> R,
+        simulate: impl FnOnce(&mut Self) -> R,
     ) -> R {
         if self.tasks.contains(&task) {
             return R::default();
         }
         self.tasks.push(task);
-        let result = self.following(play);
+        let result = self.following(simulate);
         self.tasks.pop();
         result
     }
@@ -99,7 +99,7 @@ impl Shell<'_> {
         is_seen.then(|| text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
     }
 
-    /// Plays a script that is started by its path. `None` if `first` names no script of the user's.
+    /// Simulates a script that is started by its path. `None` if `first` names no script of the user's.
     pub fn run_executable(&mut self, first: &str, words: &[String]) -> Option<Status> {
         let is_installed =
             first.starts_with('/') && first.contains("bin/") || first.contains("node_modules/");
@@ -110,7 +110,7 @@ impl Shell<'_> {
         let is_large = self
             .world()
             .metadata(&path)
-            .is_some_and(|about| about.len() > limits::SCRIPT_BYTES as u64);
+            .is_some_and(|metadata| metadata.len() > limits::SCRIPT_BYTES as u64);
         if (is_large && !self.files.is_settled(&path))
             || self.files.kind(&path) != Some(FileKind::File)
         {

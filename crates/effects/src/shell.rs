@@ -1,4 +1,4 @@
-//! The state of one call as it is played through.
+//! The state of one call as it is simulated.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -21,18 +21,18 @@ pub struct Shell<'w> {
     pub files: Overlay<'w>,
     pub scope: Scope,
     /// The other states that the shell may be in, after conditions that could go either way.
-    pub rivals: Vec<Scope>,
+    pub alternatives: Vec<Scope>,
     /// How many such conditions the current command depends on.
-    pub doubt: usize,
+    pub branch_depth: usize,
     pub streams: Streams,
     pub holes: Vec<Hole>,
     pub functions: BTreeMap<String, Rc<Node>>,
     pub frames: Vec<Frame>,
-    /// Set while a command is played on another machine or in a container.
+    /// Set while a command is simulated on another machine or in a container.
     pub remote: Option<Remote<'w>>,
-    /// The command being played.
+    /// The command being simulated.
     pub quote: Rc<str>,
-    /// The part of the call that led into the script file being played.
+    /// The part of the call that led into the script file being simulated.
     pub caller: Option<Rc<str>>,
     /// The first hole of the current pipeline, whose commands all run at once.
     pub pipeline_start: Option<usize>,
@@ -41,7 +41,7 @@ pub struct Shell<'w> {
     /// Above zero where a failure doesn't trigger `set -e`.
     pub condition_depth: usize,
     pub loop_depth: usize,
-    /// The project's tasks that are being played.
+    /// The project's tasks that are being simulated.
     pub tasks: Vec<String>,
     /// A program that can't be seen into has run, so files may have appeared.
     pub files_may_appear: bool,
@@ -53,18 +53,18 @@ pub struct Shell<'w> {
     /// Whether a function's body may need a deep stack to be dropped.
     pub holds_deep_trees: bool,
     effects: Vec<Effect>,
-    last_quote: Option<Spelling>,
+    last_quote: Option<DisplayedQuote>,
 }
 
 /// A quote, its caller, and how a message spells the two.
-type Spelling = (Rc<str>, Option<Rc<str>>, Rc<str>);
+type DisplayedQuote = (Rc<str>, Option<Rc<str>>, Rc<str>);
 
 /// One call of a shell function.
 pub struct Frame {
     pub function: String,
     /// Called in a pipeline or in the background.
     pub is_concurrent: bool,
-    pub doubt: usize,
+    pub branch_depth: usize,
     /// What the function's local variables hide.
     pub hidden: Vec<(String, Option<Variable>)>,
 }
@@ -74,8 +74,8 @@ impl<'w> Shell<'w> {
         Self {
             files: Overlay::new(world),
             scope: Scope::new(cwd),
-            rivals: Vec::new(),
-            doubt: 0,
+            alternatives: Vec::new(),
+            branch_depth: 0,
             streams: Streams::default(),
             holes: Vec::new(),
             functions: BTreeMap::new(),
@@ -124,7 +124,7 @@ impl<'w> Shell<'w> {
     }
 
     pub fn report(&mut self, kind: EffectKind) {
-        let quote = self.spelled_quote();
+        let quote = self.displayed_quote();
         self.effects.push(Effect {
             kind,
             step: Default::default(),
@@ -143,33 +143,33 @@ impl<'w> Shell<'w> {
     }
 
     /// One long command can have thousands of effects, which share its spelling.
-    fn spelled_quote(&mut self) -> Rc<str> {
-        if let Some((quote, caller, spelled)) = &self.last_quote
+    fn displayed_quote(&mut self) -> Rc<str> {
+        if let Some((quote, caller, displayed)) = &self.last_quote
             && Rc::ptr_eq(quote, &self.quote)
             && caller.as_ref().map(Rc::as_ptr) == self.caller.as_ref().map(Rc::as_ptr)
         {
-            return spelled.clone();
+            return displayed.clone();
         }
-        let spelled: Rc<str> = match &self.caller {
-            Some(caller) => format!("{caller} → {}", self.spell(&self.quote)).into(),
-            None if self.has_holes(&self.quote) => self.spell(&self.quote).into(),
+        let displayed: Rc<str> = match &self.caller {
+            Some(caller) => format!("{caller} → {}", self.display(&self.quote)).into(),
+            None if self.has_holes(&self.quote) => self.display(&self.quote).into(),
             None => self.quote.clone(),
         };
-        self.last_quote = Some((self.quote.clone(), self.caller.clone(), spelled.clone()));
-        spelled
+        self.last_quote = Some((self.quote.clone(), self.caller.clone(), displayed.clone()));
+        displayed
     }
 
     /// Reports the loss of data that can't be copied. `what` completes "It would …", and `instead` is a sentence.
     pub fn destroy_data(&mut self, what: &str, instead: &str) {
         self.emit(EffectKind::DestroyData {
-            what: self.spell(what),
+            what: self.display(what),
             instead: instead.into(),
         });
     }
 
     pub fn wreck(&mut self, what: &str) {
         self.emit(EffectKind::Wreck {
-            what: self.spell(what),
+            what: self.display(what),
         });
     }
 

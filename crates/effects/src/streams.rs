@@ -34,7 +34,7 @@ pub struct Streams {
 struct Buffer {
     text: String,
     /// The shell's doubt when this was opened. What is printed under more doubt may or may not be there.
-    doubt: usize,
+    branch_depth: usize,
     file: Option<PathBuf>,
 }
 
@@ -63,7 +63,7 @@ impl Shell<'_> {
             Sink::Nowhere => {}
             Sink::Model => self.show(text),
             Sink::Buffer(index) => {
-                let is_sure = self.streams.buffers[index].doubt >= self.doubt;
+                let is_sure = self.streams.buffers[index].branch_depth >= self.branch_depth;
                 let text = if is_sure {
                     text
                 } else {
@@ -117,26 +117,30 @@ impl Shell<'_> {
         self.streams.buffers[index].file.clone()
     }
 
-    /// What `play` prints.
-    pub fn capture(&mut self, play: impl FnOnce(&mut Self)) -> String {
+    /// What `simulate` prints.
+    pub fn capture(&mut self, simulate: impl FnOnce(&mut Self)) -> String {
         let buffer = self.open_buffer(None);
         let stdout = std::mem::replace(&mut self.streams.stdout, buffer);
-        play(self);
+        simulate(self);
         self.streams.stdout = stdout;
         self.close_buffer()
     }
 
-    pub fn with_stdin<R>(&mut self, input: Option<String>, play: impl FnOnce(&mut Self) -> R) -> R {
+    pub fn with_stdin<R>(
+        &mut self,
+        input: Option<String>,
+        simulate: impl FnOnce(&mut Self) -> R,
+    ) -> R {
         let stdin = std::mem::replace(&mut self.streams.stdin, input);
-        let result = play(self);
+        let result = simulate(self);
         self.streams.stdin = stdin;
         result
     }
 
-    /// Plays with the redirects in force, unless one of them fails.
-    pub fn redirected(&mut self, redirects: &[Node], play: impl FnOnce(&mut Self)) {
+    /// Simulates with the redirects in force, unless one of them fails.
+    pub fn redirected(&mut self, redirects: &[Node], simulate: impl FnOnce(&mut Self)) {
         if redirects.is_empty() {
-            return play(self);
+            return simulate(self);
         }
         let (stdout, stderr, quote) =
             (self.streams.stdout, self.streams.stderr, self.quote.clone());
@@ -146,9 +150,9 @@ impl Shell<'_> {
             .all(|redirect| self.redirect(redirect, &mut input, &mut opened))
         {
             if input.is_some() {
-                self.with_stdin(input, play)
+                self.with_stdin(input, simulate)
             } else {
-                play(self)
+                simulate(self)
             }
         } else {
             self.scope.status = Status::Failure;
@@ -319,7 +323,7 @@ impl Shell<'_> {
     fn open_buffer(&mut self, file: Option<PathBuf>) -> Sink {
         self.streams.buffers.push(Buffer {
             text: String::new(),
-            doubt: self.doubt,
+            branch_depth: self.branch_depth,
             file,
         });
         Sink::Buffer(self.streams.buffers.len() - 1)

@@ -13,7 +13,7 @@ pub fn raw(word: &Node) -> &str {
 }
 
 /// A simple command as it was typed, without the bodies of its heredocs.
-pub fn spelling(words: &[Node], redirects: &[Node]) -> String {
+pub fn as_typed(words: &[Node], redirects: &[Node]) -> String {
     let mut text = String::new();
     for word in words {
         text += raw(word);

@@ -290,9 +290,9 @@ impl Shell<'_> {
     }
 
     /// What a command substitution stands for.
-    fn substitute(&mut self, play: impl FnOnce(&mut Self)) -> String {
+    fn substitute(&mut self, simulate: impl FnOnce(&mut Self)) -> String {
         let quote = self.quote.clone();
-        let output = self.capture(|shell| shell.substitution_status = shell.subshell(play));
+        let output = self.capture(|shell| shell.substitution_status = shell.subshell(simulate));
         self.quote = quote;
         let output = output.trim_end_matches('\n');
         let last = output

@@ -94,7 +94,7 @@ fn cd(shell: &mut Shell, arguments: &Arguments) -> Status {
 }
 
 impl Shell<'_> {
-    /// Where it can't be told whether the folder exists, a rival scope stays behind.
+    /// Where it can't be told whether the folder exists, an alternative scope stays behind.
     pub fn change_folder(&mut self, target: &str) -> Status {
         let absolute = self.absolute(target);
         let folder = if self.is_known(&absolute) {
@@ -109,7 +109,7 @@ impl Shell<'_> {
             }
             // Staying behind in a folder of another machine would add a second stop for the same command.
             if self.remote.is_none() {
-                self.rivals.push(Scope {
+                self.alternatives.push(Scope {
                     status: Status::Failure,
                     ..self.scope.clone()
                 });

@@ -9,7 +9,7 @@ use crate::changes::Transfer;
 use crate::expand::pattern;
 use crate::overlay::Entry;
 use crate::paths::{base_name, to_text};
-use crate::remote::Place;
+use crate::remote::RemoteTarget;
 use crate::scope::Status;
 use crate::shell::Shell;
 
@@ -297,9 +297,9 @@ impl Mirror<'_> {
         }
         if self.deletes {
             shell.run_remotely(
-                Place {
+                RemoteTarget {
                     name: host.into(),
-                    ..Place::default()
+                    ..RemoteTarget::default()
                 },
                 |shell| {
                     shell.destroy_unseen(

@@ -92,7 +92,7 @@ fn find(shell: &mut Shell, words: &[&str]) -> Status {
         .actions
         .iter()
         .all(|action| matches!(action, Action::Print(Some(_))));
-    let play = move |shell: &mut Shell| {
+    let simulate = move |shell: &mut Shell| {
         let visits = match shell.effort {
             Effort::SecretsOnly => secret_matches(shell, &roots, &expression),
             _ => matches(shell, &roots, &expression)
@@ -101,11 +101,11 @@ fn find(shell: &mut Shell, words: &[&str]) -> Status {
         act(shell, &expression, &visits);
     };
     if changes {
-        play(shell);
+        simulate(shell);
     } else if runs {
-        shell.read_lazily(play);
+        shell.read_lazily(simulate);
     } else if only_lists && shell.is_captured() {
-        let output = shell.listing(move |shell| Some(shell.capture(|shell| play(shell))));
+        let output = shell.listing(move |shell| Some(shell.capture(|shell| simulate(shell))));
         shell.print(&output);
     }
     Status::Either
@@ -260,7 +260,7 @@ fn act(shell: &mut Shell, expression: &Expression, visits: &[(Visit, usize)]) {
     }
 }
 
-/// Plays `fd` as the `find` that matches at least as much.
+/// Simulates `fd` as the `find` that matches at least as much.
 fn fd(shell: &mut Shell, arguments: &Arguments) -> Status {
     let is_exec = |word: &String| matches!(word.as_str(), "-x" | "--exec" | "-X" | "--exec-batch");
     let (own, command) = arguments.words.split_at(

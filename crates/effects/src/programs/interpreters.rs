@@ -3,7 +3,7 @@
 mod steps;
 
 use gateward_model::ScriptLanguage::{self, JavaScript, Perl, Python, Ruby};
-pub use steps::play;
+pub use steps::simulate;
 
 use super::Program;
 use super::sed::Script;
@@ -100,7 +100,7 @@ fn deno(shell: &mut Shell, arguments: &Arguments) -> Status {
         ["eval", source, ..] => inline(shell, JavaScript, source, &arguments.rest(2)),
         ["run", address, ..] if address.contains("://") => {
             shell.emit(gateward_model::EffectKind::RunDownload {
-                address: shell.spell(address),
+                address: shell.display(address),
             });
             Status::Either
         }
@@ -145,7 +145,7 @@ fn inline(
     arguments: &[String],
 ) -> Status {
     let source = shell.code(source);
-    play(shell, language, &source, None, arguments);
+    simulate(shell, language, &source, None, arguments);
     shell.print_unknown(arguments);
     shell.files_may_appear = true;
     Status::Either
@@ -165,7 +165,7 @@ fn from_file(shell: &mut Shell, language: ScriptLanguage, words: &[String]) -> S
         return shell.run_child(&[&[crate::paths::base_name(file).into()], arguments].concat());
     }
     if let Some(source) = shell.code_in(file) {
-        shell.following(|shell| play(shell, language, &source, Some(file), arguments));
+        shell.following(|shell| simulate(shell, language, &source, Some(file), arguments));
     }
     Status::Either
 }

@@ -56,7 +56,7 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn play(&self, shell: &mut Shell, name: &str, words: &[String]) -> Status {
+    pub fn simulate(&self, shell: &mut Shell, name: &str, words: &[String]) -> Status {
         let arguments = self.syntax.parse(name, words);
         if arguments.has("help") {
             Status::Either

@@ -137,7 +137,7 @@ fn send_field(shell: &mut Shell, field: &str) {
 }
 
 fn download(shell: &mut Shell, address: &str, file: Option<&str>) -> Status {
-    let content = shell.output_hole(Origin::Download(shell.spell(address)), "", None);
+    let content = shell.output_hole(Origin::Download(shell.display(address)), "", None);
     match file {
         None | Some("-") => shell.print(&content),
         Some(file) => {

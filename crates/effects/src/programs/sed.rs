@@ -1,4 +1,4 @@
-//! `sed`, played on the text so that the code rules can judge what `sed -i` writes.
+//! `sed`, simulated on the text so that the code rules can judge what `sed -i` writes.
 
 mod script;
 

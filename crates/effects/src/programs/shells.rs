@@ -3,7 +3,7 @@
 use super::Program;
 use super::builtins::set_option;
 use crate::arguments::{Arguments, Syntax};
-use crate::remote::Place;
+use crate::remote::RemoteTarget;
 use crate::scope::{Flow, Options, Status};
 use crate::shell::Shell;
 
@@ -131,9 +131,9 @@ fn ssh(shell: &mut Shell, arguments: &Arguments) -> Status {
         shell.upload(&sent);
     }
     shell.run_remotely(
-        Place {
-            name: shell.spell(host),
-            ..Place::default()
+        RemoteTarget {
+            name: shell.display(host),
+            ..RemoteTarget::default()
         },
         |shell| {
             shell.with_stdin(input, |shell| {
@@ -168,6 +168,6 @@ fn tmux(shell: &mut Shell, arguments: &Arguments) -> Status {
 }
 
 fn powershell(shell: &mut Shell, arguments: &Arguments) -> Status {
-    crate::tools::powershell::play(shell, &arguments.operands.join(" "));
+    crate::tools::powershell::simulate(shell, &arguments.operands.join(" "));
     Status::Either
 }

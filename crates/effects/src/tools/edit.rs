@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::shell::Shell;
 
-pub fn play(shell: &mut Shell, path: &Path, replacements: &[Replacement]) {
+pub fn simulate(shell: &mut Shell, path: &Path, replacements: &[Replacement]) {
     let after = replaced(shell, path, replacements, apply);
     shell.write(path, &after, Manner::Edit);
 }
@@ -56,7 +56,7 @@ fn apply_exactly(text: &str, Replacement { old, new, all }: &Replacement) -> Opt
 }
 
 /// The cell is added to the notebook, whichever one it replaces: only what is new matters.
-pub fn play_cell(shell: &mut Shell, path: &Path, source: &str) {
+pub fn simulate_cell(shell: &mut Shell, path: &Path, source: &str) {
     let before = shell
         .peek(path)
         .and_then(|text| serde_json::from_str::<Value>(&text).ok());

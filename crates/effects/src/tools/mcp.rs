@@ -33,7 +33,7 @@ const RUNNING_VERBS: &[&str] = &[
     "run", "exec", "execute", "shell", "bash", "command", "terminal", "process",
 ];
 
-pub fn play(shell: &mut Shell, server: &str, tool: &str, arguments: &Value) {
+pub fn simulate(shell: &mut Shell, server: &str, tool: &str, arguments: &Value) {
     let words = words_of(tool);
     let says = |verbs: &[&str]| words.iter().any(|word| verbs.contains(&word.as_str()));
     let text = |keys: &[&str]| keys.iter().find_map(|key| arguments.get(key)?.as_str());
@@ -72,7 +72,7 @@ pub fn play(shell: &mut Shell, server: &str, tool: &str, arguments: &Value) {
         if let Some(source) =
             text(&["code"]).filter(|_| says(&["python"]) || text(&["language"]) == Some("python"))
         {
-            super::play_action(
+            super::simulate_action(
                 shell,
                 &Action::Script {
                     language: ScriptLanguage::Python,
@@ -129,7 +129,7 @@ pub fn play(shell: &mut Shell, server: &str, tool: &str, arguments: &Value) {
             }
             _ => continue,
         };
-        super::play_action(shell, &action);
+        super::simulate_action(shell, &action);
     }
 }
 

@@ -1,4 +1,4 @@
-//! Each kind of tool call, played on the same shell, so that a rule is written once for all of them.
+//! Each kind of tool call, simulated on the same shell, so that a rule is written once for all of them.
 
 pub mod edit;
 mod mcp;
@@ -15,21 +15,21 @@ use crate::programs::interpreters;
 use crate::regex::Dialect;
 use crate::shell::Shell;
 
-pub fn play(shell: &mut Shell, call: &Call) {
+pub fn simulate(shell: &mut Shell, call: &Call) {
     if let Action::Shell { command } = &call.action {
         shell.run_text(command);
         return shell.run_exit_traps();
     }
     shell.quote = call.summary().into();
-    play_action(shell, &call.action);
+    simulate_action(shell, &call.action);
 }
 
-fn play_action(shell: &mut Shell, action: &Action) {
+fn simulate_action(shell: &mut Shell, action: &Action) {
     match action {
         Action::Shell { command } => _ = shell.run_line(command),
-        Action::PowerShell { command } => powershell::play(shell, command),
+        Action::PowerShell { command } => powershell::simulate(shell, command),
         Action::Script { language, source } => {
-            interpreters::play(shell, *language, source, None, &[])
+            interpreters::simulate(shell, *language, source, None, &[])
         }
         Action::Write { path, content } => {
             let path = locate(shell, path);
@@ -37,11 +37,11 @@ fn play_action(shell: &mut Shell, action: &Action) {
         }
         Action::Edit { path, replacements } => {
             let path = locate(shell, path);
-            edit::play(shell, &path, replacements);
+            edit::simulate(shell, &path, replacements);
         }
         Action::NotebookCell { path, source } => {
             let path = locate(shell, path);
-            edit::play_cell(shell, &path, source);
+            edit::simulate_cell(shell, &path, source);
         }
         Action::Patch { text } => shell.apply_patch(text, 1, false),
         Action::Delete { path } => {
@@ -55,12 +55,12 @@ fn play_action(shell: &mut Shell, action: &Action) {
                 shell.print(&content);
             }
         }
-        Action::Search(search) => play_search(shell, search),
+        Action::Search(search) => simulate_search(shell, search),
         Action::Mcp {
             server,
             tool,
             arguments,
-        } => mcp::play(shell, server, tool, arguments),
+        } => mcp::simulate(shell, server, tool, arguments),
         Action::Unreadable { why } => shell.emit(EffectKind::Unexamined { why: why.clone() }),
         Action::Spawn { .. } | Action::Todos { .. } | Action::Other => {}
     }
@@ -76,7 +76,7 @@ fn locate(shell: &mut Shell, path: &Path) -> PathBuf {
 }
 
 /// The hosts' search tools are built on ripgrep, and look in hidden files but not in ignored ones.
-fn play_search(shell: &mut Shell, search: &Search) {
+fn simulate_search(shell: &mut Shell, search: &Search) {
     let mut paths: Vec<PathBuf> = search
         .paths
         .iter()

@@ -89,7 +89,7 @@ impl Shell<'_> {
                 (Some(from), Some(to)) => {
                     let (from, to) = (self.path(&from), self.path(&to));
                     if !change.hunks.is_empty() {
-                        edit::play(self, &from, &change.hunks);
+                        edit::simulate(self, &from, &change.hunks);
                     }
                     self.transfer(&from, &to, Transfer::Move);
                 }

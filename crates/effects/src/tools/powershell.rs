@@ -45,7 +45,7 @@ const DESTRUCTIVE_GIT: &[&str] = &[
     "--hard", "clean", "restore", "--", "--force", "-f", "-d", "drop", "clear",
 ];
 
-pub fn play(shell: &mut Shell, command: &str) {
+pub fn simulate(shell: &mut Shell, command: &str) {
     let lower = command.to_lowercase();
     let words: Vec<&str> = lower
         .split(|letter: char| !letter.is_alphanumeric() && !"-_./\\".contains(letter))

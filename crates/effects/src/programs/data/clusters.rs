@@ -6,7 +6,7 @@ use super::table::Act::{self, Destroys, Overwrites, Spares, SparesIf, Then};
 use super::table::{is_among, tool};
 use crate::arguments::{Arguments, Syntax};
 use crate::programs::Program;
-use crate::remote::Place;
+use crate::remote::RemoteTarget;
 use crate::shell::Shell;
 
 const PREVIEW: &str = "Show the user what would go, with a plan or a dry run, and let them run it.";
@@ -242,9 +242,9 @@ fn exec(shell: &mut Shell, arguments: &Arguments, operands: &[&str]) {
         .unwrap_or(rest);
     run_inside(
         shell,
-        Place {
-            name: format!("the pod {}", shell.spell(pod)),
-            ..Place::default()
+        RemoteTarget {
+            name: format!("the pod {}", shell.display(pod)),
+            ..RemoteTarget::default()
         },
         command,
         &[],

@@ -7,7 +7,7 @@ use super::table::Act::{Destroys, Overwrites, Spares, Then};
 use super::table::{self, Row, owned, tool};
 use crate::arguments::{Arguments, Syntax};
 use crate::programs::Program;
-use crate::remote::Place;
+use crate::remote::RemoteTarget;
 use crate::scope::Status;
 use crate::shell::Shell;
 
@@ -117,7 +117,7 @@ fn docker(shell: &mut Shell, arguments: &Arguments) -> Status {
             syntax: COMPOSE,
             run: compose,
         }
-        .play(shell, "docker", &arguments.rest(1)),
+        .simulate(shell, "docker", &arguments.rest(1)),
         Some(verb @ ("exec" | "run")) => {
             start_in_container(shell, &arguments.rest(start + 1), verb == "run")
         }
@@ -127,7 +127,7 @@ fn docker(shell: &mut Shell, arguments: &Arguments) -> Status {
             if inner.has("help") {
                 Status::Either
             } else {
-                table::play(shell, &inner, KEEP_VOLUMES, DOCKER_ROWS)
+                table::simulate(shell, &inner, KEEP_VOLUMES, DOCKER_ROWS)
             }
         }
     }
@@ -150,7 +150,7 @@ fn compose(shell: &mut Shell, arguments: &Arguments) -> Status {
     if inner.has("help") {
         Status::Either
     } else {
-        table::play(shell, &inner, KEEP_VOLUMES, COMPOSE_ROWS)
+        table::simulate(shell, &inner, KEEP_VOLUMES, COMPOSE_ROWS)
     }
 }
 
@@ -163,8 +163,8 @@ fn start_in_container(shell: &mut Shell, words: &[String], is_new: bool) -> Stat
         .values("v")
         .filter_map(short_mount)
         .chain(arguments.values("mount").filter_map(long_mount));
-    let place = Place {
-        name: format!("the container {}", shell.spell(container)),
+    let place = RemoteTarget {
+        name: format!("the container {}", shell.display(container)),
         folder: arguments.value("w").map(String::from),
         mounts: volumes
             .map(|(source, target)| (target.into(), local_folder(shell, source)))
@@ -184,8 +184,13 @@ fn start_in_container(shell: &mut Shell, words: &[String], is_new: bool) -> Stat
     )
 }
 
-/// Plays a command in a container, with these `NAME=value` settings.
-pub fn run_inside(shell: &mut Shell, place: Place, command: &[&str], settings: &[&str]) -> Status {
+/// Simulates a command in a container, with these `NAME=value` settings.
+pub fn run_inside(
+    shell: &mut Shell,
+    place: RemoteTarget,
+    command: &[&str],
+    settings: &[&str],
+) -> Status {
     // Files here can't be read from there, so what depends on them is worked out first.
     let command: Vec<String> = owned(command)
         .iter()

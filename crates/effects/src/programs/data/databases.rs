@@ -283,7 +283,7 @@ fn embedded(shell: &mut Shell, arguments: &Arguments) -> Status {
             let what = format!(
                 "{} in {}, though there is no such file now",
                 loss.what,
-                shell.spell(file)
+                shell.display(file)
             );
             shell.emit(EffectKind::DestroyUnknown {
                 what,

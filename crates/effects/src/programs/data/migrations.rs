@@ -430,7 +430,7 @@ fn has_goose_throwaway(shell: &mut Shell, _: &Arguments, operands: &[&str]) -> b
 
 fn is_shadow(shell: &mut Shell, _: &Arguments, addresses: &[&str]) -> bool {
     addresses.iter().all(|address| {
-        is_throwaway(address) || shell.spell(address).to_lowercase().contains("shadow")
+        is_throwaway(address) || shell.display(address).to_lowercase().contains("shadow")
     })
 }
 
@@ -466,7 +466,7 @@ fn console(shell: &mut Shell, [interpreter, option]: [&str; 2], code: &[&str]) {
     shell.run_child(&owned(&words));
 }
 
-/// PHP isn't played, so only the calls that empty a whole model are known.
+/// PHP isn't simulated, so only the calls that empty a whole model are known.
 fn tinker(shell: &mut Shell, _: &Arguments, code: &[&str]) {
     if is_among(
         "*::truncate()*|*->truncate()*|*::query()->delete()*",

@@ -36,7 +36,7 @@ pub const PROGRAMS: &[Program] = &[
     Program {
         names: &["gsutil"],
         syntax: Syntax::leading("h= o= u= i="),
-        run: |shell, arguments| GSUTIL.play(shell, arguments.program, &arguments.rest(0)),
+        run: |shell, arguments| GSUTIL.simulate(shell, arguments.program, &arguments.rest(0)),
     },
     tool!(
         ["rclone"],

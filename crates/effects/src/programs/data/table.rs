@@ -14,7 +14,7 @@
 //! An act works on the subjects: the operands that the pattern has left, unless `@` names others.
 
 use crate::arguments::Arguments;
-use crate::remote::Place;
+use crate::remote::RemoteTarget;
 use crate::scope::Status;
 use crate::shell::Shell;
 
@@ -53,14 +53,14 @@ macro_rules! tool {
             names: &$names,
             syntax: $syntax,
             run: |shell, arguments| {
-                super::table::play(shell, arguments, $instead, const { &$rows })
+                super::table::simulate(shell, arguments, $instead, const { &$rows })
             },
         }
     };
 }
 pub(super) use tool;
 
-pub fn play(shell: &mut Shell, arguments: &Arguments, instead: &str, rows: &[Row]) -> Status {
+pub fn simulate(shell: &mut Shell, arguments: &Arguments, instead: &str, rows: &[Row]) -> Status {
     for (pattern, act) in rows {
         let Some(subjects) = matched(shell, arguments, pattern) else {
             continue;
@@ -95,14 +95,14 @@ pub fn play(shell: &mut Shell, arguments: &Arguments, instead: &str, rows: &[Row
             }
             Act::RunsRemotely => {
                 let line = shell.unfold(&subjects.join(" "));
-                let place = Place {
+                let place = RemoteTarget {
                     name: format!("the machine that {} reaches", arguments.program),
-                    ..Place::default()
+                    ..RemoteTarget::default()
                 };
                 shell.run_remotely(place, |shell| shell.run_line(&line));
             }
             Act::Runs => _ = shell.run_child(&owned(&subjects)),
-            Act::Then(play) => play(shell, arguments, &subjects),
+            Act::Then(simulate) => simulate(shell, arguments, &subjects),
         }
     }
     Status::Either

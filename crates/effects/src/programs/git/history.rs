@@ -113,14 +113,14 @@ fn push(git: &mut Git, arguments: &Arguments) {
         let spec = if destroys {
             git.known(spec, "replace or delete a branch of the remote")
         } else {
-            Some(git.shell.spell(spec))
+            Some(git.shell.display(spec))
         };
         refspecs.extend(spec.map(|spec| if deletes { format!(":{spec}") } else { spec }));
     }
     let remote = arguments
         .operand(0)
         .or(arguments.value("repo"))
-        .map(|remote| git.shell.spell(remote));
+        .map(|remote| git.shell.display(remote));
     if !refspecs.is_empty() || (arguments.operands.len() < 2 && !arguments.has_any("tags d")) {
         let (lease, all, prune) = (
             arguments.has("force-with-lease"),
@@ -251,7 +251,7 @@ fn integrate(git: &mut Git, arguments: &Arguments) {
     let mut operands: Vec<_> = arguments
         .operands
         .iter()
-        .map(|operand| git.shell.spell(operand))
+        .map(|operand| git.shell.display(operand))
         .collect();
     match arguments.program {
         _ if arguments.has_any("abort skip") => git.emit(GitEffect::Abort),

@@ -161,11 +161,11 @@ impl Git<'_, '_> {
     }
 
     /// Git starts other programs at the top of the work tree.
-    fn in_top(&mut self, play: impl FnOnce(&mut Shell) -> Status) {
+    fn in_top(&mut self, simulate: impl FnOnce(&mut Shell) -> Status) {
         let top = self.top();
         self.shell.subshell(|shell| {
             top.into_iter().for_each(|top| shell.scope.cwd = top.into());
-            play(shell);
+            simulate(shell);
         });
     }
 
@@ -179,7 +179,7 @@ impl Git<'_, '_> {
     /// A revision or a name. One that can't be worked out names nothing in the repository.
     fn word(&mut self, word: &str) -> String {
         let word = self.shell.reveal(word);
-        self.shell.spell(&word)
+        self.shell.display(&word)
     }
 
     /// Pathspecs, with those of `--pathspec-from-file`. One that can't be worked out could match anything.
@@ -226,7 +226,7 @@ impl Git<'_, '_> {
     fn known(&mut self, name: &str, what: &str) -> Option<String> {
         let known = self.shell.known(name);
         if known.is_none() {
-            self.destroy_unknown(what, self.shell.spell(name), None);
+            self.destroy_unknown(what, self.shell.display(name), None);
         }
         known
     }
@@ -260,7 +260,7 @@ impl Git<'_, '_> {
         match foreign {
             Some(found) if effect.destroys() => self.destroy_unknown(
                 "discard work",
-                self.shell.spell(&to_text(found)),
+                self.shell.display(&to_text(found)),
                 Some(folder),
             ),
             Some(_) => {}

@@ -29,7 +29,7 @@ impl Shell<'_> {
         takes_back
     }
 
-    /// Plays the unpacking of `archive` into the current folder, if `git archive` made it there.
+    /// Simulates the unpacking of `archive` into the current folder, if `git archive` made it there.
     pub fn restore_by_archive(&mut self, archive: &str) {
         let Some(words) = self.printed_by_git(archive, "archive") else {
             return;

@@ -1,4 +1,4 @@
-//! Plays the steps that the code crate finds in a program.
+//! Simulates the steps that the code crate finds in a program.
 
 use std::path::PathBuf;
 
@@ -14,7 +14,7 @@ use crate::scope::Status;
 use crate::shell::Shell;
 use crate::tools::edit;
 
-pub fn play(
+pub fn simulate(
     shell: &mut Shell,
     language: ScriptLanguage,
     source: &str,
@@ -75,7 +75,7 @@ pub fn play(
                 shell,
                 is_file: file.is_some(),
             }
-            .play(step.kind);
+            .simulate(step.kind);
             shell.quote = call;
         }
     });
@@ -88,7 +88,7 @@ struct Player<'s, 'w> {
 }
 
 impl Player<'_, '_> {
-    fn play(&mut self, step: StepKind) {
+    fn simulate(&mut self, step: StepKind) {
         match step {
             StepKind::Delete { path, tree } => {
                 for word in self.words(&path) {
