@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 use crate::checkpoint::{Began, Checkpoint, Footprint, Snapshot, Written, digest};
 use crate::store::{Kept, Store};
+use gateward_model::Owner;
 use gateward_observe::Project;
-use gateward_observe::git::{ObjectId, Observed, Repository, TreeChange};
+use gateward_observe::git::{ObjectId, Observed, Repository, Survey, TreeChange};
 use gateward_settings::Settings;
 
 const SECOND: i64 = 1_000_000_000;
@@ -85,6 +86,31 @@ impl<'a> Ownership<'a> {
             trail: OnceCell::new(),
             checkpoints: RefCell::default(),
         }
+    }
+
+    /// Whose work the file on disk is.
+    pub fn file(&self, path: &Path) -> Owner {
+        owner(self.made_file(&Survey::of(self.project).file(path)))
+    }
+
+    /// Whose work the index's version of the file is.
+    pub fn staged(&self, path: &Path) -> Owner {
+        let file = Survey::of(self.project).file(path);
+        let Some((repository, id)) = file.repository.as_ref().zip(file.state.index) else {
+            return Owner::User;
+        };
+        let name = repository.name_of(path).unwrap_or_default();
+        owner(self.made_blob(repository, name, id, file.state.head))
+    }
+
+    /// The most protected owner of all that is in the commits.
+    pub fn commits(&self, repository: &Repository, commits: &[ObjectId]) -> Owner {
+        owner(self.made_commits(repository, commits))
+    }
+
+    /// The same for a stash.
+    pub fn stash(&self, repository: &Repository, stash: ObjectId) -> Owner {
+        owner(self.made_stash(repository, stash))
     }
 
     /// Whether all that the file has beyond its versions in git is the agent's.
@@ -367,5 +393,13 @@ impl Trail {
         if let Some(last) = self.calls.last_mut() {
             last.followed.get_or_insert(at);
         }
+    }
+}
+
+fn owner(is_agents: bool) -> Owner {
+    if is_agents {
+        Owner::ThisTurn
+    } else {
+        Owner::User
     }
 }
