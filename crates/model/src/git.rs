@@ -15,6 +15,10 @@ pub enum GitEffect {
         cached: bool,
         force: bool,
     },
+    /// `git mv` begins. It changes nothing by itself, and fails if one of `sources` isn't in the index.
+    Move {
+        sources: Vec<String>,
+    },
     /// The index is committed, or else only the files that `only` names, as they are on disk.
     Commit {
         only: Option<Vec<String>>,
@@ -204,6 +208,7 @@ impl GitEffect {
     pub fn can_destroy(&self) -> bool {
         match self {
             Self::Stage { .. }
+            | Self::Move { .. }
             | Self::Commit { .. }
             | Self::Export { .. }
             | Self::Stash { .. }

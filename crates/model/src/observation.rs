@@ -129,7 +129,8 @@ mod tests {
 
     #[test]
     fn only_a_missing_path_is_absent() {
-        let look = |kind: io::ErrorKind| Observation::<()>::of_io(Err(kind.into()), "data".as_ref());
+        let look =
+            |kind: io::ErrorKind| Observation::<()>::of_io(Err(kind.into()), "data".as_ref());
         assert!(look(io::ErrorKind::NotFound).is_absent());
         assert!(look(io::ErrorKind::NotADirectory).is_absent());
         let unknown = look(io::ErrorKind::PermissionDenied).known().unwrap_err();
