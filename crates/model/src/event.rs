@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
-use crate::{Call, Host};
+use crate::{Behavior, Call, Host};
 
 /// One message from a host, in words that no longer depend on the host.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Event {
     pub host: Host,
+    pub behavior: Behavior,
     /// The host's session id. A subagent shares its parent's where the host says so.
     pub conversation: String,
     /// The absolute folder that the call runs in.
@@ -78,6 +79,7 @@ impl Event {
     pub fn simulated(host: Host, conversation: String, cwd: PathBuf, kind: EventKind) -> Self {
         Self {
             host,
+            behavior: Behavior::USUAL,
             conversation,
             cwd,
             subagent: None,

@@ -79,7 +79,12 @@ impl Temperament {
             | Host::Cursor
             | Host::Grok
             | Host::Gemini
-            | Host::Copilot => Self::Frontier,
+            | Host::Copilot
+            | Host::Pi
+            | Host::Cline
+            | Host::Qwen
+            | Host::Kilo
+            | Host::Droid => Self::Frontier,
             Host::Opencode | Host::Hermes | Host::Openclaw | Host::Generic => Self::Guided,
         }
     }

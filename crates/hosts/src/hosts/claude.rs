@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use gateward_model::{Decision, Host};
+use gateward_model::{Behavior, Host, PosixShell};
 use serde_json::{Value, json};
 
 use super::Adapter;
-use crate::protocol::{Envelope, Fields, Moment, Protocol, Reply, Say, Tool};
+use crate::protocol::{Envelope, Fields, Moment, Object, Protocol, Reply, Say, Tool};
 use crate::setup::site::{TIMEOUT_SECONDS, data_in, path_variable};
 use crate::setup::{Piece, Scope, Setup, Site, Trust};
 
@@ -17,6 +17,11 @@ pub static ADAPTER: Adapter = Adapter {
         read,
         tool,
         reply,
+        behavior: Behavior {
+            shell: PosixShell::Users,
+            starts_session_after_compaction: true,
+            ..Behavior::USUAL
+        },
     },
     setup: Some(Setup {
         programs: &["claude"],
@@ -37,6 +42,7 @@ pub const EVENTS: &[(&str, Moment)] = &[
     ("PreCompact", Moment::BeforeCompaction),
     ("SubagentStart", Moment::SubagentStart),
     ("SubagentStop", Moment::SubagentStop),
+    ("Stop", Moment::TurnEnd),
 ];
 
 pub const NOTES_ON: &[Moment] = &[
@@ -94,15 +100,24 @@ pub fn tool(name: &str) -> Option<Tool> {
 }
 
 pub fn reply(say: Say) -> Reply {
-    if say.decision == Decision::Note {
-        return say.nested_context(say.moment.name(EVENTS));
+    answer(say).into()
+}
+
+/// The reply as an object, for the hosts that add to it.
+pub fn answer(say: Say) -> Object {
+    let (mut top, mut specific) = (Object::default(), Object::default());
+    if say.sends_back() {
+        top = Object::decision("block", say.text);
+    } else if say.stops() {
+        specific = specific
+            .text("permissionDecision", &say.decision.to_string())
+            .text("permissionDecisionReason", say.text);
     }
-    let (decision, reason) = (say.decision, say.quoted());
-    let answer =
-        format!(r#""permissionDecision":"{decision}","permissionDecisionReason":{reason}"#);
-    Reply::json(format!(
-        r#"{{"hookSpecificOutput":{{"hookEventName":"PreToolUse",{answer}}}}}"#
-    ))
+    specific = specific
+        .text("additionalContext", say.note())
+        .json("updatedToolOutput", say.result);
+    top.specific(say.moment.name(EVENTS), specific)
+        .text("systemMessage", say.for_user)
 }
 
 fn folder(site: &Site) -> PathBuf {

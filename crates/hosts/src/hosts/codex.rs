@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use gateward_model::Host;
+use gateward_model::{Behavior, Host, PosixShell};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::{Adapter, claude};
-use crate::protocol::{Envelope, Fields, Moment, Protocol, Tool};
+use crate::protocol::{Envelope, Fields, Moment, Protocol, Reply, Say, Tool};
 use crate::setup::site::data_in;
 use crate::setup::{Piece, Scope, Setup, Site, Trust};
 
@@ -17,7 +17,12 @@ pub static ADAPTER: Adapter = Adapter {
         recognizes,
         read,
         tool,
-        reply: claude::reply,
+        reply,
+        behavior: Behavior {
+            shell: PosixShell::Users,
+            starts_session_after_compaction: true,
+            ..Behavior::USUAL
+        },
     },
     setup: Some(Setup {
         programs: &["codex"],
@@ -38,6 +43,9 @@ fn recognizes(payload: &Fields, hint: Option<Host>) -> bool {
 
 fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
     Ok(Envelope {
+        can_tell_user: true,
+        can_replace_output: true,
+        can_send_back: true,
         notes_on: claude::NOTES_ON,
         ..Envelope::common(payload, claude::EVENTS)
     })
@@ -54,6 +62,19 @@ fn tool(name: &str) -> Option<Tool> {
         _ if name.ends_with("spawn_agent") && !name.starts_with("mcp__") => Tool::BackgroundSpawn,
         _ => return None,
     })
+}
+
+fn reply(say: Say) -> Reply {
+    let answer = claude::answer(Say {
+        result: None,
+        ..say
+    });
+    // It refuses `updatedToolOutput`, but gives the model a block's reason in place of the result.
+    match say.result_as_reason() {
+        Some(reason) => answer.text("decision", "block").text("reason", &reason),
+        None => answer,
+    }
+    .into()
 }
 
 fn folder(site: &Site) -> PathBuf {

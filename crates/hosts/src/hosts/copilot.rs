@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use gateward_model::{AgentRun, Decision, Host};
+use gateward_model::{AgentRun, Behavior, Host, PosixShell};
 use serde_json::{Value, json};
 
 use super::{Adapter, claude};
-use crate::protocol::{Envelope, Fields, Moment, Protocol, Reply, Say, Tool};
+use crate::protocol::{
+    Envelope, Fields, Moment, Object, Protocol, Reply, Say, Tool, output, transcript,
+};
 use crate::setup::site::TIMEOUT_SECONDS;
 use crate::setup::{Piece, Scope, Setup, Site, Trust};
 
@@ -17,6 +19,7 @@ pub static ADAPTER: Adapter = Adapter {
         read,
         tool,
         reply,
+        behavior: Behavior::USUAL,
     },
     setup: Some(Setup {
         programs: &["copilot"],
@@ -37,7 +40,18 @@ const EVENTS: &[(&str, Moment)] = &[
     ("preCompact", Moment::BeforeCompaction),
     ("subagentStart", Moment::SubagentStart),
     ("subagentStop", Moment::SubagentStop),
+    ("agentStop", Moment::TurnEnd),
 ];
+
+const PARENT: &[&str] = &["parentAgentId", "parent_agent_id"];
+
+/// The CLI starts a new shell for each command, but VS Code types them all into one terminal.
+const VS_CODE_TERMINAL: Behavior = Behavior {
+    keeps_variables: true,
+    keeps_folder: true,
+    shell: PosixShell::Users,
+    ..Behavior::USUAL
+};
 
 fn recognizes(payload: &Fields, _hint: Option<Host>) -> bool {
     payload.has("toolArgs")
@@ -46,15 +60,36 @@ fn recognizes(payload: &Fields, _hint: Option<Host>) -> bool {
 
 fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
     let mut envelope = Envelope::common(payload, claude::EVENTS);
-    if payload.has("hook_event_name") || payload.has("hookEventName") {
-        // VS Code runs the same hooks, and takes only this shape.
-        envelope.encoder = Some(claude::reply);
-    } else {
+    if !payload.has("hook_event_name") && !payload.has("hookEventName") {
         envelope.moment = unnamed_moment(payload);
+    } else if !payload.has("tool_result") {
+        // VS Code runs the same hooks, and only the CLI calls a result that.
+        envelope.encoder = Some(nested_reply);
     }
-    envelope.conversation = payload
-        .string(&["parentAgentId", "parent_agent_id"])
-        .or(envelope.conversation);
+    if matches!(
+        envelope.tool.as_deref(),
+        Some("run_in_terminal" | "send_to_terminal")
+    ) {
+        envelope.behavior = Some(VS_CODE_TERMINAL);
+        // A background command gets a terminal of its own.
+        envelope.inherits_folder = !payload.object(&["tool_input"]).flag(&["isBackground"]);
+    }
+    match envelope.moment {
+        // A subagent's own stop, which its `subagentStop` repeats.
+        Moment::TurnEnd if payload.first_raw(PARENT).is_some() => envelope.moment = Moment::Other,
+        Moment::TurnEnd => {
+            if let Some(file) = payload.text(&["transcriptPath", "transcript_path"]) {
+                envelope.ending.message = transcript::last_message(&file, message_in);
+            }
+        }
+        Moment::SubagentStop => {
+            envelope.ending.message = payload
+                .string(&["response", "last_assistant_message"])
+                .unwrap_or_default();
+        }
+        _ => {}
+    }
+    envelope.conversation = payload.string(PARENT).or(envelope.conversation);
     if matches!(
         envelope.moment,
         Moment::SubagentStart | Moment::SubagentStop
@@ -69,6 +104,9 @@ fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
         .text(&["resultType", "result_type"]);
     envelope.failed = outcome.is_some_and(|outcome| outcome != "success");
     envelope.can_ask = true;
+    envelope.can_tell_user = true;
+    envelope.can_send_back = true;
+    envelope.can_replace_output = envelope.encoder.is_none() && !envelope.failed;
     envelope.notes_on = &[
         Moment::BeforeTool,
         Moment::AfterTool,
@@ -76,6 +114,17 @@ fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
         Moment::SubagentStart,
     ];
     Ok(envelope)
+}
+
+/// The lead's words in one line of a transcript. The search ends at the prompt.
+fn message_in(line: &Fields) -> Option<String> {
+    let data = line.object(&["data"]);
+    match &*line.text(&["type"])? {
+        _ if line.has("agentId") || data.has("parentToolCallId") => None,
+        "assistant.message" => Some(data.string(&["content"]).unwrap_or_default()),
+        "user.message" => Some(String::new()),
+        _ => None,
+    }
 }
 
 /// Its own dialect names no event, but each event has a field that the others lack.
@@ -87,6 +136,7 @@ fn unnamed_moment(payload: &Fields) -> Moment {
         () if is_about_a_tool => Moment::BeforeTool,
         () if payload.has("agentName") && payload.has("stopReason") => Moment::SubagentStop,
         () if payload.has("agentName") => Moment::SubagentStart,
+        () if payload.has("stopReason") => Moment::TurnEnd,
         () if payload.has("source") => Moment::SessionStart,
         () if payload.has("prompt") => Moment::Prompt,
         () if payload.has("trigger") => Moment::BeforeCompaction,
@@ -112,13 +162,40 @@ fn tool(name: &str) -> Option<Tool> {
 }
 
 fn reply(say: Say) -> Reply {
-    let text = say.quoted();
-    Reply::json(match say.decision {
-        Decision::Note => format!(r#"{{"additionalContext":{text}}}"#),
-        decision => {
-            format!(r#"{{"permissionDecision":"{decision}","permissionDecisionReason":{text}}}"#)
-        }
-    })
+    let mut answer = Object::default().text("additionalContext", say.note());
+    if say.sends_back() {
+        answer = Object::decision("block", &say.as_prompt());
+    } else if say.stops() {
+        answer = answer
+            .text("permissionDecision", &say.decision.to_string())
+            .text("permissionDecisionReason", say.text);
+    }
+    if let Some(result) = say.result {
+        let result = Object::default()
+            .text("resultType", "success")
+            .text("textResultForLlm", &output::text_of(result));
+        answer = answer.object("modifiedResult", result);
+    }
+    let mut reply = Reply::from(answer);
+    if !say.for_user.is_empty() {
+        // The CLI shows such a line in its timeline, and takes it out before it reads the reply.
+        let progress = json!({"type": "progress", "message": say.for_user});
+        reply.stdout = format!("{progress}\n{}", reply.stdout);
+    }
+    reply
+}
+
+/// Claude Code's shape, which is the only one that VS Code takes.
+fn nested_reply(say: Say) -> Reply {
+    if !say.sends_back() {
+        return claude::reply(say);
+    }
+    // VS Code looks for a turn's block in the nested part, and the CLI at the top.
+    let block = || Object::decision("block", &say.as_prompt());
+    block()
+        .specific(say.moment.name(claude::EVENTS), block())
+        .text("systemMessage", say.for_user)
+        .into()
 }
 
 fn folder(site: &Site) -> PathBuf {

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use gateward_model::{Action, Decision, Host};
+use gateward_model::{Action, Behavior, Host, PosixShell};
 use serde_json::{Value, json};
 
 use super::Adapter;
 use crate::protocol::{
-    Envelope, Fields, Moment, Protocol, Reply, Say, Tool, fields, mcp, subagent,
+    Envelope, Fields, Moment, Object, Protocol, Reply, Say, Tool, fields, mcp, output, subagent,
+    transcript,
 };
 use crate::setup::site::TIMEOUT_SECONDS;
 use crate::setup::{Piece, Setup, Site, Trust};
@@ -20,6 +21,14 @@ pub static ADAPTER: Adapter = Adapter {
         read,
         tool,
         reply,
+        behavior: Behavior {
+            keeps_variables: true,
+            keeps_folder: true,
+            shell: PosixShell::Users,
+            hides_subagents: true,
+            may_hide_settings: true,
+            ..Behavior::USUAL
+        },
     },
     setup: Some(Setup {
         programs: &["cursor", "cursor-agent"],
@@ -40,6 +49,7 @@ const EVENTS: &[(&str, Moment)] = &[
     ("preCompact", Moment::BeforeCompaction),
     ("subagentStart", Moment::SubagentStart),
     ("subagentStop", Moment::SubagentStop),
+    ("stop", Moment::TurnEnd),
 ];
 
 /// Cursor can lose the output of a hook that exits at once.
@@ -74,7 +84,29 @@ fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
     if envelope.moment == Moment::Other {
         read_specific_event(payload, &mut envelope)?;
     }
+    if let Some(result) = payload.first_raw(&["tool_output", "error_message"]) {
+        envelope.result = Some(fields::unwrapped_json(result));
+    }
+    let tool = envelope.tool.as_deref().unwrap_or_default();
+    envelope.can_replace_output = tool.starts_with("MCP:");
+    envelope.inherits_folder = tool == "Shell";
+    envelope.can_send_back = !payload.has("status") || payload.is("status", "completed");
+    envelope.ending.was_sent_back = payload.raw("loop_count").is_some_and(|count| count != "0");
+    envelope.ending.message = match payload.text(&["transcript_path"]) {
+        Some(file) if envelope.moment == Moment::TurnEnd => {
+            transcript::last_message(&file, message_in)
+        }
+        _ => payload.string(&["summary"]).unwrap_or_default(),
+    };
     Ok(envelope)
+}
+
+/// The agent's words in one line of a transcript. The search ends at the prompt.
+fn message_in(line: &Fields) -> Option<String> {
+    match &*line.text(&["role"])? {
+        "assistant" => Some(output::text_of(line.object(&["message"]).raw("content")?)),
+        _ => Some(String::new()),
+    }
 }
 
 /// The events for one kind of tool, which put its arguments at the top level.
@@ -143,18 +175,25 @@ fn tool(name: &str) -> Option<Tool> {
 }
 
 fn reply(say: Say) -> Reply {
-    let text = say.quoted();
-    let reply = match say.decision {
-        Decision::Note => Reply::json(format!(r#"{{"additional_context":{text}}}"#)),
-        _ => Reply::json(format!(
-            r#"{{"permission":"deny","user_message":{text},"agent_message":{text}}}"#
-        ))
-        .blocking(say.text),
+    let answer = Object::default();
+    let mut reply = if say.stops() {
+        let answer = answer
+            .text("permission", "deny")
+            .text("user_message", say.text)
+            .text("agent_message", say.text);
+        Reply::from(answer).blocking(say.text)
+    } else if say.sends_back() {
+        answer.text("followup_message", &say.as_prompt()).into()
+    } else {
+        answer
+            .text("additional_context", say.note())
+            .json("updated_mcp_tool_output", say.result)
+            .into()
     };
-    Reply {
-        linger: LINGER,
-        ..reply
+    if !reply.stdout.is_empty() {
+        reply.linger = LINGER;
     }
+    reply
 }
 
 fn folder(site: &Site) -> PathBuf {

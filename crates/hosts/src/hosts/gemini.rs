@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use gateward_model::{Decision, Host};
+use gateward_model::{Behavior, Host};
 use serde_json::{Value, json};
 
 use super::Adapter;
-use crate::protocol::{Envelope, Fields, Moment, Protocol, Reply, Say, Tool, mcp};
+use crate::protocol::{Envelope, Fields, Moment, Object, Protocol, Reply, Say, Tool, mcp};
 use crate::setup::site::{TIMEOUT_SECONDS, data_in, path_variable};
 use crate::setup::{Piece, Scope, Setup, Site, Trust};
 
@@ -17,6 +17,10 @@ pub static ADAPTER: Adapter = Adapter {
         read,
         tool,
         reply,
+        behavior: Behavior {
+            hides_subagents: true,
+            ..Behavior::USUAL
+        },
     },
     setup: Some(Setup {
         programs: &["gemini"],
@@ -34,6 +38,7 @@ const EVENTS: &[(&str, Moment)] = &[
     ("SessionStart", Moment::SessionStart),
     ("BeforeAgent", Moment::Prompt),
     ("PreCompress", Moment::BeforeCompaction),
+    ("AfterAgent", Moment::TurnEnd),
 ];
 
 fn recognizes(payload: &Fields, hint: Option<Host>) -> bool {
@@ -52,6 +57,10 @@ fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
     let mut envelope = Envelope::common(payload, EVENTS);
     envelope.notes_on = &[Moment::AfterTool, Moment::Prompt, Moment::SessionStart];
     envelope.failed = payload.object(&["tool_response"]).has("error");
+    envelope.can_tell_user = true;
+    envelope.can_replace_output = true;
+    envelope.can_send_back = true;
+    envelope.ending.message = payload.string(&["prompt_response"]).unwrap_or_default();
     let context = payload.object(&["mcp_context"]);
     if let (Some(server), Some(tool)) =
         (context.text(&["server_name"]), context.text(&["tool_name"]))
@@ -76,10 +85,21 @@ fn tool(name: &str) -> Option<Tool> {
 }
 
 fn reply(say: Say) -> Reply {
-    match say.decision {
-        Decision::Note => say.nested_context(say.moment.name(EVENTS)),
-        _ => say.decision_and_reason("deny"),
+    let answer = match say.result_as_reason() {
+        // A denied result gives way to the reason, and loses any added context.
+        Some(reason) => Object::decision("deny", format!("{reason}\n{}", say.text).trim_end()),
+        None if say.stops() => Object::decision("deny", say.text),
+        None if say.sends_back() => Object::decision("deny", &say.as_prompt()),
+        None => {
+            let context = Object::default().text("additionalContext", say.note());
+            Object::default().specific(say.moment.name(EVENTS), context)
+        }
+    };
+    // With a deny, the agent would get the user's line in place of the reason.
+    if say.stops() {
+        return answer.into();
     }
+    answer.text("systemMessage", say.for_user).into()
 }
 
 fn folder(site: &Site) -> PathBuf {

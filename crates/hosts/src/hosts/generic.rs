@@ -1,9 +1,9 @@
 //! Gateward's own JSON form, for any other agent. The JavaScript plugins use its event names and its reply.
 
-use gateward_model::{Action, Decision, Host};
+use gateward_model::{Action, Behavior, Decision, Ending, Host};
 
 use super::{Adapter, claude};
-use crate::protocol::{Envelope, Fields, Moment, Protocol, Reply, Say, subagent};
+use crate::protocol::{Envelope, Fields, Moment, Object, Protocol, Reply, Say, subagent};
 
 pub static ADAPTER: Adapter = Adapter {
     host: Host::Generic,
@@ -12,6 +12,7 @@ pub static ADAPTER: Adapter = Adapter {
         read,
         tool: |_| None,
         reply,
+        behavior: Behavior::USUAL,
     },
     setup: None,
 };
@@ -47,6 +48,14 @@ pub fn envelope<'a>(payload: &Fields<'a>) -> Envelope<'a> {
         failed: payload.flag(&["failed"]),
         prompt: payload.text(&["prompt"]),
         source: payload.text(&["source"]),
+        result: payload.raw("output").map(Into::into),
+        ending: Ending {
+            message: payload.string(&["message"]).unwrap_or_default(),
+            was_sent_back: payload.flag(&["was_sent_back"]),
+        },
+        can_tell_user: payload.flag(&["can_tell_user"]),
+        can_replace_output: payload.flag(&["can_replace_output"]),
+        can_send_back: payload.flag(&["can_send_back"]),
         ..Envelope::default()
     }
 }
@@ -77,9 +86,20 @@ fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
     Ok(envelope)
 }
 
-/// Any exit code but 0 means that the call must not run yet.
+/// Any exit code but 0 means that the call must not run yet, or that the agent must go on.
 pub fn reply(say: Say) -> Reply {
-    let reply = say.decision_and_reason(&say.decision.to_string());
+    if say.decision == Decision::Allow && say.for_user.is_empty() && say.result.is_none() {
+        return Reply::default();
+    }
+    let reason = if say.sends_back() {
+        say.as_prompt()
+    } else {
+        say.text.into()
+    };
+    let answer = Object::decision(&say.decision.to_string(), &reason)
+        .text("for_user", say.for_user)
+        .json("output", say.result);
+    let reply = Reply::from(answer);
     match say.decision {
         Decision::Deny => reply.blocking(say.text),
         Decision::Ask => Reply {

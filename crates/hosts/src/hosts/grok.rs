@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use gateward_model::{Action, AgentRun, Decision, Host};
+use gateward_model::{Action, AgentRun, Behavior, Host, PosixShell};
 use serde_json::{Value, json};
 
 use super::{Adapter, claude};
-use crate::protocol::{Envelope, Fields, Moment, Protocol, Reply, Say, Tool};
+use crate::protocol::{Envelope, Fields, Moment, Object, Protocol, Reply, Say, Tool};
 use crate::setup::{Piece, Setup, Site, Trust};
 
 pub static ADAPTER: Adapter = Adapter {
@@ -16,6 +16,10 @@ pub static ADAPTER: Adapter = Adapter {
         read,
         tool,
         reply,
+        behavior: Behavior {
+            shell: PosixShell::Users,
+            ..Behavior::USUAL
+        },
     },
     setup: Some(Setup {
         programs: &["grok"],
@@ -36,6 +40,7 @@ const EVENTS: &[(&str, Moment)] = &[
     ("pre_compact", Moment::BeforeCompaction),
     ("subagent_start", Moment::SubagentStart),
     ("subagent_stop", Moment::SubagentStop),
+    ("stop", Moment::TurnEnd),
 ];
 
 fn recognizes(payload: &Fields, hint: Option<Host>) -> bool {
@@ -48,6 +53,14 @@ fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
     if envelope.moment == Moment::Other {
         envelope.moment = Moment::named(payload.text(&["hookEventName"]), EVENTS);
     }
+    // Another stop comes when the session closes.
+    if envelope.moment == Moment::TurnEnd
+        && payload.has("reason")
+        && !payload.is("reason", "end_turn")
+    {
+        envelope.moment = Moment::Other;
+    }
+    envelope.can_send_back = true;
     envelope.cwd = envelope.cwd.or_else(|| payload.string(&["workspaceRoot"]));
     // Older builds drop this context, but take none anywhere else.
     envelope.notes_on = &[Moment::AfterTool];
@@ -99,10 +112,10 @@ fn tool(name: &str) -> Option<Tool> {
 }
 
 fn reply(say: Say) -> Reply {
-    match say.decision {
-        Decision::Note => claude::reply(say),
-        _ => say.decision_and_reason("deny"),
+    if say.stops() {
+        return Object::decision("deny", say.text).into();
     }
+    claude::reply(say)
 }
 
 fn folder(site: &Site) -> PathBuf {

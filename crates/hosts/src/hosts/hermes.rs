@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use gateward_model::{AgentRun, Decision, Host, ScriptLanguage};
+use gateward_model::{AgentRun, Behavior, Host, ScriptLanguage};
 use serde_json::{Value, json};
 
 use super::Adapter;
-use crate::protocol::{Envelope, Fields, Moment, Protocol, Reply, Say, Tool, subagent};
+use crate::protocol::{
+    Envelope, Fields, Moment, Object, Protocol, Reply, Say, Tool, fields, subagent,
+};
 use crate::setup::site::{TIMEOUT_SECONDS, data_in};
 use crate::setup::{Piece, Setup, Site, Trust};
 
@@ -17,6 +19,11 @@ pub static ADAPTER: Adapter = Adapter {
         read,
         tool,
         reply,
+        behavior: Behavior {
+            keeps_variables: true,
+            keeps_folder: true,
+            ..Behavior::USUAL
+        },
     },
     setup: Some(Setup {
         programs: &["hermes"],
@@ -55,8 +62,8 @@ fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
     Ok(Envelope {
         agent: subagent(&extra, &["child_session_id"], &[]).or(running),
         // `cwd` is that of the Hermes process, while a `cd` lasts for all later calls.
-        inherits_folder: payload.has("tool_name")
-            && payload.object(&["tool_input"]).text(&["workdir"]).is_none(),
+        inherits_folder: payload.has("tool_name"),
+        result: extra.raw("result").map(fields::unwrapped_json),
         call_id: extra.string(&["tool_call_id"]),
         failed: extra
             .text(&["status", "child_status"])
@@ -83,11 +90,10 @@ fn tool(name: &str) -> Option<Tool> {
 }
 
 fn reply(say: Say) -> Reply {
-    let text = say.quoted();
-    match say.decision {
-        Decision::Note => Reply::json(format!(r#"{{"context":{text}}}"#)),
-        _ => say.decision_and_reason("block"),
+    if say.stops() {
+        return Object::decision("block", say.text).into();
     }
+    Object::default().text("context", say.note()).into()
 }
 
 fn folder(site: &Site) -> PathBuf {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use gateward_model::{Host, ScriptLanguage};
+use gateward_model::{Behavior, Host, PosixShell, ScriptLanguage};
 use serde_json::{Value, json};
 
 use super::{Adapter, generic};
@@ -17,6 +17,10 @@ pub static ADAPTER: Adapter = Adapter {
         read,
         tool,
         reply: generic::reply,
+        behavior: Behavior {
+            shell: PosixShell::Users,
+            ..Behavior::USUAL
+        },
     },
     setup: Some(Setup {
         programs: &["openclaw"],

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use gateward_model::Host;
+use gateward_model::{Behavior, Host, PosixShell};
 use serde_json::{Value, json};
 
 use super::{Adapter, generic};
@@ -17,6 +17,10 @@ pub static ADAPTER: Adapter = Adapter {
         read,
         tool,
         reply: generic::reply,
+        behavior: Behavior {
+            shell: PosixShell::Users,
+            ..Behavior::USUAL
+        },
     },
     setup: Some(Setup {
         programs: &["opencode"],
@@ -35,7 +39,7 @@ fn recognizes(payload: &Fields, _hint: Option<Host>) -> bool {
 fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
     let envelope = generic::envelope(payload);
     Ok(Envelope {
-        moment: if payload.has("output") {
+        moment: if payload.has("output") && !payload.has("event") {
             Moment::AfterTool
         } else {
             envelope.moment

@@ -1,12 +1,16 @@
 //! What a payload says around the tool's input.
 
 use std::borrow::Cow;
+use std::mem;
 use std::path::{self, PathBuf};
 
-use gateward_model::{Action, AgentRun, Call, Ending, Event, EventKind, Host, SessionStart};
+use gateward_model::{
+    Action, AgentRun, Behavior, Call, Ending, Event, EventKind, Host, SessionStart,
+};
 use gateward_observe::state::hash_of;
 
-use super::{Encoder, Fields, ToolUse, decode_tool, fields};
+use super::reply::SENT_BACK;
+use super::{Encoder, Fields, ToolUse, decode_tool, fields, output};
 
 /// The events that the chain uses.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -46,6 +50,7 @@ pub struct Envelope<'a> {
     pub moment: Moment,
     pub conversation: Option<String>,
     pub cwd: Option<String>,
+    /// The call starts where the last shell call ended, unless it names a folder.
     pub inherits_folder: bool,
     /// The subagent that makes the call, or that starts or stops.
     pub agent: Option<AgentRun>,
@@ -53,7 +58,7 @@ pub struct Envelope<'a> {
     pub tool: Option<String>,
     /// The tool's input and its result, as JSON text.
     pub input: Option<&'a str>,
-    pub result: Option<&'a str>,
+    pub result: Option<Cow<'a, str>>,
     /// Set where the tool's name and input alone would give the wrong meaning.
     pub meaning: Option<ToolUse>,
     pub failed: bool,
@@ -69,6 +74,7 @@ pub struct Envelope<'a> {
     pub notes_on: &'static [Moment],
     /// Set where the reply differs from the host's usual one.
     pub encoder: Option<Encoder>,
+    pub behavior: Option<Behavior>,
 }
 
 impl<'a> Envelope<'a> {
@@ -92,20 +98,20 @@ impl<'a> Envelope<'a> {
             call_id: fields.string(&["tool_use_id", "toolUseId"]),
             tool,
             input: fields.first_raw(&["tool_input", "toolInput", "toolArgs"]),
-            result,
+            result: result.map(Cow::Borrowed),
             prompt: fields.text(&["prompt"]),
             source: fields.text(&["source"]),
             ending: Ending {
                 message: fields
-                    .string(&["last_assistant_message"])
+                    .string(&["last_assistant_message", "lastAssistantMessage"])
                     .unwrap_or_default(),
-                was_sent_back: fields.flag(&["stop_hook_active"]),
+                was_sent_back: fields.flag(&["stop_hook_active", "stopHookActive"]),
             },
             ..Self::default()
         }
     }
 
-    pub fn into_event(mut self, host: Host) -> Result<Event, String> {
+    pub fn take_event(&mut self, host: Host, behavior: Behavior) -> Result<Event, String> {
         let mut cwd = PathBuf::from(self.cwd.take().unwrap_or_else(|| ".".into()));
         let succeeded = !self.failed && self.moment != Moment::ToolFailed;
         let kind = match self.moment {
@@ -116,7 +122,7 @@ impl<'a> Envelope<'a> {
             Moment::AfterTool | Moment::ToolFailed => {
                 self.call(host, &mut cwd)
                     .map_or(EventKind::Other, |call| EventKind::AfterTool {
-                        output: printed(&call.action, self.result),
+                        output: printed(&call.action, self.result.as_deref(), succeeded),
                         call,
                         succeeded,
                     })
@@ -126,9 +132,10 @@ impl<'a> Envelope<'a> {
                 Some("compact") => SessionStart::Compacted,
                 _ => SessionStart::New,
             }),
-            Moment::Prompt => {
-                EventKind::Prompt(self.prompt.take().unwrap_or_default().into_owned())
-            }
+            Moment::Prompt => match self.prompt.take().unwrap_or_default() {
+                prompt if prompt.starts_with(SENT_BACK) => EventKind::Other,
+                prompt => EventKind::Prompt(prompt.into_owned()),
+            },
             Moment::BeforeCompaction => EventKind::BeforeCompaction,
             Moment::SubagentStart => {
                 EventKind::SubagentStart(self.agent.take().unwrap_or_default())
@@ -136,9 +143,9 @@ impl<'a> Envelope<'a> {
             Moment::SubagentStop => EventKind::SubagentStop {
                 run: self.agent.take().unwrap_or_default(),
                 succeeded,
-                ending: self.ending,
+                ending: mem::take(&mut self.ending),
             },
-            Moment::TurnEnd => EventKind::TurnEnd(self.ending),
+            Moment::TurnEnd => EventKind::TurnEnd(mem::take(&mut self.ending)),
             Moment::Other => EventKind::Other,
         };
         if cwd.is_relative() {
@@ -146,9 +153,10 @@ impl<'a> Envelope<'a> {
         }
         Ok(Event {
             host,
-            conversation: self.conversation.unwrap_or_default(),
+            behavior,
+            conversation: self.conversation.take().unwrap_or_default(),
             cwd,
-            subagent: self.agent,
+            subagent: self.agent.take(),
             can_ask: self.can_ask && self.moment == Moment::BeforeTool,
             can_carry_note: self.notes_on.contains(&self.moment),
             can_tell_user: self.can_tell_user,
@@ -167,12 +175,13 @@ impl<'a> Envelope<'a> {
             .meaning
             .take()
             .unwrap_or_else(|| decode_tool(host, &tool, input));
+        self.inherits_folder &= folder.is_none();
         cwd.extend(folder);
         let id = self
             .call_id
             .take()
             .unwrap_or_else(|| derived_id(&action, input));
-        if let Some(result) = self.result {
+        if let Some(result) = &self.result {
             learn_from_result(&mut action, result);
         }
         Some(Call {
@@ -224,8 +233,8 @@ fn learn_from_result(action: &mut Action, result: &str) {
     }
 }
 
-/// Every text in a tool's result, one after another.
-fn printed(action: &Action, result: Option<&str>) -> String {
+/// What the tool printed. A tool that writes only repeats its input.
+fn printed(action: &Action, result: Option<&str>, succeeded: bool) -> String {
     let only_writes = matches!(
         action,
         Action::Write { .. }
@@ -233,28 +242,19 @@ fn printed(action: &Action, result: Option<&str>) -> String {
             | Action::NotebookCell { .. }
             | Action::Patch { .. }
     );
-    let mut output = String::new();
-    if let Some(result) = result
-        && !only_writes
-    {
-        append_texts(result, 0, &mut output);
-    }
-    output
-}
-
-fn append_texts(json: &str, depth: usize, output: &mut String) {
-    /// No tool's result nests deeper.
-    const MAX_DEPTH: usize = 16;
-    if let Some(text) = fields::text(json) {
-        output.push_str(&text);
-        output.push('\n');
-    } else if depth < MAX_DEPTH {
-        let values = Fields::parse(json)
-            .ok()
-            .map(|object| object.values())
-            .or_else(|| fields::items(json));
-        for value in values.unwrap_or_default() {
-            append_texts(value, depth + 1, output);
+    match result {
+        // Beside a subagent's report, Claude Code repeats its prompt.
+        Some(result)
+            if matches!(action, Action::Spawn { .. })
+                && let Ok(parts) = Fields::parse(result)
+                && parts.has("prompt") =>
+        {
+            parts
+                .raw("content")
+                .map(output::text_of)
+                .unwrap_or_default()
         }
+        Some(result) if !only_writes || !succeeded => output::text_of(result),
+        _ => String::new(),
     }
 }

@@ -25,11 +25,6 @@ impl<'a> Fields<'a> {
         keys.iter().find_map(|key| self.raw(key))
     }
 
-    /// Each value as JSON text.
-    pub fn values(&self) -> Vec<&'a str> {
-        self.0.iter().map(|(_, value)| value.get()).collect()
-    }
-
     pub fn has(&self, key: &str) -> bool {
         self.raw(key).is_some()
     }
@@ -64,19 +59,35 @@ impl<'a> Fields<'a> {
 
 /// The text of a JSON string.
 pub fn text(json: &str) -> Option<Cow<'_, str>> {
-    let parser = || serde_json::Deserializer::from_str(json);
-    json.starts_with('"').then_some(())?;
-    // JavaScript hosts send half of a surrogate pair where they cut a text, which only bytes can hold.
-    parser()
-        .deserialize_str(TextVisitor)
-        .or_else(|_| parser().deserialize_bytes(TextVisitor))
-        .ok()
-        .map(|text| text.0)
+    leading_text(json).map(|(text, _)| text)
+}
+
+/// The text of the string with which the JSON starts, and how many bytes it takes there.
+pub fn leading_text(json: &str) -> Option<(Cow<'_, str>, usize)> {
+    if !json.starts_with('"') {
+        return None;
+    }
+    let mut values = serde_json::Deserializer::from_str(json).into_iter::<Text>();
+    let text = values.next()?.ok()?;
+    Some((text.0, values.byte_offset()))
+}
+
+/// The text as a JSON string.
+pub fn quoted(text: &str) -> String {
+    serde_json::to_string(text).unwrap_or_default()
 }
 
 /// What a JSON string holds, or any other value as it is. Hosts and models wrap JSON and patches in strings.
 pub fn unwrapped(json: &str) -> Cow<'_, str> {
     text(json).unwrap_or(json.into())
+}
+
+/// The object or list that a JSON string holds, or else the value as it is. Either way it is JSON.
+pub fn unwrapped_json(json: &str) -> Cow<'_, str> {
+    let is_json = |text: &Cow<str>| {
+        text.starts_with(['{', '[']) && serde_json::from_str::<&RawValue>(text).is_ok()
+    };
+    text(json).filter(is_json).unwrap_or(json.into())
 }
 
 /// The items of a JSON array, each as JSON text.
@@ -95,7 +106,8 @@ struct Text<'a>(Cow<'a, str>);
 
 impl<'de> Deserialize<'de> for Text<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_str(TextVisitor)
+        // JavaScript hosts send half of a surrogate pair where they cut a text, which only bytes can hold.
+        deserializer.deserialize_bytes(TextVisitor)
     }
 }
 
@@ -108,17 +120,18 @@ impl<'de> Visitor<'de> for TextVisitor {
         formatter.write_str("a string")
     }
 
-    fn visit_borrowed_str<E>(self, text: &'de str) -> Result<Self::Value, E> {
-        Ok(Text(text.into()))
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
-        Ok(Text(text.to_owned().into()))
+    fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> Result<Self::Value, E> {
+        Ok(Text(lossy(bytes)))
     }
 
     fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self::Value, E> {
-        Ok(Text(String::from_utf8_lossy(bytes).into_owned().into()))
+        Ok(Text(lossy(bytes).into_owned().into()))
     }
+}
+
+/// The strict check is several times faster on valid text.
+fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 impl<'de> Deserialize<'de> for Fields<'de> {

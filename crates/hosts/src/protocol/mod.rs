@@ -2,17 +2,19 @@
 
 mod envelope;
 pub(crate) mod fields;
+pub(crate) mod output;
 pub(crate) mod reply;
 mod tools;
+pub(crate) mod transcript;
 
 use std::path::PathBuf;
 
-use gateward_model::{Action, Decision, Event, Host, Verdict};
+use gateward_model::{Action, Behavior, Decision, Event, Host, Verdict};
 
 pub(crate) use envelope::{Envelope, Moment, subagent};
 pub(crate) use fields::Fields;
 pub use reply::Reply;
-pub(crate) use reply::Say;
+pub(crate) use reply::{Object, Say};
 pub(crate) use tools::{Tool, mcp};
 
 use crate::hosts;
@@ -25,6 +27,7 @@ pub(crate) struct Protocol {
     /// What a tool's name means. Claude Code's names are tried next, because other hosts borrow them.
     pub tool: fn(&str) -> Option<Tool>,
     pub reply: Encoder,
+    pub behavior: Behavior,
 }
 
 pub(crate) type Encoder = fn(Say) -> Reply;
@@ -44,6 +47,8 @@ pub struct Decoded {
     pub inherits_folder: bool,
     moment: Moment,
     encoder: Encoder,
+    /// The tool's result as JSON, where the reply can replace it.
+    result: Option<String>,
 }
 
 /// What a tool's input asks for.
@@ -81,17 +86,21 @@ pub fn decode(payload: &[u8], hint: Option<Host>) -> Result<Decoded, Malformed> 
         host: Some(sender.host),
         why,
     };
-    let envelope = (sender.protocol.read)(&fields).map_err(malformed)?;
-    let (moment, encoder) = (
-        envelope.moment,
-        envelope.encoder.unwrap_or(sender.protocol.reply),
-    );
-    let inherits_folder = envelope.inherits_folder;
+    let mut envelope = (sender.protocol.read)(&fields).map_err(malformed)?;
+    let behavior = envelope.behavior.unwrap_or(sender.protocol.behavior);
+    let event = envelope
+        .take_event(sender.host, behavior)
+        .map_err(malformed)?;
+    let result = match envelope.result {
+        Some(result) if event.can_replace_output => Some(result.into_owned()),
+        _ => None,
+    };
     Ok(Decoded {
-        event: envelope.into_event(sender.host).map_err(malformed)?,
-        inherits_folder,
-        moment,
-        encoder,
+        event,
+        inherits_folder: envelope.inherits_folder,
+        moment: envelope.moment,
+        encoder: envelope.encoder.unwrap_or(sender.protocol.reply),
+        result,
     })
 }
 
@@ -102,25 +111,65 @@ pub fn decode_tool(host: Host, tool: &str, input: &str) -> ToolUse {
 }
 
 impl Decoded {
+    /// As much of the verdict as this event can carry, in the host's form.
     pub fn reply(&self, verdict: &Verdict) -> Reply {
+        let event = &self.event;
+        let can_deny = self.moment == Moment::BeforeTool || event.can_send_back;
         let decision = match verdict.decision {
-            Decision::Allow => return Reply::default(),
-            Decision::Ask if self.event.can_ask => Decision::Ask,
-            Decision::Ask | Decision::Deny if self.moment == Moment::BeforeTool => Decision::Deny,
+            Decision::Allow => Decision::Allow,
+            Decision::Ask if event.can_ask => Decision::Ask,
+            Decision::Ask | Decision::Deny if can_deny => Decision::Deny,
             // There is no call to stop, and a deny would throw away the user's prompt.
-            _ if self.event.can_carry_note => Decision::Note,
-            _ => return Reply::default(),
+            _ if event.can_carry_note => Decision::Note,
+            _ => Decision::Allow,
         };
-        // Codex runs the tool when a deny has no reason.
-        let text = if verdict.message.is_empty() {
-            "Gateward stopped this call."
-        } else {
-            &verdict.message
+        let text = match decision {
+            Decision::Allow => "",
+            // Codex runs the tool when a deny has no reason.
+            _ if verdict.message.is_empty() => "Gateward stopped this call.",
+            _ => &verdict.message,
         };
+        let result = self
+            .result
+            .as_deref()
+            .and_then(|result| output::redacted(result, &verdict.redactions));
         (self.encoder)(Say {
             decision,
             moment: self.moment,
             text,
+            for_user: if event.can_tell_user {
+                &verdict.for_user
+            } else {
+                ""
+            },
+            result: result.as_deref(),
+        })
+    }
+
+    /// For an event with no call to stop, whose check crashed or ran out of time. It holds nothing up. The user is
+    /// told, through the agent where the host has no other way.
+    pub fn check_failed(&self) -> Reply {
+        let notice = match self.moment {
+            Moment::AfterTool | Moment::ToolFailed => {
+                "Gateward's check after this call did not finish, so a lost file or a printed secret may have gone \
+                 unnoticed. `gateward diff` shows the user what has changed."
+            }
+            Moment::TurnEnd | Moment::SubagentStop => {
+                "Gateward's finish check did not run to its end, so this work is unchecked."
+            }
+            _ => return self.reply(&Verdict::default()),
+        };
+        self.reply(&if self.event.can_tell_user {
+            Verdict {
+                for_user: notice.into(),
+                ..Verdict::default()
+            }
+        } else {
+            Verdict {
+                decision: Decision::Note,
+                message: format!("Tell the user: {notice}"),
+                ..Verdict::default()
+            }
         })
     }
 }
@@ -131,6 +180,8 @@ pub fn refusal(host: Option<Host>, why: &str) -> Reply {
         decision: Decision::Deny,
         moment: Moment::BeforeTool,
         text: why,
+        for_user: "",
+        result: None,
     };
     // Hosts run each other's hooks, so the JSON may be in the wrong dialect. Nearly all obey the exit code.
     host.map_or_else(Reply::default, |host| {

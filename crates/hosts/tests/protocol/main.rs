@@ -1,5 +1,7 @@
 //! Payloads in, events and replies out.
 
+mod endings;
+mod output;
 mod recorded;
 mod replies;
 mod tools;

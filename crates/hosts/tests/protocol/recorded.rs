@@ -82,6 +82,9 @@ fn each_event_is_what_its_name_says() {
             "subagentstop" => {
                 matches!(&event.kind, EventKind::SubagentStop { run, succeeded: true, .. } if run.id.is_some())
             }
+            "stop" | "afteragent" => {
+                matches!(&event.kind, EventKind::TurnEnd(ending) if ending.message == "done")
+            }
             _ => event.kind == EventKind::Other,
         };
         assert!(

@@ -107,7 +107,7 @@ fn an_ask_is_a_deny_unless_the_host_prompts_reliably() {
 }
 
 #[test]
-fn a_note_goes_out_just_where_the_event_can_carry_one_and_only_a_call_is_ever_stopped() {
+fn a_note_goes_out_just_where_the_event_can_carry_one_and_only_a_call_or_an_ending_is_stopped() {
     for (host, name, payload) in recorded::payloads() {
         let decoded = decode(payload.as_bytes(), Some(host)).unwrap();
         let [note, deny] = [Decision::Note, Decision::Deny].map(|decision| {
@@ -124,7 +124,7 @@ fn a_note_goes_out_just_where_the_event_can_carry_one_and_only_a_call_is_ever_st
         );
         assert_eq!(
             deny != note,
-            decoded.event.pending_call().is_some(),
+            decoded.event.pending_call().is_some() || decoded.event.can_send_back,
             "{host} {name}"
         );
         if let Ok(Value::String(event)) = serde_json::from_str(&note.stdout)
