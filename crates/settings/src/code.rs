@@ -17,9 +17,3 @@ pub struct CodeSettings {
     /// Globs that are added to `surfaces`.
     pub extra_surfaces: Vec<String>,
 }
-
-impl CodeSettings {
-    /// Takes from `baseline` whatever a project's file may not change until the user trusts it.
-    /// That is nothing here: a project may tune the code rules.
-    pub fn restrict_to(&mut self, _baseline: &Self) {}
-}

@@ -11,18 +11,26 @@ pub enum SettingsError {
         line: u32,
         problem: String,
     },
+    #[error(
+        "{} needs Gateward {needed} or newer, and this is {}. Upgrade Gateward the way you installed it",
+        .file.display(),
+        env!("CARGO_PKG_VERSION")
+    )]
+    TooOld { file: PathBuf, needed: String },
 }
 
 impl SettingsError {
     pub fn file(&self) -> &Path {
         match self {
-            Self::Unreadable { file, .. } | Self::Invalid { file, .. } => file,
+            Self::Unreadable { file, .. }
+            | Self::Invalid { file, .. }
+            | Self::TooOld { file, .. } => file,
         }
     }
 
     /// `EACCES` alone, and no other permission error.
     pub fn is_access_denied(&self) -> bool {
-        matches!(self, Self::Unreadable { cause, .. } if cause.raw_os_error() == Some(libc::EACCES))
+        matches!(self, Self::Unreadable { cause, .. } if gateward_observe::os::is_access_denied(cause))
     }
 
     pub(super) fn at(file: &Path, text: &str, offset: usize, problem: String) -> Self {
@@ -66,7 +74,9 @@ fn with_nearest_name(message: &str) -> Option<String> {
         "name"
     };
     Some(format!(
-        "unknown {kind} `{wrong}`; did you mean `{nearest}`? The choices are {}",
-        names.join(", ")
+        "unknown {kind} `{wrong}`; did you mean `{nearest}`? The choices are {}. If the file was written for a \
+         newer Gateward than {}, upgrade it",
+        names.join(", "),
+        env!("CARGO_PKG_VERSION")
     ))
 }

@@ -1,11 +1,13 @@
-//! Built-in defaults, then the user's file, then the project's.
+//! Built-in defaults, then the user's file, then the project's, and an administrator's policy over them all.
 
 pub mod code;
 pub mod delegation;
 mod error;
+mod layer;
 mod limits;
 mod load;
 mod patterns;
+mod presets;
 mod rules;
 mod team;
 pub mod trust;
@@ -16,9 +18,10 @@ use std::path::Path;
 
 pub use error::SettingsError;
 use gateward_model::{Host, RuleId};
+pub use layer::Origin;
 pub use limits::{LogSettings, StoreSettings};
-pub use load::{PROJECT_FILE, USER_FILE};
-pub use patterns::{CommandPattern, PathPattern, WordPattern};
+pub use load::{DRAFT_VARIABLE, Layers, POLICY_FILE, PROJECT_FILE, USER_FILE};
+pub use patterns::{CommandPattern, PathPattern, TextPattern, WordPattern};
 pub use rules::{Level, RuleSettings, guards_the_machine};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -30,10 +33,14 @@ use gateward_observe::Project;
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
+    /// The oldest version of Gateward that understands this file.
+    pub min_version: Option<String>,
     /// Levels and exceptions of the built-in rules.
     #[serde(deserialize_with = "rules::short_or_long")]
     #[schemars(with = "BTreeMap<RuleId, rules::ShortOrLong>", skip_serializing)]
     pub rules: BTreeMap<RuleId, RuleSettings>,
+    /// The usual team rules, one line each. Loading moves them to `team_rules`.
+    pub presets: presets::Presets,
     /// A team's own rules.
     pub team_rules: Vec<TeamRule>,
     pub code: code::CodeSettings,
@@ -73,6 +80,19 @@ impl Settings {
     /// The level that a file gives a rule for all hosts.
     pub fn configured_level(&self, rule: RuleId) -> Option<Level> {
         self.rules.get(&rule)?.level
+    }
+
+    /// Whether a loss that has a whole copy passes with a note.
+    pub fn recoverable_passes(&self) -> bool {
+        let rule = self.rules.get(&RuleId::DestructiveShell);
+        rule.is_some_and(|rule| rule.recoverable == Some(Level::Note))
+    }
+
+    /// A sentence for a stop by `rule`, if the project's file loosens that rule and isn't trusted.
+    pub fn awaited_trust(&self, rule: RuleId) -> Option<String> {
+        self.untrusted.contains(&format!("rules.{rule}")).then(|| {
+            format!("{PROJECT_FILE} has an exception or a lower level for {rule}, which applies only after the user runs `gateward trust`.")
+        })
     }
 
     /// Whether the rule leaves `path` alone. A relative path starts at the project's root.

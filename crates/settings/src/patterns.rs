@@ -1,13 +1,13 @@
 //! The patterns that exceptions and team rules are written in. A malformed one is an error when its file loads.
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use fast_glob::glob_match;
+use regex_lite::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use gateward_observe::Project;
+use gateward_observe::{Project, os};
 
 /// A glob for one word of a command, in which `*` matches slashes too.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -41,6 +41,17 @@ fn validate(glob: &str) -> Result<(), String> {
     fast_glob::validate(glob).map_err(|error| format!("the pattern {glob:?} has an {error}"))
 }
 
+/// A regular expression. It is compiled only when a call needs it, and `gateward doctor` reports a malformed one.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct TextPattern(pub String);
+
+impl TextPattern {
+    pub fn compile(&self) -> Result<Regex, String> {
+        Regex::new(&self.0)
+            .map_err(|error| format!("the pattern {:?} is malformed: {error}", self.0))
+    }
+}
+
 /// A glob as in `.gitignore`: from the project's root, or at any depth if it has no slash. It may also start at `~/`
 /// or `/`. A folder's pattern covers all that is in it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -66,7 +77,7 @@ impl PathPattern {
         let glob = glob.strip_suffix("/**").unwrap_or(&glob);
         inside
             .ancestors()
-            .any(|above| glob_match(glob, above.as_os_str().as_bytes()))
+            .any(|above| glob_match(glob, os::path_bytes(above)))
     }
 
     /// The deepest path that everything which matches lies in.

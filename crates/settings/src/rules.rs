@@ -18,6 +18,7 @@ use super::{CommandPattern, PathPattern};
     Debug,
     Clone,
     Copy,
+    Default,
     PartialEq,
     Eq,
     PartialOrd,
@@ -31,6 +32,7 @@ use super::{CommandPattern, PathPattern};
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Level {
+    #[default]
     Off,
     Note,
     Ask,
@@ -61,6 +63,8 @@ pub struct RuleSettings {
     pub except_paths: Vec<PathPattern>,
     /// Commands that the rule leaves alone. Each is matched against one step of a command line.
     pub except_commands: Vec<CommandPattern>,
+    /// Only for `destructive-shell`. With `note`, a loss that has a whole copy passes with a note.
+    pub recoverable: Option<Level>,
 }
 
 /// Whether a project needs the user's trust to loosen this rule.
@@ -76,29 +80,62 @@ impl RuleSettings {
         self.hosts.get(&host).copied().or(self.level)
     }
 
-    /// Lays a project's settings over the user's. Exceptions add up.
-    pub(super) fn overlay(&mut self, project: Self) {
-        self.level = project.level.or(self.level);
-        self.hosts.extend(project.hosts);
-        self.except_paths.extend(project.except_paths);
-        self.except_commands.extend(project.except_commands);
+    /// Lays a later file's settings over these. Exceptions add up.
+    pub(super) fn overlay(&mut self, later: Self) {
+        fn add<T: PartialEq>(list: &mut Vec<T>, more: Vec<T>) {
+            for item in more {
+                if !list.contains(&item) {
+                    list.push(item);
+                }
+            }
+        }
+        self.level = later.level.or(self.level);
+        self.recoverable = later.recoverable.or(self.recoverable);
+        self.hosts.extend(later.hosts);
+        add(&mut self.except_paths, later.except_paths);
+        add(&mut self.except_commands, later.except_commands);
     }
 
-    /// Takes back whatever is looser than `baseline`.
-    pub(super) fn restrict_to(&mut self, baseline: &Self) {
-        // A rule with no level may deny, so only `deny` is surely no looser.
-        let looser = |level: Level, than: Option<Level>| level < than.unwrap_or(Level::Deny);
-        let mut restricted = baseline.clone();
-        restricted.level = self
+    /// Takes back whatever is looser than `baseline`. `floor` stands for a level that `baseline` leaves unset.
+    pub(super) fn restrict_to(&mut self, baseline: &Self, floor: Level) {
+        let is_looser = |level: Level, than: Option<Level>| level < than.unwrap_or(floor);
+        if self
             .level
-            .filter(|&level| !looser(level, baseline.level))
-            .or(baseline.level);
-        restricted.hosts.extend(
-            self.hosts
-                .iter()
-                .filter(|&(&host, &level)| !looser(level, baseline.level_on(host))),
-        );
-        *self = restricted;
+            .is_none_or(|level| is_looser(level, baseline.level))
+        {
+            self.level = baseline.level;
+        }
+        self.hosts
+            .retain(|&host, &mut level| !is_looser(level, baseline.level_on(host)));
+        for (&host, &level) in &baseline.hosts {
+            self.hosts.entry(host).or_insert(level);
+        }
+        // An exception of `**` is as good as `off`.
+        let mut levels = baseline
+            .hosts
+            .values()
+            .chain(&baseline.level)
+            .chain([&floor]);
+        if levels.any(|&level| level >= Level::Ask) {
+            self.except_paths
+                .retain(|pattern| baseline.except_paths.contains(pattern));
+            self.except_commands
+                .retain(|pattern| baseline.except_commands.contains(pattern));
+        }
+        if self.recoverable == Some(Level::Note) {
+            self.recoverable = baseline.recoverable;
+        }
+    }
+
+    /// What is wrong with these settings for the rule `id`.
+    pub(super) fn flaw(&self, id: RuleId) -> Option<&'static str> {
+        match self.recoverable? {
+            _ if id != RuleId::DestructiveShell => {
+                Some("has `recoverable`, which only destructive-shell takes")
+            }
+            Level::Note | Level::Ask => None,
+            Level::Off | Level::Deny => Some("needs \"note\" or \"ask\" as `recoverable`"),
+        }
     }
 }
 

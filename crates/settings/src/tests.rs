@@ -24,14 +24,14 @@ fn load(user: &str, shared: &str) -> Settings {
 
 #[test]
 fn a_project_overrides_single_keys_and_adds_exceptions() {
-    let user = "rules.codex-11 = { level = 'ask', except_paths = ['a'] }\n[delegation]\nsynthesis = true\nphased_above = 1";
+    let user = "rules.codex-11 = { level = 'note', except_paths = ['a'] }\n[delegation]\nsynthesis = true\nphased_above = 1";
     let settings = load(
         user,
         "rules.codex-11.except_paths = ['b']\ndelegation.phased_above = 2",
     );
     assert_eq!(
         settings.level(RuleId::TypeEscape, Host::Claude),
-        Some(Level::Ask)
+        Some(Level::Note)
     );
     assert_eq!(
         settings.rules[&RuleId::TypeEscape].except_paths,
@@ -200,5 +200,126 @@ fn keywords_are_read_in_any_letter_case() {
     assert_eq!(
         load(&text(["DENY", "Guided", "Edit"]), ""),
         load(&text(["deny", "guided", "edit"]), "")
+    );
+}
+
+#[test]
+fn an_untrusted_project_cannot_undo_a_level_that_the_user_set() {
+    for shared in [
+        "rules.codex-11 = 'off'",
+        "rules.codex-11.hosts.claude = 'note'",
+        "rules.codex-11.except_paths = ['**']",
+        "rules.codex-11.except_commands = ['* *']",
+    ] {
+        let settings = load("rules.codex-11 = 'deny'", shared);
+        assert_eq!(
+            settings.rules,
+            load("rules.codex-11 = 'deny'", "").rules,
+            "{shared}"
+        );
+        assert_eq!(settings.untrusted, ["rules.codex-11"]);
+        assert!(load("", shared).untrusted.is_empty(), "{shared}");
+    }
+}
+
+#[test]
+fn recoverable_needs_trust_and_belongs_to_one_rule() {
+    let text = "rules.destructive-shell.recoverable = 'note'";
+    assert!(load(text, "").recoverable_passes());
+    assert!(!load("", text).recoverable_passes());
+    assert!(!load(text, "rules.destructive-shell.recoverable = 'ask'").recoverable_passes());
+    assert!(Settings::parse("rules.lens.recoverable = 'note'", Path::new("f")).is_err());
+}
+
+#[test]
+fn trust_lasts_while_the_file_loosens_nothing_more() {
+    let trusted = "rules.secrets = { level = 'note', except_paths = ['a', 'b'] }\n";
+    let (_home, project) = project_with("", trusted);
+    assert_eq!(
+        trust::grant(&project).unwrap().settings,
+        [
+            r#"rules.secrets.except_paths = ["a", "b"]"#,
+            r#"rules.secrets.level = "note""#
+        ]
+    );
+    for (text, is_trusted) in [
+        (
+            "# Ours\r\n[rules.secrets]\r\nexcept_paths = ['b', 'a']\r\nlevel = \"Note\"",
+            true,
+        ),
+        (
+            "rules.secrets = 'ask'\nrules.codex-7 = 'note'\npresets.package_manager = 'uv'",
+            true,
+        ),
+        ("rules.secrets = 'off'", false),
+        (
+            "rules.secrets = { level = 'note', except_paths = ['c'] }",
+            false,
+        ),
+        ("rules.secrets = 'note'\nrules.remote-code = 'note'", false),
+        (
+            "rules.secrets = 'note'\nvote.dynamo_url = 'http://127.0.0.1:1'",
+            false,
+        ),
+    ] {
+        fs::write(project.root.join(PROJECT_FILE), text).unwrap();
+        let settings = Settings::load(&project).unwrap();
+        assert_eq!(settings.untrusted.is_empty(), is_trusted, "{text}");
+    }
+}
+
+#[test]
+fn the_policy_holds_over_the_user_and_a_trusted_project() {
+    let loose = "rules.codex-7 = 'note'\nstore = { max_days = 1, max_megabytes = 7 }\ndelegation.hosts.claude = 'frontier'\n\
+                 rules.secrets = { level = 'off', hosts.claude = 'off', except_paths = ['**'] }";
+    for (user, shared, origin) in [(loose, "", Origin::User), ("", loose, Origin::Project)] {
+        let (home, project) = project_with(user, shared);
+        trust::grant(&project).unwrap();
+        let policy = home.path().join(POLICY_FILE);
+        let text = "rules.secrets = 'deny'\nstore.max_days = 90\ndelegation.temperament = 'guided'\n\
+                    presets.protected_branches = ['main']";
+        fs::write(&policy, text).unwrap();
+        let layers = Layers::read_with_policy(&project, &policy).unwrap();
+        let settings = layers.settings(&project).unwrap();
+        assert_eq!(
+            settings.rules[&RuleId::Secrets],
+            load(text, "").rules[&RuleId::Secrets]
+        );
+        assert_eq!(
+            (settings.store.max_days, settings.store.max_megabytes),
+            (90, 7)
+        );
+        assert!(
+            settings
+                .delegation
+                .temperament(Host::Claude)
+                .is_full_ceremony()
+        );
+        let team: Vec<_> = settings.team_rules.iter().map(|rule| rule.origin).collect();
+        assert_eq!(team, [Origin::Policy]);
+        assert_eq!(
+            [RuleId::Secrets, RuleId::SwallowedError, RuleId::Lens].map(|rule| layers.origin(
+                &settings,
+                rule,
+                Host::Claude
+            )),
+            [Origin::Policy, origin, Origin::Default]
+        );
+    }
+}
+
+#[test]
+fn a_file_for_a_newer_version_says_to_upgrade() {
+    let error = |text| {
+        Settings::parse(text, Path::new("f"))
+            .unwrap_err()
+            .to_string()
+    };
+    assert!(error("min_version = '99.1'\n[later]").starts_with("f needs Gateward 99.1 or newer"));
+    assert!(error("rules.later = 'deny'").contains("upgrade"));
+    assert!(error("\nmin_version = 'soon'").starts_with("f:2: min_version must be"));
+    assert_eq!(
+        load("", "min_version = 'v0.1.0'").min_version.unwrap(),
+        "v0.1.0"
     );
 }

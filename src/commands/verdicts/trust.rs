@@ -5,7 +5,7 @@ use crate::commands::output::Format;
 use crate::commands::{Outcome, current_project};
 
 const EXAMPLES: &str = "\
-Read the file first. Any change to it ends the trust.
+Read the file first. The trust ends when it loosens anything more.
 
 Examples:
   gateward trust
@@ -27,21 +27,27 @@ impl Trust {
         let project = current_project()?;
         let file = project.root.join(PROJECT_FILE).display().to_string();
         let unlocked = if self.revoke {
-            trust::revoke(&project).map(|()| Vec::new())?
+            trust::revoke(&project)?;
+            trust::Unlocked::default()
         } else {
             trust::grant(&project)?
         };
-        self.format.print(
-            &json!({"file": file, "trusted": !self.revoke, "unlocked": unlocked}),
-            |_| match unlocked.as_slice() {
-                _ if self.revoke => format!("{file} is not trusted."),
-                [] => format!("{file} is trusted until it changes."),
-                tables => format!(
-                    "{file} is trusted until it changes. These now apply in full: {}.",
-                    tables.join(", ")
-                ),
-            },
-        )?;
+        let result = json!({
+            "file": file,
+            "trusted": !self.revoke,
+            "unlocked": unlocked.tables,
+            "settings": unlocked.settings,
+        });
+        self.format.print(&result, |_| {
+            if self.revoke {
+                return format!("{file} is not trusted.");
+            }
+            let mut text = format!("{file} is trusted until it loosens anything more.");
+            if !unlocked.settings.is_empty() {
+                text += &format!(" These now apply:\n  {}", unlocked.settings.join("\n  "));
+            }
+            text
+        })?;
         Ok(0)
     }
 }

@@ -90,7 +90,7 @@ fn breach<'a>(
                     .iter()
                     .any(|pattern| lies_in(pattern, path, project))
         };
-        (rule.on.contains(&access)
+        (rule.accesses().contains(&access)
             && !covered(&rule.except_paths)
             && (covered(&rule.paths) || holds_one()))
         .then(|| {
