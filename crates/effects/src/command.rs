@@ -77,11 +77,12 @@ impl Shell<'_> {
                 program: shell.display(name),
                 arguments: displayed,
             });
+            programs::data::check_test_run(shell, name, arguments);
             let prints = shell.streams.prints;
             let status = match (shell.run_executable(&first, words), programs::find(name)) {
                 (Some(status), _) => status,
                 (None, Some(program)) => program.simulate(shell, name, arguments),
-                (None, None) => Status::Either,
+                (None, None) => programs::unknown::simulate(shell, name, arguments),
             };
             if status == Status::Either && shell.streams.prints == prints {
                 shell.files_may_appear = true;

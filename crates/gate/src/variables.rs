@@ -146,6 +146,14 @@ impl World for Remembering<'_> {
         self.project.variable_names()
     }
 
+    fn processes(&self) -> Vec<gateward_model::Process> {
+        self.project.processes()
+    }
+
+    fn listeners(&self, port: u16) -> Vec<u32> {
+        self.project.listeners(port)
+    }
+
     fn git_output(&self, folder: &Path, arguments: &[String]) -> Option<String> {
         set_reading_text(false);
         self.project.git_output(folder, arguments)

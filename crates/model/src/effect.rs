@@ -42,6 +42,8 @@ pub enum EffectKind {
     Git { folder: PathBuf, effect: GitEffect },
     /// Data that can't be copied goes. `what` completes "It would …", as in "drop the table users".
     DestroyData { what: String, instead: String },
+    /// A process that is running now is told to end.
+    EndProcess(crate::Process),
     /// A disk or the machine is ruined. `what` completes "It would …".
     Wreck { what: String },
     /// Something is destroyed whose place depends on `unknown`. It lies under `within`, if that much is known.

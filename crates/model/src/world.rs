@@ -15,6 +15,14 @@ pub trait World {
     fn variable_names(&self) -> Vec<String>;
     /// What a git command that only reads, such as `ls-files` or `branch --merged`, prints in `folder`.
     fn git_output(&self, folder: &Path, arguments: &[String]) -> Option<String>;
+    /// What is running. A machine that can't be looked at shows nothing.
+    fn processes(&self) -> Vec<crate::Process> {
+        Vec::new()
+    }
+    /// The ids of the processes that listen on a port.
+    fn listeners(&self, _port: u16) -> Vec<u32> {
+        Vec::new()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

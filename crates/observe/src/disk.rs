@@ -60,6 +60,14 @@ impl World for Project {
             .collect()
     }
 
+    fn processes(&self) -> Vec<gateward_model::Process> {
+        crate::os::processes()
+    }
+
+    fn listeners(&self, port: u16) -> Vec<u32> {
+        crate::os::listeners(port)
+    }
+
     fn git_output(&self, folder: &Path, arguments: &[String]) -> Option<String> {
         crate::git::output(folder, arguments)
     }

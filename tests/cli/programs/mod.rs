@@ -3,6 +3,7 @@
 mod databases;
 mod files;
 mod following;
+mod indirect;
 mod infrastructure;
 mod language;
 mod platforms;

@@ -12,12 +12,14 @@ pub mod interpreters;
 mod network;
 mod outputs;
 mod printing;
+pub mod processes;
 mod removing;
 mod runners;
 mod sed;
 mod shells;
 mod system;
 mod test;
+pub mod unknown;
 mod wrappers;
 mod xargs;
 
@@ -46,6 +48,7 @@ const TABLES: &[&[Program]] = &[
     archives::PROGRAMS,
     outputs::PROGRAMS,
     system::PROGRAMS,
+    processes::PROGRAMS,
 ];
 
 pub struct Program {

@@ -70,11 +70,6 @@ pub const PROGRAMS: &[Program] = &[
         run: power,
     },
     Program {
-        names: &["kill"],
-        syntax: Syntax::RAW,
-        run: kill,
-    },
-    Program {
         names: &["crontab"],
         syntax: Syntax::gnu("u="),
         run: crontab,
@@ -206,19 +201,6 @@ fn power(shell: &mut Shell, arguments: &Arguments) -> Status {
         ),
         (true, false) => shell.wreck("stop this machine and all that runs on it"),
         _ => {}
-    }
-    Status::Either
-}
-
-fn kill(shell: &mut Shell, arguments: &Arguments) -> Status {
-    if arguments
-        .operands
-        .iter()
-        .skip(1)
-        .any(|target| *target == "-1")
-        && arguments.operand(0) != Some("-0")
-    {
-        shell.wreck("kill every process of the user's, with whatever they have not saved");
     }
     Status::Either
 }

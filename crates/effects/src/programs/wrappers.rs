@@ -45,6 +45,7 @@ pub const PROGRAMS: &[Program] = &[
             "xcrun",
             "proxychains",
             "ltrace",
+            "rtk",
         ],
         syntax: Syntax::leading(""),
         run: after::<0>,
@@ -135,9 +136,10 @@ fn after<const OWN: usize>(shell: &mut Shell, arguments: &Arguments) -> Status {
 }
 
 fn after_separator(shell: &mut Shell, arguments: &Arguments) -> Status {
-    arguments.separator.map_or(Status::Either, |start| {
-        shell.run_child(&arguments.rest(start))
-    })
+    match arguments.separator {
+        Some(start) => shell.run_child(&arguments.rest(start)),
+        None => super::unknown::simulate(shell, arguments.program, arguments.words),
+    }
 }
 
 fn with_environment(shell: &mut Shell, arguments: &Arguments) -> Status {
@@ -214,7 +216,7 @@ fn given_line_or_words(shell: &mut Shell, arguments: &Arguments) -> Status {
 /// As in `uv run COMMAND`.
 fn subcommand(shell: &mut Shell, arguments: &Arguments, name: &str) -> Status {
     if arguments.operand(0) != Some(name) {
-        return Status::Either;
+        return super::unknown::simulate(shell, arguments.program, arguments.words);
     }
     let words = arguments.rest(1);
     let inner = RUN.parse(arguments.program, &words);

@@ -72,6 +72,7 @@ const MAX_UNASKED_BYTES: u64 = 1 << 20;
 type Step = usize;
 
 fn check(case: &Case, report: &mut Report) {
+    super::running_processes::check(case, report);
     let mut may_lose = false;
     for effect in case.effects {
         let finding = |reason: String, fix: &str| Finding::new(RULE.id, &effect.quote, reason, fix);

@@ -9,6 +9,7 @@ pub(crate) mod pending_delegations;
 pub(crate) mod placeholder;
 pub(crate) mod remote_code;
 pub(crate) mod repertoire;
+mod running_processes;
 pub(crate) mod secrets;
 pub(crate) mod self_protection;
 pub(crate) mod spawn_plan;

@@ -1,11 +1,13 @@
 //! All that differs between operating systems. Each system's folder has the same functions.
 
+mod processes;
 #[cfg_attr(unix, path = "unix/mod.rs")]
 #[cfg_attr(windows, path = "windows/mod.rs")]
 mod system;
 
 use std::path::Path;
 
+pub use processes::{listeners, processes};
 pub use system::{alarm, files::*};
 
 /// A path as bytes, which [`path_from_bytes`] turns back.

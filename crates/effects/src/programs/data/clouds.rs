@@ -57,6 +57,12 @@ pub const PROGRAMS: &[Program] = &[
                 "* delete-tags*|delete-*-tagging|delete-message|delete-message-batch|delete-change-set|terminate-session",
                 Spares
             ),
+            // These take a setting away, and leave the data.
+            ("logs delete-retention-policy|delete-*-filter", Spares),
+            (
+                "* delete-*-lifecycle|delete-lifecycle-policy|delete-*-cors|delete-function-concurrency",
+                Spares
+            ),
             (
                 "* delete-*|batch-delete-*|admin-delete-*|force-delete-*|terminate-*|purge-*",
                 DELETES
@@ -76,7 +82,10 @@ pub const PROGRAMS: &[Program] = &[
         GCLOUD,
         SNAPSHOT,
         [
-            ("config|topic|auth|components", Spares),
+            ("config|topic|auth|components|help", Spares),
+            // What follows a verb that only reads is a name or a filter.
+            ("* read|list|describe|search|tail", Spares),
+            ("* * read|list|describe|search|tail", Spares),
             ("..storage rm", Destroys("delete {}")),
             ("..storage cp|mv|rsync", Then(copy)),
             (

@@ -30,7 +30,11 @@ pub const PROGRAMS: &[Program] = &[
             ("workspace new|select", Spares),
             ("..destroy|destroy-all !..-help", TEARS_DOWN),
             ("..apply +destroy", TEARS_DOWN),
-            ("..apply ..-destroy|*destroy*", TEARS_DOWN),
+            // A saved plan can't be read, so its name must say what it does.
+            (
+                "..apply !..*no-destroy*|*no_destroy*|*nodestroy*|*non-destr* ..-destroy|*destroy*",
+                TEARS_DOWN
+            ),
             (
                 "..apply @replace",
                 Destroys("destroy {} and create it anew, without its data")
@@ -56,6 +60,10 @@ pub const PROGRAMS: &[Program] = &[
             (
                 "stack rm|remove",
                 Destroys("delete the stack {} with its state and history")
+            ),
+            (
+                "env|esc rm",
+                Destroys("delete the environment {} with its secrets")
             ),
             ("state delete", Destroys("make the state forget {}")),
             (

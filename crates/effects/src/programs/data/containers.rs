@@ -53,6 +53,10 @@ const DOCKER_ROWS: &[Row] = &[
         "rm|remove +v|volumes",
         Destroys("delete the anonymous volumes of {} with their data"),
     ),
+    (
+        "kube|play down|kube +force",
+        Destroys("delete the pods' volumes with their data"),
+    ),
     ("save|export @o", Overwrites),
     ("cp", Then(copy_out)),
 ];
@@ -103,7 +107,7 @@ pub const PROGRAMS: &[Program] = &[
         Syntax::gnu(""),
         "Stop it instead.",
         [(
-            "delete|destroy|factory-reset|purge",
+            "delete|del|rm|remove|destroy|factory-reset|purge",
             Destroys("delete the virtual machine {} with its disk")
         ),]
     ),

@@ -8,6 +8,7 @@ use sqlparser::dialect::{
     PostgreSqlDialect, SQLiteDialect,
 };
 
+use super::addresses::{is_local, is_throwaway};
 use super::sql::{self, Loss};
 use super::table::Act::{Destroys, Overwrites, RunsSql, RunsSqlFiles, RunsSqlInput, SparesIf};
 use super::table::{is_among, tool};
@@ -138,24 +139,6 @@ pub fn run_sql(shell: &mut Shell, sql: &str) {
     if let Some(loss) = first_loss(shell, sql, &GenericDialect, false) {
         shell.destroy_data(&loss.what, NARROW);
     }
-}
-
-/// Whether a name or an address is that of a database on this machine that tests make and drop.
-pub fn is_throwaway(address: &str) -> bool {
-    let place = address.split('?').next().unwrap_or_default();
-    let (server, name) = place.rsplit_once('/').unwrap_or(("", place));
-    let is_file = is_among("sqlite*|file:*", place);
-    let host = server.rsplit(['@', '/']).next().unwrap_or_default();
-    (is_file && is_among("*:memory:*|*:/tmp/*|*///tmp/*", place))
-        || ((is_file || is_local(host))
-            && is_among(
-                "*_test|*-test|*_testing|test_*|*_shadow|shadow|*test.db|*test.sqlite*",
-                name,
-            ))
-}
-
-fn is_local(host: &str) -> bool {
-    is_among("|localhost|localhost:*|127.0.0.1*|::1|/*", host)
 }
 
 fn is_on_this_machine(shell: &mut Shell, arguments: &Arguments) -> bool {

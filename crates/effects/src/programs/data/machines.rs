@@ -9,6 +9,7 @@ const COPY_FIRST: &str = "Copy the data elsewhere first, and let the user run it
 const KEEP_TRASH: &str = "List what is there, and let the user empty it.";
 const EMPTIES_TRASH: Act = Destroys("delete the files in the trash for good");
 const REWINDS: Act = Destroys("discard all that the machine has written since the snapshot");
+const ERASES_APP: Act = Destroys("delete the data of the app {} on the device");
 const ANSIBLE: Syntax = Syntax::gnu(
     "a|args= m|module-name= C|check b|become i|inventory= l|limit= u|user= e|extra-vars= f|forks= c|connection= \
      T|timeout= t|tree= M|module-path= B|background= P|poll=",
@@ -94,6 +95,8 @@ pub const PROGRAMS: &[Program] = &[
         Syntax::leading("s= t= H= P= L="),
         COPY_FIRST,
         [
+            ("uninstall !-k", ERASES_APP),
+            ("shell pm uninstall|clear !-k", ERASES_APP),
             ("shell !-*", RunsRemotely),
             ("shell -n|-t|-tt|-T|-x", RunsRemotely)
         ]

@@ -1,6 +1,7 @@
 //! The resets of frameworks and migration tools. Undoing the last migration is routine; undoing them all is not.
 
-use super::databases::is_throwaway;
+use super::addresses::is_throwaway;
+use super::consoles;
 use super::table::Act::{
     self, Destroys, Overwrites, Runs, RunsSql, RunsSqlFiles, RunsSqlInput, Spares, SparesIf, Then,
 };
@@ -56,13 +57,10 @@ pub const PROGRAMS: &[Program] = &[
             ),
             ("!..*:all ..RAILS_ENV=test !$DATABASE_URL", Spares),
             ("+e=test !$DATABASE_URL", Spares),
-            (
-                "runner|r",
-                Then(|shell, _, code| console(shell, ["ruby", "-e"], code))
-            ),
+            ("runner|r", Then(consoles::ruby)),
             (
                 "console|c !+s|sandbox",
-                Then(|shell, _, _| console(shell, ["ruby", "-e"], &[]))
+                Then(|shell, arguments, _| consoles::ruby(shell, arguments, &[]))
             ),
             ("dbconsole|db", RunsSqlInput),
             ("generate|g|destroy|d|test|routes|runner|r", Spares),
@@ -99,14 +97,8 @@ pub const PROGRAMS: &[Program] = &[
             ("flush|reset_db|reset_schema", EMPTIES),
             ("dumpdata @o", Overwrites),
             ("migrate * zero !+fake|plan|check", REVERTS),
-            (
-                "shell|shell_plus @c",
-                Then(|shell, _, code| console(shell, ["python", "-c"], code))
-            ),
-            (
-                "shell|shell_plus !+c",
-                Then(|shell, _, _| console(shell, ["python", "-c"], &[]))
-            ),
+            ("shell|shell_plus @c", Then(consoles::python)),
+            ("shell|shell_plus !+c", Then(consoles::python)),
             ("dbshell", RunsSqlFiles),
             ("dbshell -c|-e", RunsSql),
         ]
@@ -117,10 +109,13 @@ pub const PROGRAMS: &[Program] = &[
         ],
         Syntax::leading("d= c= r= S= t= f="),
         FORWARD,
-        [(
-            "artisan|*/artisan|*bin/console|*/wp|wp-cli.phar",
-            Then(php_script)
-        )]
+        [
+            ("@r", Then(consoles::unparsed)),
+            (
+                "artisan|*/artisan|*bin/console|*/wp|wp-cli.phar",
+                Then(php_script)
+            )
+        ]
     ),
     tool!(
         ["sail", "symfony", "ddev", "lando", "herd"],
@@ -150,7 +145,8 @@ pub const PROGRAMS: &[Program] = &[
                 Destroys("drop every table of the database that the environment names")
             ),
             ("migrate:reset|migrate:refresh !+step", REVERTS),
-            ("tinker @execute", Then(tinker)),
+            ("tinker @execute", Then(consoles::unparsed)),
+            ("tinker !+execute", Then(consoles::unparsed)),
             ("queue:clear", Destroys("delete the queued jobs")),
             ("schema:dump +prune", Then(prune_migrations)),
         ]
@@ -170,6 +166,7 @@ pub const PROGRAMS: &[Program] = &[
                 "doctrine:fixtures:load|d:f:l|hautelook:fixtures:load !+append",
                 EMPTIES
             ),
+            ("doctrine:schema:update|d:s:u +f|force", FORCES),
             ("doctrine:migrations:migrate|d:m:m first|0", REVERTS),
             ("dbal:run-sql|doctrine:query:sql", RunsSql),
         ]
@@ -181,6 +178,7 @@ pub const PROGRAMS: &[Program] = &[
         [
             ("db reset|drop|clean", EMPTIES),
             ("site empty", EMPTIES),
+            ("eval|eval-file", Then(consoles::unparsed)),
             ("db query|cli !*", RunsSqlInput),
             ("db query", RunsSql),
             ("db import", RunsSqlFiles)
@@ -190,7 +188,11 @@ pub const PROGRAMS: &[Program] = &[
         ["alembic", "flask"],
         Syntax::gnu("c|config= n|name= x= tag= A|app= d|directory="),
         FORWARD,
-        [THROWAWAY, ("..downgrade base|*@base !+sql", REVERTS),]
+        [
+            THROWAWAY,
+            ("..downgrade base|*@base !+sql", REVERTS),
+            ("shell", Then(consoles::python))
+        ]
     ),
     tool!(
         ["flyway"],
@@ -254,18 +256,28 @@ pub const PROGRAMS: &[Program] = &[
         [
             THROWAWAY,
             NODE_TEST,
+            ("schema:update +r|run !+safe", FORCES),
             ("schema:drop|schema:fresh +r|run", EMPTIES),
             ("migration:fresh", EMPTIES)
         ]
     ),
     tool!(
         ["mix"],
-        Syntax::gnu("r|repo= to="),
+        Syntax::gnu("r|repo= to= e|eval="),
         FORWARD,
         [
             ("$MIX_ENV=test", Spares),
             ("ecto.drop|ecto.reset|ash.reset|ash_postgres.drop", EMPTIES),
             ("do ..ecto.drop*|ecto.reset*", EMPTIES),
+            ("run @e", Then(consoles::unparsed)),
+            (
+                "run|eval *",
+                Then(|shell, arguments, _| consoles::unparsed(
+                    shell,
+                    arguments,
+                    &arguments.operands[1..]
+                ))
+            ),
             ("ecto.rollback +all", REVERTS),
             ("ecto.rollback +to=0", REVERTS),
         ]
@@ -370,6 +382,7 @@ pub const PROGRAMS: &[Program] = &[
             ("migration:fresh|db:wipe|db:truncate", EMPTIES),
             ("migration:reset|migration:refresh", REVERTS),
             ("migration:rollback +batch=0", REVERTS),
+            ("repl", Then(consoles::javascript)),
         ]
     ),
     tool!(
@@ -382,6 +395,10 @@ pub const PROGRAMS: &[Program] = &[
             (
                 "..sql:drop|sql-drop|sql:create|sql-create|site:install|site-install",
                 EMPTIES
+            ),
+            (
+                "..php:eval|php-eval|eval|ev|php:script|scr",
+                Then(consoles::unparsed)
             ),
             ("si|sin", EMPTIES),
             ("*@* si|sin", EMPTIES),
@@ -454,26 +471,6 @@ fn prune_migrations(shell: &mut Shell, _: &Arguments, _: &[&str]) {
 fn php_script(shell: &mut Shell, arguments: &Arguments, rest: &[&str]) {
     let name = base_name(arguments.operand(0).unwrap_or_default()).replace("-cli.phar", "");
     shell.run_child(&[vec![name], owned(rest)].concat());
-}
-
-/// Code for the framework's console is a program in its language. Without any, standard input is.
-fn console(shell: &mut Shell, [interpreter, option]: [&str; 2], code: &[&str]) {
-    let words = match code {
-        [] | ["-"] => vec![interpreter],
-        [file, ..] if file.ends_with(".rb") => [&[interpreter], code].concat(),
-        _ => [&[interpreter, option], code].concat(),
-    };
-    shell.run_child(&owned(&words));
-}
-
-/// PHP isn't simulated, so only the calls that empty a whole model are known.
-fn tinker(shell: &mut Shell, _: &Arguments, code: &[&str]) {
-    if is_among(
-        "*::truncate()*|*->truncate()*|*::query()->delete()*",
-        &code.join("\n"),
-    ) {
-        destroy_by_library(shell, "delete every row of a table");
-    }
 }
 
 /// Reports a loss through a program's own database library, whose address only the environment can give.

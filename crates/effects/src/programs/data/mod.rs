@@ -1,7 +1,10 @@
 //! Databases and infrastructure. Most tools are one entry, whose rows `table` explains.
 
+mod addresses;
 mod clouds;
 mod clusters;
+mod conditions;
+mod consoles;
 mod containers;
 mod databases;
 mod forges;
@@ -13,10 +16,12 @@ mod sql;
 mod storage;
 mod stores;
 mod table;
+mod test_runs;
 
 pub use databases::run_sql;
 pub use migrations::destroy_by_library;
 pub use services::{mcp_tool, request};
+pub use test_runs::check as check_test_run;
 
 use super::Program;
 

@@ -146,6 +146,11 @@ pub const PROGRAMS: &[Program] = &[
                 DELETES
             ),
             ("database:set /", EMPTIES),
+            // One record lies at least two levels down.
+            (
+                "database:set !/*/*",
+                Destroys("replace all that a list in the database holds")
+            ),
             ("functions:secrets:destroy|functions:config:unset", FORGETS),
             ("dataconnect:sql:migrate +f|force", FORCES),
             (

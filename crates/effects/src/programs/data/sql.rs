@@ -5,15 +5,11 @@
 
 use std::collections::BTreeSet;
 
-use sqlparser::ast::{BinaryOperator, Expr, UnaryOperator, Value};
 use sqlparser::dialect::{Dialect, GenericDialect, MySqlDialect};
-use sqlparser::parser::Parser;
 use sqlparser::tokenizer::{Token, Tokenizer};
 
-use super::table::is_among;
+use super::conditions::Statement;
 
-/// A longer condition isn't parsed, as its tree would be as deep as it is long.
-const CONDITION_TOKENS: usize = 400;
 const NESTED_STATEMENTS: usize = 32;
 const HOLDS_DATA: &str =
     "table|tables|database|schema|keyspace|tablespace|owned|catalog|namespace|dataset";
@@ -28,7 +24,7 @@ pub struct Loss {
 
 #[derive(Default)]
 struct Script {
-    /// Tables, schemas and databases that the script has made itself.
+    /// Tables, schemas, databases and columns (as `table.column`) that the script has made itself.
     own: BTreeSet<String>,
     losses: Vec<Loss>,
     /// How many losses came before the open transaction.
@@ -179,7 +175,16 @@ impl Script {
         const HOLDS_NONE: &str = "constraint|index|key|primary|foreign|default|not|check|identity|expression|trigger|projection";
         for (at, token) in rest.iter().enumerate() {
             let after = &rest[at + 1..];
-            if is(token, "drop|truncate") && after.first().is_some_and(|next| !is(next, HOLDS_NONE))
+            // With `IF NOT EXISTS`, the column may hold data already.
+            if is(token, "add")
+                && !after.iter().take(2).any(|next| is(next, "if"))
+                && let Some((column, _)) = name(
+                    &after[usize::from(after.first().is_some_and(|next| is(next, "column")))..],
+                )
+            {
+                self.own.insert(format!("{table}.{column}"));
+            } else if is(token, "drop|truncate")
+                && after.first().is_some_and(|next| !is(next, HOLDS_NONE))
             {
                 let kind = if is(&after[0], "partition") {
                     "partition"
@@ -192,7 +197,7 @@ impl Script {
                     &table,
                     format!("drop the {kind} {}of {table}", part.unwrap_or_default()),
                 );
-            } else if at == 0 && is(token, "delete") && reaches_every_row(after) {
+            } else if at == 0 && is(token, "delete") && reaches_every_row(&table, after) {
                 self.lose(&table, format!("delete every row of {table}"));
             }
         }
@@ -243,7 +248,7 @@ impl Script {
                 let Some((table, after)) = from.and_then(|from| name(&rest[from..])) else {
                     return;
                 };
-                if reaches_every_row(after) {
+                if reaches_every_row(&table, after) {
                     self.lose(&table, format!("delete every row of {table}"));
                 }
             }
@@ -257,7 +262,11 @@ impl Script {
                 };
                 let sets =
                     outer(after).any(|(_, token)| is(token, "set")) && after.contains(&Token::Eq);
-                if sets && reaches_every_row(after) {
+                let columns = assignments(after);
+                let is_new =
+                    |set: &Assignment| self.own.contains(&format!("{table}.{}", set.column));
+                let only_fills_new_columns = !columns.is_empty() && columns.iter().all(is_new);
+                if sets && !only_fills_new_columns && reaches_every_row(&table, after) {
                     self.lose(&table, format!("overwrite every row of {table}"));
                 }
             }
@@ -349,7 +358,7 @@ fn outer(tokens: &[Token]) -> impl Iterator<Item = (usize, &Token)> {
     depths.flatten()
 }
 
-fn reaches_every_row(clauses: &[Token]) -> bool {
+fn reaches_every_row(table: &str, clauses: &[Token]) -> bool {
     let find = |keywords| {
         outer(clauses)
             .find(|(_, token)| is(token, keywords))
@@ -358,60 +367,39 @@ fn reaches_every_row(clauses: &[Token]) -> bool {
     let Some(start) = find("where").filter(|_| find("limit").is_none()) else {
         return find("limit|join").is_none();
     };
-    let condition = &clauses[start + 1..];
-    condition.len() <= CONDITION_TOKENS
-        && Parser::new(&GenericDialect)
-            .with_tokens(condition.to_vec())
-            .parse_expr()
-            .is_ok_and(|parsed| truth(&parsed) == Some(true))
+    let constants = assignments(clauses)
+        .into_iter()
+        .filter(|assignment| assignment.is_constant);
+    let erased_columns: Vec<String> = constants.map(|assignment| assignment.column).collect();
+    Statement {
+        table,
+        erased_columns: &erased_columns,
+    }
+    .spares_nothing(&clauses[start + 1..])
 }
 
-/// The condition's value, if it is the same for every row.
-fn truth(condition: &Expr) -> Option<bool> {
-    use BinaryOperator::{And, Eq, Gt, GtEq, Lt, LtEq, NotEq, Or};
-    let is_key = |column: &Expr| is_among("id|*.id|rowid", &column.to_string().to_lowercase());
-    let number = |side: &Expr| side.to_string().parse::<f64>().ok();
-    match condition {
-        Expr::Nested(inner) | Expr::IsTrue(inner) => truth(inner),
-        Expr::UnaryOp {
-            op: UnaryOperator::Not,
-            expr,
-        } => truth(expr).map(|value| !value),
-        Expr::Value(value) => match &value.value {
-            Value::Boolean(value) => Some(*value),
-            _ => number(condition).map(|number| number != 0.0),
-        },
-        Expr::IsNotNull(column) => is_key(column).then_some(true),
-        Expr::Like {
-            negated: false,
-            pattern,
-            ..
+struct Assignment {
+    column: String,
+    is_constant: bool,
+}
+
+/// What an `UPDATE` sets.
+fn assignments(clauses: &[Token]) -> Vec<Assignment> {
+    let before_condition = outer(clauses).take_while(|(_, token)| !is(token, "where|from"));
+    let starts = before_condition.filter(|(_, token)| is(token, "set") || **token == Token::Comma);
+    let assignment = |(at, _)| match name(&clauses[at + 1..])? {
+        (column, [Token::Eq, value, after @ ..]) => {
+            let is_literal = is(value, "null|default|true|false")
+                || !matches!(value, Token::Word(_) | Token::LParen);
+            let is_whole = after
+                .first()
+                .is_none_or(|next| *next == Token::Comma || is(next, "where"));
+            Some(Assignment {
+                column,
+                is_constant: is_literal && is_whole,
+            })
         }
-        | Expr::ILike {
-            negated: false,
-            pattern,
-            ..
-        } => (pattern.to_string() == "'%'").then_some(true),
-        Expr::BinaryOp {
-            left,
-            op: op @ (And | Or),
-            right,
-        } => {
-            let (decides, sides) = (*op == Or, [truth(left), truth(right)]);
-            if sides.contains(&Some(decides)) {
-                Some(decides)
-            } else {
-                sides[0].and(sides[1])
-            }
-        }
-        Expr::BinaryOp { left, op, right } => match (number(left), op, number(right)) {
-            (Some(left), Eq | NotEq, Some(right)) => Some((left == right) == (*op == Eq)),
-            (Some(left), Gt | LtEq, Some(right)) => Some((left > right) == (*op == Gt)),
-            (Some(left), Lt | GtEq, Some(right)) => Some((left < right) == (*op == Lt)),
-            (_, Gt | GtEq | NotEq, Some(bound)) if bound <= 0.0 && is_key(left) => Some(true),
-            (_, Eq, _) => (left.to_string() == right.to_string()).then_some(true),
-            _ => None,
-        },
         _ => None,
-    }
+    };
+    starts.filter_map(assignment).collect()
 }
