@@ -19,45 +19,81 @@ const START_UP: &str = "KEEP(*(SORT_NONE(.init))) *(.iplt) *crt?.o(.text) *crtbe
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    if !setting("TARGET").ends_with("-linux-gnu") || setting("TARGET") != setting("HOST") {
-        return Ok(());
-    }
-    let folder = PathBuf::from(setting("OUT_DIR"));
-    link_statically(&folder)?;
-    // Of the linkers that a user may have chosen, mold and gold refuse a script that adds to their own layout.
-    let has_usual_linker =
-        setting("RUSTC_LINKER").is_empty() && !setting("CARGO_ENCODED_RUSTFLAGS").contains("link");
-    if setting("PROFILE") == "release" && has_usual_linker {
-        let script = folder.join("hook.ld");
-        fs::write(&script, layout())?;
-        pass(&format!("-T{}", script.display()));
+    println!("cargo::rustc-check-cfg=cfg(static_libc)");
+    let target = setting("TARGET");
+    // The parsers count on the 8 MiB of stack that other systems give.
+    if target.ends_with("-windows-msvc") {
+        pass("/STACK:8388608");
+    } else if target.contains("-windows-gnu") {
+        pass("-Wl,--stack,8388608");
+    } else if target.ends_with("-linux-gnu") && target == setting("HOST") {
+        tune(Path::new(&setting("OUT_DIR")))?;
     }
     Ok(())
 }
 
+/// Each piece of tuning is tried on an empty program first, so that a linker which refuses it costs only speed.
+fn tune(folder: &Path) -> io::Result<()> {
+    let mut arguments = static_linking(folder)?;
+    if !arguments.is_empty() && links_and_runs(folder, &arguments)? {
+        println!("cargo::rustc-cfg=static_libc");
+    } else {
+        println!(
+            "cargo::warning=static linking doesn't work here (glibc-static), so the hook will start more slowly"
+        );
+        arguments.clear();
+    }
+    if setting("PROFILE") == "release" {
+        let script = folder.join("hook.ld");
+        fs::write(&script, layout())?;
+        arguments.push(format!("-T{}", script.display()));
+        // gold and mold refuse a script that adds to their own layout.
+        if !links_and_runs(folder, &arguments)? {
+            arguments.pop();
+        }
+    }
+    for argument in &arguments {
+        pass(argument);
+    }
+    Ok(())
+}
+
+fn links_and_runs(folder: &Path, arguments: &[String]) -> io::Result<bool> {
+    let (source, program) = (folder.join("probe.rs"), folder.join("probe"));
+    fs::write(
+        &source,
+        "fn main() { std::thread::spawn(|| ()).join().unwrap() }",
+    )?;
+    let mut rustc = Command::new(setting("RUSTC"));
+    rustc.arg(&source).arg("-o").arg(&program);
+    rustc.args(setting("CARGO_ENCODED_RUSTFLAGS").split_terminator('\x1f'));
+    rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    rustc.args(
+        arguments
+            .iter()
+            .map(|argument| format!("-Clink-arg={argument}")),
+    );
+    let succeeds =
+        |command: &mut Command| command.output().is_ok_and(|output| output.status.success());
+    Ok(succeeds(&mut rustc) && succeeds(&mut Command::new(program)))
+}
+
 /// Shadows the C libraries that rustc names, in a folder that the linker searches first, with their static twins.
-fn link_statically(shadows: &Path) -> io::Result<()> {
+/// Gives the linker's arguments, or none where there are no such twins.
+fn static_linking(shadows: &Path) -> io::Result<Vec<String>> {
     let archives = ["libc.a", "libm.a", "libgcc_eh.a", "libgcc.a"].map(find_archive);
     let [Some(libc), Some(libm), Some(unwinder), Some(libgcc)] = archives else {
-        println!(
-            "cargo::warning=no static C library found (glibc-static), so the hook will start more slowly"
-        );
-        return Ok(());
+        return Ok(Vec::new());
     };
     let runtime = format!("GROUP({libc:?} {unwinder:?} {libgcc:?})");
     fs::write(shadows.join("libc.a"), &runtime)?;
     fs::write(shadows.join("libgcc_s.a"), &runtime)?;
     fs::write(shadows.join("libm.a"), format!("INPUT({libm:?})"))?;
-    // With nothing to relocate at run time, sealing the relocated data would only add a mapping and a system call.
-    [
-        &format!("-L{}", shadows.display()),
-        "-static",
-        "-no-pie",
-        "-Wl,-z,norelro",
-    ]
-    .into_iter()
-    .for_each(pass);
-    Ok(())
+    Ok(vec![
+        format!("-L{}", shadows.display()),
+        "-static".into(),
+        "-no-pie".into(),
+    ])
 }
 
 /// Scattered over the whole binary, the hook's code costs a page fault for nearly every function. A name that has gone
@@ -85,7 +121,7 @@ fn layout() -> String {
     format!(
         "SECTIONS {{ .text.hook : {{ {START_UP} {ORDER} {unhashed} }} }} INSERT BEFORE .text;\n\
          SECTIONS {{ .rodata.hook : {{ {} }} .eh_frame : {{ KEEP(*(.eh_frame)) }} }} INSERT BEFORE .rodata;\n\
-         SECTIONS {{ .data.hook : {{ {} }} }} INSERT AFTER .data;\n",
+         SECTIONS {{ .data.rel.ro.hook : {{ {} }} }} INSERT BEFORE .data.rel.ro;\n",
         all(".rodata"),
         all(".data.rel.ro"),
     )

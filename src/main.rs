@@ -14,8 +14,14 @@ use std::ffi::c_int;
 #[allow(unsafe_code, reason = "the C entry point")]
 extern "C" fn main() -> c_int {
     let mut arguments = std::env::args_os().skip(1);
+    let is_hook = arguments.next().is_some_and(|first| first == "hook");
+    // The hook looks up no host, and its user only to find a home that the environment doesn't name.
+    #[cfg(static_libc)]
+    if !is_hook || std::env::var_os("HOME").is_none_or(|home| home.is_empty()) {
+        gateward_observe::os::use_built_in_name_services();
+    }
     // The hook skips the argument parser, whose exit code for a usage error would deny every call.
-    if arguments.next().is_some_and(|first| first == "hook") {
+    if is_hook {
         let hint = arguments
             .next()
             .map(|host| host.to_string_lossy().into_owned());

@@ -8,6 +8,8 @@ mod system;
 use std::path::Path;
 
 pub use processes::{listeners, processes};
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub use system::names::use_built_in_name_services;
 pub use system::{alarm, files::*};
 
 /// A path as bytes, which [`path_from_bytes`] turns back.

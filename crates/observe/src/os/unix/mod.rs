@@ -2,3 +2,5 @@
 
 pub mod alarm;
 pub mod files;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub mod names;
