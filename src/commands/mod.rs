@@ -1,13 +1,14 @@
 //! The command line. Each command is one file, in the folder of its topic.
 
 mod delegation;
+mod help;
 mod history;
 mod output;
 mod setup;
 mod verdicts;
 mod voting;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use gateward_model::Host;
 use gateward_observe::{Places, Project};
 
@@ -52,7 +53,9 @@ enum Command {
 }
 
 pub fn run() -> u8 {
-    let outcome = match Cli::parse().command {
+    let matches = help::grouped(Cli::command()).get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let outcome = match cli.command {
         Command::Hook { host } => crate::hook::run(host),
         Command::Verdicts(command) => command.run(),
         Command::Setup(command) => command.run(),
