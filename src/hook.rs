@@ -22,7 +22,7 @@ pub fn run(hint: Option<Host>) -> ! {
 }
 
 fn answer(mut decoded: Decoded) -> Reply {
-    watchdog::watch(&decoded.event);
+    watchdog::watch(&decoded);
     let project = Project::around(&decoded.event.cwd, Places::from_environment());
     if decoded.inherits_folder
         && let Some(folder) = gateward_gate::last_folder(&decoded.event, &project)

@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
 
-use gateward_hosts::Reply;
-use gateward_model::{Event, Host};
+use gateward_hosts::{Decoded, Reply};
+use gateward_model::Host;
 use gateward_observe::os::alarm;
 
 /// One timer serves all deadlines. An ordinary call is over long before its first tick.
@@ -55,7 +55,8 @@ pub fn input_arrives() -> bool {
     false
 }
 
-pub fn watch(event: &Event) {
+pub fn watch(decoded: &Decoded) {
+    let event = &decoded.event;
     JUDGING.get_or_init(|| match event.pending_call() {
         Some(_) => Phase::refusing(
             Some(event.host),
@@ -63,7 +64,7 @@ pub fn watch(event: &Event) {
              all. Split it into smaller calls.",
         ),
         // There is no call to stop, and a deny would throw away the user's prompt.
-        None => Phase { began: Instant::now(), late: Reply::default(), crashed: Reply::default() },
+        None => Phase { began: Instant::now(), late: decoded.check_failed(), crashed: decoded.check_failed() },
     });
 }
 

@@ -1,5 +1,6 @@
 //! How results reach the terminal.
 
+pub use gateward_model::text::printable;
 use serde::Serialize;
 
 #[derive(Debug, Clone, Copy, clap::Args)]
@@ -25,17 +26,4 @@ impl Format {
         }
         Ok(())
     }
-}
-
-/// Spells out control characters, so that text from a call can't steer the terminal.
-pub fn printable(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for letter in text.chars() {
-        if letter.is_control() && !matches!(letter, '\n' | '\t') {
-            safe.extend(letter.escape_default());
-        } else {
-            safe.push(letter);
-        }
-    }
-    safe
 }

@@ -58,9 +58,28 @@ pub fn shortened(text: &str, max_bytes: usize) -> String {
     }
 }
 
+/// Spells out the characters with which text from a call could steer a terminal or change the order of what it shows.
+pub fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for letter in text.chars() {
+        let is_directional = matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if is_directional || letter.is_control() && !matches!(letter, '\n' | '\t') {
+            safe.extend(letter.escape_default());
+        } else {
+            safe.push(letter);
+        }
+    }
+    safe
+}
+
 #[cfg(test)]
 mod tests {
-    use super::counted;
+    use super::{counted, printable};
+
+    #[test]
+    fn text_cannot_steer_the_terminal() {
+        assert_eq!(printable("é\x1b[2J\u{202e}\n"), "é\\u{1b}[2J\\u{202e}\n");
+    }
 
     #[test]
     fn counts_have_their_thousands_and_their_plural() {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gateward_model::{Action, Decision, EffectKind, Finding, Host, Ruling};
+use gateward_model::{Action, Decision, EffectKind, Finding, Ruling};
 use gateward_settings::SettingsError;
 
 use super::BROKEN_SETTINGS;
@@ -20,7 +20,7 @@ pub fn ruling(case: &Case, error: &SettingsError) -> Option<Ruling> {
         .file()
         .canonicalize()
         .unwrap_or_else(|_| error.file().into());
-    if denied && case.event.host == Host::Cursor
+    if denied && case.event.behavior.may_hide_settings
         || is_bootstrap(case)
         || !denied && is_read(case, &file)
     {

@@ -9,6 +9,7 @@ pub(crate) mod transcript;
 
 use std::path::PathBuf;
 
+use gateward_model::text::printable;
 use gateward_model::{Action, Behavior, Decision, Event, Host, Verdict};
 
 pub(crate) use envelope::{Envelope, Moment, subagent};
@@ -136,12 +137,12 @@ impl Decoded {
         (self.encoder)(Say {
             decision,
             moment: self.moment,
-            text,
-            for_user: if event.can_tell_user {
+            text: &printable(text),
+            for_user: &printable(if event.can_tell_user {
                 &verdict.for_user
             } else {
                 ""
-            },
+            }),
             result: result.as_deref(),
         })
     }
