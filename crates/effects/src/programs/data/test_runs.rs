@@ -226,7 +226,7 @@ fn emptying_file(shell: &mut Shell, words: &[String]) -> Option<PathBuf> {
     places.retain(|place| shell.files.kind(place).is_some());
     let cwd = shell.scope.cwd.to_path_buf();
     if places.is_empty() {
-        let beside = shell.files.list(&cwd).into_iter().map(|(name, _)| name);
+        let beside = shell.files.list(&cwd).into_keys();
         places.extend(
             beside
                 .filter(|name| name.to_str().is_some_and(is_test_place))
@@ -245,8 +245,8 @@ fn emptying_file(shell: &mut Shell, words: &[String]) -> Option<PathBuf> {
                 shell
                     .files
                     .list(&place)
-                    .into_iter()
-                    .map(|(name, _)| place.join(name)),
+                    .into_keys()
+                    .map(|name| place.join(name)),
             );
         } else if text_of(shell, &place).is_some_and(|code| empties_tables(&code)) {
             return Some(place);
