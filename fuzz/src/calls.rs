@@ -4,9 +4,9 @@ use std::path::Path;
 
 use gateward_code::Checks;
 use gateward_model::{Action, Call, Content, EffectKind, Replacement, mask};
-use gateward_effects::World;
+use gateward_model::World;
 
-use crate::world::{Memory, PROJECT};
+use crate::world::{PROJECT, world};
 
 const EVERY_CHECK: Checks = Checks {
     type_escape: true,
@@ -24,14 +24,15 @@ pub fn play(action: Action) {
         action,
     };
     mask::find(&call.summary());
-    for effect in gateward_effects::effects(&call, Path::new(PROJECT), &Memory) {
+    let world = world();
+    for effect in gateward_effects::effects(&call, Path::new(PROJECT), &world) {
         if let EffectKind::Write {
             path,
             content: Content::Text(text),
             ..
         } = effect.kind
         {
-            gateward_code::new_findings(&path, &text, || Memory.read(&path), EVERY_CHECK);
+            gateward_code::new_findings(&path, &text, || world.read(&path).known().ok()?, EVERY_CHECK);
             gateward_code::syntax_error(&path, &text);
         }
     }

@@ -1,15 +1,15 @@
-//! Holds a call to its limits.
+//! Holds a call to its limits. They count work and not time, so a verdict is the same on a busy machine.
 
-use std::time::{Duration, Instant};
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::Path;
 
 use gateward_model::EffectKind;
 
-use crate::limits;
+use crate::paths::from_outside;
 use crate::shell::Shell;
+use crate::{FileKind, limits};
 
-/// An ordinary call ends before either, and never reads the clock.
-const UNTIMED_STEPS: usize = 100;
-const UNTIMED_BYTES: usize = 64 << 10;
 /// What a string costs beside its text.
 const STRING_BYTES: usize = 64;
 
@@ -18,14 +18,17 @@ pub struct Budget {
     nesting: usize,
     steps: usize,
     bytes: usize,
-    timed_since: Option<Instant>,
+    walked_entries: usize,
+    git_questions: usize,
     is_spent: bool,
 }
 
-impl Budget {
-    pub fn time_left(&mut self) -> Duration {
-        limits::TIME.saturating_sub(self.timed_since.get_or_insert_with(Instant::now).elapsed())
-    }
+/// Why a folder's entries aren't known.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unlisted {
+    Unreadable,
+    /// The call has used up its allowance for walking.
+    TooMany,
 }
 
 impl Shell<'_> {
@@ -53,14 +56,7 @@ impl Shell<'_> {
         if budget.is_spent {
             return false;
         } else if budget.bytes > limits::HANDLED_BYTES {
-            self.give_up(&format!(
-                "{} MiB of text in all",
-                limits::HANDLED_BYTES >> 20
-            ));
-        } else if (budget.steps > UNTIMED_STEPS || budget.bytes > UNTIMED_BYTES)
-            && budget.time_left().is_zero()
-        {
-            self.give_up(&limits::time());
+            self.give_up(&limits::handled_bytes());
         }
         !self.budget.is_spent
     }
@@ -80,6 +76,28 @@ impl Shell<'_> {
         let result = simulate(self);
         self.budget.nesting -= 1;
         result
+    }
+
+    /// What a folder holds, as one part of a walk.
+    pub fn walk_folder(&mut self, folder: &Path) -> Result<BTreeMap<OsString, FileKind>, Unlisted> {
+        if self.budget.walked_entries > limits::WALKED_ENTRIES {
+            return Err(Unlisted::TooMany);
+        }
+        let entries = self
+            .files
+            .try_list(folder)
+            .map_err(|_| Unlisted::Unreadable)?;
+        self.budget.walked_entries += entries.len() + 1;
+        Ok(entries)
+    }
+
+    /// What a git command that only reads prints in `folder`, if that is known.
+    pub fn ask_git(&mut self, folder: &Path, arguments: &[String]) -> Option<String> {
+        self.budget.git_questions += 1;
+        if self.budget.git_questions > limits::GIT_QUESTIONS {
+            return None;
+        }
+        self.world().git_output(folder, arguments).map(from_outside)
     }
 
     /// `text` with each `from` replaced, which can multiply its size.

@@ -1,9 +1,8 @@
 //! Deleting, writing, copying and moving: each updates the overlay and says what becomes of the files on disk.
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
-use gateward_model::{Content, Effect, EffectKind, Manner};
+use gateward_model::{Content, EffectKind, Manner};
 
 use crate::expand::pattern;
 use crate::holes::{Effort, Origin};
@@ -11,6 +10,27 @@ use crate::overlay::Entry;
 use crate::paths::{is_disk, is_kernel_file, is_standard_stream, to_text};
 use crate::shell::Shell;
 use crate::{FileKind, limits};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Destruction {
+    Delete,
+    Overwrite,
+    /// A mirror removes what its source lacks.
+    Prune,
+    ChangeAccess,
+}
+
+impl Destruction {
+    /// Goes before the path in a message.
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Delete => "delete",
+            Self::Overwrite => "overwrite",
+            Self::Prune => "delete whatever the source lacks in",
+            Self::ChangeAccess => "change the permissions of everything in",
+        }
+    }
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Transfer {
@@ -24,7 +44,7 @@ impl Shell<'_> {
     /// Deletes a file, a link or a whole folder.
     pub fn delete(&mut self, path: &Path) {
         if !self.is_visible(path) {
-            self.destroy_unseen(path, "delete");
+            self.destroy_unseen(path, Destruction::Delete);
         } else if self.files.kind(path).is_some() {
             let entry = self.files.entry(path);
             let entries = std::iter::once(&entry)
@@ -58,7 +78,7 @@ impl Shell<'_> {
     /// A file's text right away, if it can be seen.
     pub fn peek(&mut self, path: &Path) -> Option<String> {
         match self.files.entry(path) {
-            Entry::Disk { origin, .. } => self.world().read(&origin),
+            Entry::Disk { origin, .. } => self.files.text_on_disk(&origin),
             Entry::File { text, .. } => self.known(&text),
             _ => None,
         }
@@ -80,23 +100,18 @@ impl Shell<'_> {
         }
         let visible = self.is_visible(path);
         if !visible && manner == Manner::Overwrite {
-            self.destroy_unseen(path, "overwrite");
+            self.destroy_unseen(path, Destruction::Overwrite);
         }
         let kind = self.files.kind(path);
         if kind == Some(FileKind::Folder) {
             return;
         }
-        let held = self
-            .files
-            .entry(path)
-            .holds()
-            .filter(|_| kind.is_some())
-            .map(Path::to_owned);
+        let held = self.held_at(path);
         let appends = manner == Manner::Append && kind.is_some();
-        let first_read = held
-            .as_deref()
-            .filter(|_| manner == Manner::Overwrite)
-            .and_then(|old| self.first_read(text, old));
+        let first_read = match &held {
+            Some(old) if manner == Manner::Overwrite => self.first_read(text, old),
+            _ => None,
+        };
         let (whole, manner) = match first_read {
             // The commands of a pipeline start together, so the file is empty by the time that it is read.
             Some(index) if self.pipeline_start.is_some_and(|start| index >= start) => {
@@ -120,7 +135,11 @@ impl Shell<'_> {
             path,
             Entry::File {
                 text: whole,
-                heir_of: held.filter(|_| manner != Manner::Overwrite),
+                heir_of: if manner == Manner::Overwrite {
+                    None
+                } else {
+                    held
+                },
             },
         );
     }
@@ -167,7 +186,11 @@ impl Shell<'_> {
         let is_mixed = self.files.changes_below(from).next().is_some();
         if is_folder && (target == Some(FileKind::Folder) || (is_mixed && target.is_none())) {
             self.make_folder(to);
-            for name in self.files.list(from).into_keys() {
+            let Ok(names) = self.files.try_list(from) else {
+                let unread = self.unknown(&format!("what is in {}", to_text(from)));
+                return self.destroy_unseen(&to.join(unread), Destruction::Overwrite);
+            };
+            for name in names.into_keys() {
                 let child = to.join(&name);
                 let child = if how == Transfer::Move {
                     child
@@ -182,74 +205,53 @@ impl Shell<'_> {
             return;
         } else {
             self.place(from, to, how);
+            if self.files.is_unsure(from) {
+                self.files.mark_unsure(to);
+            }
         }
         if how == Transfer::Move && self.is_visible(from) {
             self.files.set(from, Entry::Gone);
         }
     }
 
-    /// Where the files on disk have got to when the call ends.
-    pub fn relocations(&self) -> Vec<Effect> {
-        let (mut effects, mut displayed) = (Vec::new(), None::<Rc<str>>);
-        for (to, entry) in &self.files.changed {
-            let mut relocate = |from: &Path, moved| {
-                if from != to {
-                    let kind = EffectKind::Relocate {
-                        from: from.into(),
-                        to: to.clone(),
-                        moved,
-                    };
-                    let quote = displayed
-                        .get_or_insert_with(|| self.display(&self.quote).into())
-                        .clone();
-                    effects.push(Effect {
-                        kind,
-                        step: Default::default(),
-                        branch: Default::default(),
-                        quote,
-                    });
-                }
-            };
-            entry
-                .holds()
-                .into_iter()
-                .for_each(|from| relocate(from, true));
-            match entry {
-                Entry::Disk {
-                    origin,
-                    is_copy: true,
-                } => relocate(origin, false),
-                Entry::File { text, heir_of } => {
-                    self.holes_in(text).for_each(|hole| match &hole.origin {
-                        Origin::File(from) if Some(from) != heir_of.as_ref() => {
-                            relocate(from, false)
-                        }
-                        _ => {}
-                    })
-                }
-                _ => {}
-            }
-        }
-        effects
+    /// Whether the folder that would hold `path` is missing, or there on some ways only.
+    pub fn lacks_folder(&self, path: &Path) -> bool {
+        path.parent().is_some_and(|folder| {
+            !is_kernel_file(path)
+                && self.is_visible(folder)
+                && (!self.files.is_folder(folder) || self.files.is_unsure(folder))
+        })
     }
 
     /// Whether it is known what stands at `path`.
     pub fn is_visible(&self, path: &Path) -> bool {
-        (self.remote.is_none() && self.is_known(path)) || self.files.is_settled(path)
+        (self.remote.is_none() && self.is_known(path) && self.files.obstacle(path).is_none())
+            || self.files.is_settled(path)
     }
 
     /// Reports that something is destroyed at a path that is partly unknown or on another machine.
-    pub fn destroy_unseen(&mut self, path: &Path, verb: &str) {
+    pub fn destroy_unseen(&mut self, path: &Path, how: Destruction) {
         if self.remote.is_some() {
-            return self.destroy_remote(path, verb);
+            return self.destroy_remote(path, how);
         }
         // Scripts write to computed names all the time, and those are their own outputs.
-        if verb == "overwrite" && self.caller.is_some() {
+        if how == Destruction::Overwrite && self.caller.is_some() && !self.is_known(path) {
             return;
         }
-        let text = path.to_string_lossy();
+        let (verb, text) = (how.verb(), path.to_string_lossy());
         let Some(hole) = self.holes_in(&text).next() else {
-            return;
+            let why = self
+                .files
+                .obstacle(path)
+                .or_else(|| self.files.try_list(path).err());
+            return self.emit(EffectKind::DestroyUnknown {
+                what: format!("{verb} {text}"),
+                unknown: why.map_or_else(
+                    || "what is there".into(),
+                    |why| format!("what is there ({why})"),
+                ),
+                within: Some(path.into()),
+            });
         };
         let unknown = self.display(&hole.source);
         let starts_unknown = text
@@ -300,9 +302,10 @@ impl Shell<'_> {
         if wanted == "*" && self.files.is_folder(folder) {
             return vec![Some(folder.into())];
         }
-        let names = self
-            .files
-            .list(folder)
+        let Ok(names) = self.files.try_list(folder) else {
+            return vec![Some(folder.into())];
+        };
+        let names = names
             .into_keys()
             .filter(|name| pattern::matches(&wanted, &to_text(name)));
         names
@@ -312,6 +315,12 @@ impl Shell<'_> {
                 ))
             })
             .collect()
+    }
+
+    /// The file on disk whose content stands at `path` now.
+    fn held_at(&self, path: &Path) -> Option<PathBuf> {
+        self.files.kind(path)?;
+        self.files.entry(path).holds().map(Path::to_owned)
     }
 
     fn place(&mut self, from: &Path, to: &Path, how: Transfer) {
@@ -324,10 +333,7 @@ impl Shell<'_> {
             _ if moves && to == Path::new("/dev/null") => self.delete(from),
             Entry::Disk { origin, is_copy } if is_plain && !is_kernel_file(to) => {
                 if self.is_visible(to) {
-                    let held = self
-                        .files
-                        .kind(to)
-                        .and_then(|_| self.files.entry(to).holds().map(Path::to_owned));
+                    let held = self.held_at(to);
                     self.report_write(
                         to,
                         held.as_deref(),
@@ -335,7 +341,7 @@ impl Shell<'_> {
                         Content::CopyOf(origin.clone()),
                     );
                 } else if how != Transfer::CopyNew {
-                    self.destroy_unseen(to, "overwrite");
+                    self.destroy_unseen(to, Destruction::Overwrite);
                 }
                 self.files.set(
                     to,

@@ -11,6 +11,10 @@ use crate::{programs, syntax};
 
 /// Builtins whose arguments are assignments.
 const DECLARATIONS: &[&str] = &["export", "declare", "typeset", "local", "readonly"];
+/// Programs after which a command may get into folders that are closed to Gateward.
+const GAIN_ACCESS: &[&str] = &[
+    "sudo", "doas", "su", "runuser", "pkexec", "run0", "chmod", "chown", "setfacl",
+];
 
 impl Shell<'_> {
     pub fn run_command(&mut self, assignments: &[Node], words: &[Node], redirects: &[Node]) {
@@ -33,11 +37,7 @@ impl Shell<'_> {
             return;
         }
         if arguments.is_empty() {
-            self.substitution_status = Status::Success;
-            assignments
-                .iter()
-                .for_each(|word| drop(self.assign_word(word)));
-            self.scope.status = self.substitution_status;
+            self.run_assignments(assignments);
             return self.redirected(redirects, |_| {});
         }
         let outer = self.scope.variables.clone();
@@ -61,35 +61,52 @@ impl Shell<'_> {
         }
     }
 
+    fn run_assignments(&mut self, assignments: &[Node]) {
+        (self.substitution_status, self.may_print_nothing) = (Status::Success, false);
+        let mut last = None;
+        for word in assignments {
+            last = self.assign_word(word);
+        }
+        self.scope.status = self.substitution_status;
+        if let Some(name) = last
+            && self.may_print_nothing
+        {
+            self.branch(|shell, succeeded| {
+                if !succeeded {
+                    shell.assign(&name, vec![String::new()]);
+                }
+            });
+        }
+    }
+
     /// Simulates a builtin or a program.
     pub fn run_program(&mut self, words: &[String]) -> Status {
         let Some((first, arguments)) = words.split_first() else {
             return Status::Success;
         };
-        self.descend(|shell| {
-            let first = shell.unfold(first);
-            let name = base_name(&first);
-            let displayed = arguments
-                .iter()
-                .map(|argument| shell.display(argument))
-                .collect();
-            shell.emit(EffectKind::Run {
-                program: shell.display(name),
-                arguments: displayed,
-            });
-            programs::data::check_test_run(shell, name, arguments);
-            let prints = shell.streams.prints;
-            let status = match (shell.run_executable(&first, words), programs::find(name)) {
-                (Some(status), _) => status,
-                (None, Some(program)) => program.simulate(shell, name, arguments),
-                (None, None) => programs::unknown::simulate(shell, name, arguments),
-            };
-            if status == Status::Either && shell.streams.prints == prints {
-                shell.files_may_appear = true;
-                shell.print_unknown(arguments);
-            }
-            status
-        })
+        self.descend(|shell| shell.step(|shell| shell.start_program(first, arguments, words)))
+    }
+
+    fn start_program(&mut self, first: &str, arguments: &[String], words: &[String]) -> Status {
+        let first = self.unfold(first);
+        let name = base_name(&first);
+        self.emit(EffectKind::Run {
+            program: self.display(name),
+            arguments: arguments.iter().map(|word| self.display(word)).collect(),
+        });
+        self.may_read_more |= GAIN_ACCESS.contains(&name);
+        programs::data::check_test_run(self, name, arguments);
+        let prints = self.streams.prints;
+        let status = match (self.run_executable(&first, words), programs::find(name)) {
+            (Some(status), _) => status,
+            (None, Some(program)) => program.simulate(self, name, arguments),
+            (None, None) => programs::unknown::simulate(self, name, arguments),
+        };
+        if !status.is_known() && self.streams.prints == prints {
+            self.files_may_appear = true;
+            self.print_unknown(arguments);
+        }
+        status
     }
 
     /// Whether what this command does with its arguments can be seen.
@@ -229,7 +246,7 @@ impl Shell<'_> {
             .collect();
         if callers.len() >= 2 {
             if callers.iter().skip(1).all(|frame| frame.is_concurrent)
-                && self.branch_depth == callers[0].branch_depth
+                && self.branches.depth() == callers[0].branch_depth
             {
                 self.wreck("start processes without end, until the machine stops");
             }
@@ -245,7 +262,7 @@ impl Shell<'_> {
         self.frames.push(Frame {
             function: words[0].clone(),
             is_concurrent,
-            branch_depth: self.branch_depth,
+            branch_depth: self.branches.depth(),
             hidden: Vec::new(),
         });
         self.run(&body);

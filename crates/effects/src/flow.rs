@@ -21,31 +21,6 @@ impl Shell<'_> {
         }
     }
 
-    /// Simulates in a child process, whose folder and variables end with it.
-    pub fn subshell(&mut self, simulate: impl FnOnce(&mut Self)) -> Status {
-        let (scope, alternatives) = (self.scope.clone(), std::mem::take(&mut self.alternatives));
-        self.scope.exit_trap = None;
-        simulate(self);
-        let status = self.status();
-        self.run_exit_traps();
-        (self.scope, self.alternatives) = (scope, alternatives);
-        status
-    }
-
-    pub fn run_exit_traps(&mut self) {
-        if self.scopes().any(|scope| scope.exit_trap.is_some()) {
-            self.resume(Flow::Exited);
-            self.in_each_scope(|shell| {
-                shell
-                    .scope
-                    .exit_trap
-                    .take()
-                    .into_iter()
-                    .for_each(|trap| shell.run_text(&trap))
-            });
-        }
-    }
-
     fn run_in_one_scope(&mut self, node: &Node) {
         match &node.kind {
             NodeKind::Command {
@@ -198,9 +173,8 @@ impl Shell<'_> {
     fn run_in_background(&mut self, node: &Node) {
         self.in_each_scope(|shell| {
             let outer = shell.pipeline_start.replace(shell.holes.len());
-            shell.subshell(|shell| shell.descend(|shell| shell.run(node)));
+            shell.in_background(|shell| shell.descend(|shell| shell.run(node)));
             shell.pipeline_start = outer;
-            shell.scope.status = Status::Success;
         });
     }
 
@@ -213,13 +187,14 @@ impl Shell<'_> {
         let stage = |shell: &mut Self, input, command| {
             shell.with_stdin(input, |shell| shell.subshell(|shell| shell.run(command)))
         };
+        let mut fed = Status::Success;
         for command in feeding {
-            input = Some(self.capture(|shell| {
-                stage(shell, input, command);
-            }));
+            input = Some(self.capture(|shell| fed = fed.and(stage(shell, input, command))));
         }
-        // With `pipefail` an earlier command can fail the whole.
-        self.scope.status = stage(self, input, last).and(Status::Either);
+        self.scope.status = stage(self, input, last);
+        if self.scope.options.pipe_fail {
+            self.scope.status = self.scope.status.and(fed);
+        }
         self.pipeline_start = outer;
     }
 
@@ -251,7 +226,7 @@ impl Shell<'_> {
             self.run_condition(condition);
             let is_sure = self
                 .scopes()
-                .all(|scope| scope.flow != Flow::Running || scope.status != Status::Either);
+                .all(|scope| scope.flow != Flow::Running || scope.status.is_known());
             self.branch(|shell, succeeded| {
                 if succeeded == wanted {
                     shell.run_loop_body(body);
@@ -289,7 +264,9 @@ impl Shell<'_> {
                     }
                 });
             });
-            subject = subject.filter(|_| !falls_through);
+            if falls_through {
+                subject = None;
+            }
         }
         self.resume(Flow::Matched);
     }
@@ -298,9 +275,12 @@ impl Shell<'_> {
         let mut matched = Status::Failure;
         for word in &arm.patterns {
             let wanted = self.expand_pattern(word);
-            let outcome = subject
-                .filter(|_| !self.has_holes(&wanted))
-                .map(|subject| pattern::matches(&wanted, subject));
+            let outcome = match subject {
+                Some(subject) if !self.has_holes(&wanted) => {
+                    Some(pattern::matches(&wanted, subject))
+                }
+                _ => None,
+            };
             matched = matched.or(if wanted == "*" {
                 Status::Success
             } else {
@@ -311,16 +291,12 @@ impl Shell<'_> {
     }
 
     fn exit_on_error(&mut self) {
-        if self.condition_depth == 0 {
-            for scope in self
-                .scopes_mut()
-                .filter(|scope| scope.options.exit_on_error && scope.flow == Flow::Running)
-            {
-                match scope.status {
-                    Status::Failure => scope.flow = Flow::Exited,
-                    _ => scope.status = Status::Success,
+        if self.condition_depth == 0 && self.scopes().any(|scope| scope.options.exit_on_error) {
+            self.in_each_scope(|shell| {
+                if shell.scope.options.exit_on_error {
+                    shell.abort_on_failure();
                 }
-            }
+            });
         }
     }
 }

@@ -11,12 +11,12 @@ use gateward_model::SecretsFile;
 use crate::limits;
 use crate::shell::Shell;
 
-const FIRST_HOLE: u32 = 0x10_0000;
+pub const FIRST_HOLE: u32 = 0x10_0000;
 const MAX_HOLES: usize = 0xFE00;
 /// A command can make a hole for each of its thousands of arguments.
 const MAX_SOURCE_BYTES: usize = 1024;
 /// The first byte of each of these characters in UTF-8.
-const HOLE_LEAD_BYTE: u8 = 0xF4;
+pub const HOLE_LEAD_BYTE: u8 = 0xF4;
 
 type Compute = Rc<dyn Fn(&mut Shell) -> Option<String>>;
 
@@ -295,7 +295,12 @@ impl Shell<'_> {
                     .and_then(|_| self.text_on_disk(path))
                     .or(Some(String::new()));
             }
-            (_, Some(compute)) => compute(self)?,
+            (origin, Some(compute)) => {
+                if *origin == Origin::Listing {
+                    self.files.has_listed.set(true);
+                }
+                compute(self)?
+            }
             (Origin::File(path), _) => return self.text_on_disk(path),
             _ => return None,
         };
@@ -306,14 +311,14 @@ impl Shell<'_> {
     pub fn is_certificate(&self, path: &Path) -> bool {
         SecretsFile::named(path) == Some(SecretsFile::MaybeKey)
             && self
-                .world()
-                .read(path)
+                .files
+                .text_on_disk(path)
                 .is_some_and(|text| !looks_private(&text))
     }
 
     /// A file's text with each secret in it as a hole, so that what is left after a filter shows whether one leaks.
     fn text_on_disk(&mut self, path: &Path) -> Option<String> {
-        let text = self.world().read(path)?;
+        let text = self.files.text_on_disk(path)?;
         let Some(kind) = SecretsFile::named(path) else {
             return Some(text);
         };

@@ -4,9 +4,11 @@
 //! carried along as a hole in the text, and only matters when a target depends on it.
 
 mod arguments;
+mod branches;
 mod budget;
 mod changes;
 mod command;
+mod condition;
 mod expand;
 mod flow;
 mod holes;
@@ -16,6 +18,7 @@ mod parsing;
 mod paths;
 mod programs;
 mod regex;
+mod relocations;
 mod remote;
 mod scope;
 mod scripts;

@@ -5,7 +5,6 @@
 //! ordinary text is safe from all that. Other text is parsed on a thread that can be left behind.
 
 use std::sync::mpsc;
-use std::thread;
 
 use rable::{Node, NodeKind};
 
@@ -119,7 +118,7 @@ impl Shell<'_> {
         } else if weight.depth > gateward_code::MAX_NESTING {
             return Err(limits::nesting());
         } else if !self.spend(text.len()) {
-            return Err(limits::time());
+            return Err(limits::handled_bytes());
         }
         let parsed = if weight.is_light(text.len()) {
             rable::parse(text, true)
@@ -142,18 +141,13 @@ impl Shell<'_> {
     }
 
     fn parse_aside(&mut self, text: &str) -> Result<rable::Result<Vec<Node>>, String> {
-        let (text, (sender, receiver)) = (text.to_owned(), mpsc::sync_channel(0));
-        let parse = move || drop(sender.send(rable::parse(&text, true)));
-        let parser = thread::Builder::new()
-            .stack_size(STACK_BYTES)
-            .spawn(parse)
-            .map_err(|_| "memory or of threads")?;
-        let parsed = receiver
-            .recv_timeout(self.budget.time_left())
-            .map_err(|_| limits::time())?;
-        // Its stack counts against the limit on memory until then.
-        parser.join().ok();
-        Ok(parsed)
+        let (text, (sender, receiver)) = (text.to_owned(), mpsc::channel());
+        // A tree that nobody waits for any longer is dropped here, on the deep stack.
+        let parse = move || with_deep_stack(|| drop(sender.send(rable::parse(&text, true))));
+        self.local_world
+            .run_with_deadline(Box::new(parse))
+            .map_err(|limit| limit.to_string())?;
+        receiver.try_recv().map_err(|_| "memory".into())
     }
 }
 

@@ -1,14 +1,17 @@
 //! From an argument to the path that the kernel would reach.
 
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+
 use std::path::{Component, Path, PathBuf};
 
-use crate::holes::Origin;
+use bstr::ByteVec;
+
+use crate::holes::{FIRST_HOLE, HOLE_LEAD_BYTE, Origin};
 use crate::shell::Shell;
 use crate::{FileKind, limits};
 
-/// A byte of a name that isn't UTF-8 travels through the shell's text as this character plus its value.
+/// A byte of a name that isn't UTF-8 travels through the shell's text as this character plus its value. So do
+/// the bytes of a real character that would be taken for such a stand-in, or for a hole.
 const FIRST_RAW_BYTE: u32 = 0x10_FF00;
 
 impl Shell<'_> {
@@ -138,21 +141,46 @@ pub fn normalized(path: &Path) -> PathBuf {
     result
 }
 
+/// A path as the shell's text, with its holes.
 pub fn to_text(name: impl AsRef<OsStr>) -> String {
-    let mut text = String::new();
-    for chunk in name.as_ref().as_bytes().utf8_chunks() {
-        text += chunk.valid();
-        text.extend(
-            chunk
-                .invalid()
-                .iter()
-                .filter_map(|&byte| char::from_u32(FIRST_RAW_BYTE + u32::from(byte))),
-        );
+    bytes_text(name.as_ref().as_encoded_bytes())
+}
+
+pub fn bytes_text(bytes: &[u8]) -> String {
+    escaped(bytes, FIRST_RAW_BYTE)
+}
+
+/// A name from the disk as the shell's text. It holds no holes, whatever its characters are.
+pub fn name_text(name: &OsStr) -> String {
+    escaped(name.as_encoded_bytes(), FIRST_HOLE)
+}
+
+/// The same for a command, a file's content or git's output.
+pub fn from_outside(text: String) -> String {
+    if text.as_bytes().contains(&HOLE_LEAD_BYTE) {
+        escaped(text.as_bytes(), FIRST_HOLE)
+    } else {
+        text
+    }
+}
+
+fn escaped(bytes: &[u8], first_reserved: u32) -> String {
+    let stand_in = |&byte: &u8| char::from_u32(FIRST_RAW_BYTE + u32::from(byte));
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        for letter in chunk.valid().chars() {
+            if u32::from(letter) < first_reserved {
+                text.push(letter);
+            } else {
+                text.extend(letter.to_string().as_bytes().iter().filter_map(stand_in));
+            }
+        }
+        text.extend(chunk.invalid().iter().filter_map(stand_in));
     }
     text
 }
 
-fn to_name(text: &str) -> OsString {
+pub fn to_name(text: &str) -> OsString {
     let mut bytes = Vec::with_capacity(text.len());
     for letter in text.chars() {
         match u32::from(letter).checked_sub(FIRST_RAW_BYTE) {
@@ -160,7 +188,7 @@ fn to_name(text: &str) -> OsString {
             None => bytes.extend(letter.encode_utf8(&mut [0; 4]).as_bytes()),
         }
     }
-    OsString::from_vec(bytes)
+    bytes.into_os_string_lossy()
 }
 
 pub fn base_name(text: &str) -> &str {

@@ -3,8 +3,9 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use gateward_model::EffectKind;
+use gateward_model::{EffectKind, FileMetadata, Observation};
 
+use crate::changes::Destruction;
 use crate::overlay::Overlay;
 use crate::paths::to_text;
 use crate::scope::{Scope, Status};
@@ -48,23 +49,24 @@ pub struct Remote<'w> {
     local_files: Overlay<'w>,
 }
 
+/// Nothing there can be looked at, which [`Shell::is_visible`] says for all of it at once.
 struct Unseen;
 
 impl World for Unseen {
-    fn kind(&self, _: &Path) -> Option<FileKind> {
-        None
+    fn kind(&self, _: &Path) -> Observation<FileKind> {
+        Observation::Absent
     }
 
-    fn list(&self, _: &Path) -> Vec<(OsString, FileKind)> {
-        Vec::new()
+    fn list(&self, _: &Path) -> Observation<Vec<(OsString, FileKind)>> {
+        Observation::Absent
     }
 
-    fn read(&self, _: &Path) -> Option<String> {
-        None
+    fn read(&self, _: &Path) -> Observation<String> {
+        Observation::Absent
     }
 
-    fn metadata(&self, _: &Path) -> Option<std::fs::Metadata> {
-        None
+    fn metadata(&self, _: &Path) -> Observation<FileMetadata> {
+        Observation::Absent
     }
 
     fn variable(&self, name: &str) -> Option<String> {
@@ -87,6 +89,7 @@ impl<'w> Shell<'w> {
         simulate: impl FnOnce(&mut Self) -> Status,
     ) -> Status {
         let scope = Scope::new(Path::new(place.folder.as_deref().unwrap_or("/~")));
+        self.record_relocations();
         let local_files = std::mem::replace(&mut self.files, Overlay::new(&Unseen));
         let outer = self.remote.replace(Remote { place, local_files });
         self.subshell(|shell| {
@@ -99,7 +102,7 @@ impl<'w> Shell<'w> {
         Status::Either
     }
 
-    pub fn destroy_remote(&mut self, path: &Path, verb: &str) {
+    pub fn destroy_remote(&mut self, path: &Path, how: Destruction) {
         let Some(place) = self.remote.as_ref().map(|remote| remote.place.clone()) else {
             return;
         };
@@ -113,7 +116,7 @@ impl<'w> Shell<'w> {
             return self.back_here(|shell| {
                 for matched in shell.glob(&to_text(&local)) {
                     let path = shell.entry_path(&matched);
-                    if verb == "delete" {
+                    if how == Destruction::Delete {
                         shell.delete(&path)
                     } else {
                         shell.overwrite_argument(&matched)
@@ -139,7 +142,7 @@ impl<'w> Shell<'w> {
             .strip_prefix('/')
             .filter(|rest| rest.starts_with('~'))
             .unwrap_or(&text);
-        let what = format!("{verb} {text} on {}", place.name);
+        let what = format!("{} {text} on {}", how.verb(), place.name);
         let tree = text
             .strip_suffix("/*")
             .map_or(text, |tree| if tree.is_empty() { "/" } else { tree });
@@ -186,6 +189,7 @@ impl<'w> Shell<'w> {
         };
         std::mem::swap(&mut self.files, &mut remote.local_files);
         simulate(self);
+        self.record_relocations();
         std::mem::swap(&mut self.files, &mut remote.local_files);
         self.remote = Some(remote);
     }

@@ -1,34 +1,49 @@
-//! What a shell process holds, and how the alternatives are kept apart when a condition could go either way.
+//! What a shell process holds.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::rc::Rc;
-
-use crate::limits;
-use crate::shell::Shell;
 
 /// How a command ends.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Status {
     Success,
     Failure,
+    /// It can't be foreseen.
     #[default]
     Either,
+    /// It can't be foreseen, but follows from how certain steps end. A wrapper passes this on as it is.
+    When {
+        /// Its place in the shell's list of conditions.
+        condition: u32,
+        is_negated: bool,
+    },
 }
 
 impl Status {
+    pub fn is_known(self) -> bool {
+        matches!(self, Self::Success | Self::Failure)
+    }
+
     pub fn negated(self) -> Self {
         match self {
             Self::Success => Self::Failure,
             Self::Failure => Self::Success,
             Self::Either => Self::Either,
+            Self::When {
+                condition,
+                is_negated,
+            } => Self::When {
+                condition,
+                is_negated: !is_negated,
+            },
         }
     }
 
     pub fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::Failure, _) | (_, Self::Failure) => Self::Failure,
-            (Self::Success, Self::Success) => Self::Success,
+            (Self::Success, status) | (status, Self::Success) => status,
             _ => Self::Either,
         }
     }
@@ -80,6 +95,8 @@ pub struct Options {
     pub no_glob: bool,
     pub no_clobber: bool,
     pub dot_glob: bool,
+    pub null_glob: bool,
+    pub pipe_fail: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -123,129 +140,14 @@ impl Scope {
         };
     }
 
-    /// Takes in a scope that differs only in its status, or hands it back.
-    fn absorb(&mut self, mut other: Self) -> Option<Self> {
-        let status = std::mem::replace(&mut other.status, self.status);
-        if *self != other {
-            return Some(Self { status, ..other });
-        }
-        if status != self.status {
-            self.status = Status::Either;
-        }
-        None
-    }
-}
-
-impl Shell<'_> {
-    pub fn scopes(&self) -> impl Iterator<Item = &Scope> {
-        std::iter::once(&self.scope).chain(&self.alternatives)
-    }
-
-    pub fn scopes_mut(&mut self) -> impl Iterator<Item = &mut Scope> {
-        std::iter::once(&mut self.scope).chain(&mut self.alternatives)
-    }
-
-    /// Simulates once in each scope that is still running, with that scope as the only one.
-    pub fn in_each_scope(&mut self, mut simulate: impl FnMut(&mut Self)) {
-        if self.alternatives.is_empty() {
-            if self.scope.flow == Flow::Running {
-                simulate(self);
-            }
-            return;
-        }
-        let mut results = Vec::new();
-        self.branch_depth += 1;
-        for scope in self.take_scopes() {
-            self.scope = scope;
-            if self.scope.flow == Flow::Running {
-                simulate(self);
-            }
-            results.append(&mut self.take_scopes());
-        }
-        self.branch_depth -= 1;
-        self.put_scopes(results);
-    }
-
-    /// Simulates one side where the last command succeeded and the other where it failed, or both when that isn't known.
-    pub fn branch(&mut self, mut simulate: impl FnMut(&mut Self, bool)) {
-        self.in_each_scope(|shell| {
-            if shell.scope.status == Status::Either {
-                shell.scope.status = Status::Success;
-                shell.alternatives.push(Scope {
-                    status: Status::Failure,
-                    ..shell.scope.clone()
-                });
-            }
-            shell.in_each_scope(|shell| simulate(shell, shell.scope.status == Status::Success));
-        });
-    }
-
-    /// The status over all scopes.
-    pub fn status(&self) -> Status {
-        let agreed = self
-            .alternatives
-            .iter()
-            .all(|alternative| alternative.status == self.scope.status);
-        if agreed {
-            self.scope.status
-        } else {
-            Status::Either
-        }
-    }
-
-    /// Lets the scopes that left a loop or a function this way run on.
-    pub fn resume(&mut self, from: Flow) {
-        self.scopes_mut()
-            .filter(|scope| scope.flow == from)
-            .for_each(|scope| scope.flow = Flow::Running);
-    }
-
-    fn take_scopes(&mut self) -> Vec<Scope> {
-        let mut scopes = std::mem::take(&mut self.alternatives);
-        scopes.insert(0, self.scope.clone());
-        scopes
-    }
-
-    fn put_scopes(&mut self, scopes: Vec<Scope>) {
-        let mut distinct: Vec<Scope> = Vec::new();
-        for scope in scopes {
-            let left_over = distinct
-                .iter_mut()
-                .try_fold(scope, |scope, kept| kept.absorb(scope));
-            distinct.extend(left_over);
-        }
-        if distinct.len() > limits::SCOPES {
-            let mut widened: Vec<Scope> = Vec::new();
-            for scope in distinct {
-                match widened.iter_mut().find(|kept| kept.flow == scope.flow) {
-                    Some(kept) => self.widen(kept, &scope),
-                    None => widened.push(scope),
-                }
-            }
-            distinct = widened;
-        }
-        if !distinct.is_empty() {
-            self.scope = distinct.remove(0);
-            self.alternatives = distinct;
-        }
-    }
-
-    /// Makes unknown whatever the two scopes disagree on.
-    fn widen(&mut self, kept: &mut Scope, other: &Scope) {
-        kept.status = Status::Either;
-        if kept.cwd != other.cwd {
-            kept.cwd = PathBuf::from(format!("/{}", self.unknown("the current folder"))).into();
-        }
-        let names: BTreeSet<String> = kept
-            .variables
-            .keys()
-            .chain(other.variables.keys())
-            .cloned()
-            .collect();
-        for name in names {
-            if kept.variables.get(&name) != other.variables.get(&name) {
-                kept.variable_mut(&name).values = vec![self.unknown(&format!("${name}"))];
-            }
-        }
+    /// Whether the two differ in nothing but their status.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.flow == other.flow
+            && self.cwd == other.cwd
+            && self.variables == other.variables
+            && self.positional == other.positional
+            && self.options == other.options
+            && self.pushed_folders == other.pushed_folders
+            && self.exit_trap == other.exit_trap
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use gateward_model::EffectKind;
+use gateward_model::{EffectKind, Observation};
 
 use crate::holes::Origin;
 use crate::paths::base_name;
@@ -107,10 +107,7 @@ impl Shell<'_> {
             return None;
         }
         let path = self.path(first);
-        let is_large = self
-            .world()
-            .metadata(&path)
-            .is_some_and(|metadata| metadata.len() > limits::SCRIPT_BYTES as u64);
+        let is_large = matches!(self.world().metadata(&path), Observation::Value(metadata) if metadata.size > limits::SCRIPT_BYTES as u64);
         if (is_large && !self.files.is_settled(&path))
             || self.files.kind(&path) != Some(FileKind::File)
         {

@@ -1,29 +1,30 @@
 //! The state of one call as it is simulated.
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
-use std::time::Instant;
 
-use gateward_model::{Content, Effect, EffectKind, GitEffect};
+use gateward_model::{Branch, Content, Effect, EffectKind, GitEffect, Manner, Outcome, StepId};
 use rable::Node;
 
+use crate::branches::Branches;
 use crate::budget::Budget;
+use crate::condition::Condition;
 use crate::holes::{Effort, Hole, Origin};
 use crate::overlay::Overlay;
+use crate::relocations::Relocations;
 use crate::remote::Remote;
 use crate::scope::{Scope, Status, Variable};
 use crate::streams::Streams;
-use crate::{World, parsing};
+use crate::{World, limits, parsing};
 
 pub struct Shell<'w> {
     pub files: Overlay<'w>,
     pub scope: Scope,
-    /// The other states that the shell may be in, after conditions that could go either way.
-    pub alternatives: Vec<Scope>,
-    /// How many such conditions the current command depends on.
-    pub branch_depth: usize,
+    /// The machine that Gateward runs on, wherever the current command does.
+    pub local_world: &'w dyn World,
+    pub branches: Branches,
+    pub relocations: Relocations,
     pub streams: Streams,
     pub holes: Vec<Hole>,
     pub functions: BTreeMap<String, Rc<Node>>,
@@ -46,14 +47,41 @@ pub struct Shell<'w> {
     /// A program that can't be seen into has run, so files may have appeared.
     pub files_may_appear: bool,
     pub effort: Effort,
-    /// How many entries have been walked, and since when.
-    pub walked: Cell<Option<(usize, Instant)>>,
+    /// A command has gained rights or changed some, so it may read folders that Gateward can't.
+    pub may_read_more: bool,
+    /// The last command substitution prints nothing if it fails.
+    pub may_print_nothing: bool,
     pub budget: Budget,
     pub has_deep_stack: bool,
     /// Whether a function's body may need a deep stack to be dropped.
     pub holds_deep_trees: bool,
+    step: StepId,
+    calling_step: Option<StepId>,
     effects: Vec<Effect>,
     last_quote: Option<DisplayedQuote>,
+    /// Most effects are on the same ways as the one before.
+    last_branches: Option<(Condition, Rc<[Branch]>)>,
+}
+
+/// The step that an effect comes from.
+#[derive(Clone)]
+pub struct Cause {
+    step: StepId,
+    caller: Option<StepId>,
+    quote: Rc<str>,
+}
+
+impl Cause {
+    pub fn effect(&self, kind: EffectKind, branch: Branch) -> Effect {
+        Effect {
+            kind,
+            step: self.step,
+            caller: self.caller,
+            branch,
+            swept: false,
+            quote: self.quote.clone(),
+        }
+    }
 }
 
 /// A quote, its caller, and how a message spells the two.
@@ -74,8 +102,9 @@ impl<'w> Shell<'w> {
         Self {
             files: Overlay::new(world),
             scope: Scope::new(cwd),
-            alternatives: Vec::new(),
-            branch_depth: 0,
+            local_world: world,
+            branches: Branches::new(),
+            relocations: Relocations::default(),
             streams: Streams::default(),
             holes: Vec::new(),
             functions: BTreeMap::new(),
@@ -90,7 +119,11 @@ impl<'w> Shell<'w> {
             tasks: Vec::new(),
             files_may_appear: false,
             effort: Effort::Full,
-            walked: Cell::new(None),
+            may_read_more: false,
+            may_print_nothing: false,
+            step: StepId::default(),
+            calling_step: None,
+            last_branches: None,
             effects: Vec::new(),
             last_quote: None,
             budget: Budget::default(),
@@ -124,13 +157,91 @@ impl<'w> Shell<'w> {
     }
 
     pub fn report(&mut self, kind: EffectKind) {
-        let quote = self.displayed_quote();
-        self.effects.push(Effect {
-            kind,
-            step: Default::default(),
-            branch: Default::default(),
-            quote,
-        });
+        let reached = self.branches.reached().clone();
+        let branches = self.branches_of(&reached);
+        let mut effect = self.cause().effect(kind, Branch::default());
+        effect.swept = self.is_swept(&effect.kind);
+        if let [others @ .., last] = &*branches
+            && (others.is_empty() || destroys_or_saves(&effect.kind))
+        {
+            for branch in others {
+                let branch = branch.clone();
+                self.effects.push(Effect {
+                    branch,
+                    ..effect.clone()
+                });
+            }
+            effect.branch = last.clone();
+        } else {
+            effect.branch = Branch(shared_outcomes(&branches).into());
+        }
+        self.effects.push(effect);
+    }
+
+    /// Simulates one step of the call: a program, or a redirect. A status that can't be foreseen becomes its outcome.
+    pub fn step(&mut self, simulate: impl FnOnce(&mut Self) -> Status) -> Status {
+        self.record_relocations();
+        let (outer, outer_caller) = (self.step, self.calling_step);
+        self.calling_step = (outer != StepId::default()).then_some(outer);
+        self.step = self.branches.next_step();
+        let status = match simulate(self) {
+            Status::Either => self.branches.status_when(Condition::success_of(self.step)),
+            status => status,
+        };
+        self.record_relocations();
+        (self.step, self.calling_step) = (outer, outer_caller);
+        status
+    }
+
+    pub fn current_step(&self) -> StepId {
+        self.step
+    }
+
+    pub fn cause(&mut self) -> Cause {
+        Cause {
+            step: self.step,
+            caller: self.calling_step,
+            quote: self.displayed_quote(),
+        }
+    }
+
+    /// The branches to list an effect for. Too many become one, which may or may not hold.
+    pub fn branches_of(&mut self, ways: &Condition) -> Rc<[Branch]> {
+        if let Some((last, branches)) = &self.last_branches
+            && last == ways
+        {
+            return branches.clone();
+        }
+        let mut branches = ways.branches();
+        if branches.len() > limits::BRANCHES {
+            let mut outcomes = shared_outcomes(&branches);
+            outcomes.push(Outcome {
+                step: self.branches.next_step(),
+                succeeded: true,
+            });
+            branches = vec![Branch(outcomes.into())];
+        }
+        let branches: Rc<[Branch]> = branches.into();
+        self.last_branches = Some((ways.clone(), branches.clone()));
+        branches
+    }
+
+    fn is_swept(&self, kind: &EffectKind) -> bool {
+        let is_typed = |name: &str| self.quote.contains(name);
+        self.files.has_listed.get()
+            && match kind {
+                EffectKind::Delete { path } | EffectKind::Write { path, .. } => {
+                    !is_typed(&path.file_name().unwrap_or_default().to_string_lossy())
+                }
+                EffectKind::Git {
+                    effect:
+                        GitEffect::Restore { paths, .. }
+                        | GitEffect::Untrack { paths, .. }
+                        | GitEffect::Checkout { words: paths, .. },
+                    ..
+                } => !paths.iter().all(|path| is_typed(path)),
+                _ => false,
+            }
     }
 
     pub fn git_effects(&self) -> impl Iterator<Item = &GitEffect> {
@@ -177,7 +288,9 @@ impl<'w> Shell<'w> {
         if self.holds_deep_trees {
             parsing::with_deep_stack(|| self.functions.clear());
         }
-        let mut effects = self.relocations();
+        let mut effects = self.relocation_effects();
+        // What the call leaves set belongs to no one way.
+        self.branches.forget_ways();
         self.report_assignments();
         if effects.is_empty() {
             return self.effects;
@@ -228,4 +341,27 @@ impl<'w> Shell<'w> {
             .into_iter()
             .for_each(|assignment| self.emit(assignment));
     }
+}
+
+/// Whether a verdict can turn on exactly which ways the effect is on.
+fn destroys_or_saves(kind: &EffectKind) -> bool {
+    matches!(
+        kind,
+        EffectKind::Delete { .. }
+            | EffectKind::Write {
+                manner: Manner::Overwrite,
+                ..
+            }
+            | EffectKind::Git { .. }
+            | EffectKind::DestroyData { .. }
+            | EffectKind::DestroyUnknown { .. }
+    )
+}
+
+fn shared_outcomes(branches: &[Branch]) -> Vec<Outcome> {
+    let Some((first, others)) = branches.split_first() else {
+        return Vec::new();
+    };
+    let is_shared = |outcome: &Outcome| others.iter().all(|it| it.0.binary_search(outcome).is_ok());
+    first.0.iter().copied().filter(is_shared).collect()
 }

@@ -6,7 +6,7 @@ use gateward_model::{EffectKind, Manner, is_secrets_file};
 use rable::{Node, NodeKind};
 
 use crate::holes::{Effort, Origin};
-use crate::overlay::Entry;
+use crate::overlay::Emptied;
 use crate::scope::Status;
 use crate::shell::Shell;
 use crate::{FileKind, limits};
@@ -33,7 +33,7 @@ pub struct Streams {
 
 struct Buffer {
     text: String,
-    /// The shell's doubt when this was opened. What is printed under more doubt may or may not be there.
+    /// How many conditions were open when this was opened. What is printed under more may or may not be there.
     branch_depth: usize,
     file: Option<PathBuf>,
 }
@@ -43,7 +43,9 @@ struct Opened {
     path: PathBuf,
     manner: Manner,
     /// What stood there before the shell emptied it.
-    before: Option<Entry>,
+    before: Option<Emptied>,
+    /// Its folder is missing, unless an earlier program has made it.
+    may_fail: bool,
 }
 
 impl Shell<'_> {
@@ -63,7 +65,7 @@ impl Shell<'_> {
             Sink::Nowhere => {}
             Sink::Model => self.show(text),
             Sink::Buffer(index) => {
-                let is_sure = self.streams.buffers[index].branch_depth >= self.branch_depth;
+                let is_sure = self.streams.buffers[index].branch_depth >= self.branches.depth();
                 let text = if is_sure {
                     text
                 } else {
@@ -145,34 +147,39 @@ impl Shell<'_> {
         let (stdout, stderr, quote) =
             (self.streams.stdout, self.streams.stderr, self.quote.clone());
         let (mut input, mut opened) = (None, Vec::new());
-        if redirects
+        let works = redirects
             .iter()
-            .all(|redirect| self.redirect(redirect, &mut input, &mut opened))
-        {
-            if input.is_some() {
-                self.with_stdin(input, simulate)
+            .all(|redirect| self.redirect(redirect, &mut input, &mut opened));
+        let may_fail = opened.iter().any(|file| file.may_fail);
+        let run = |shell: &mut Self| {
+            if !works {
+                shell.scope.status = Status::Failure;
+            } else if input.is_some() {
+                shell.with_stdin(input, simulate);
             } else {
-                simulate(self)
+                simulate(shell);
             }
+            (shell.streams.stdout, shell.streams.stderr, shell.quote) = (stdout, stderr, quote);
+            opened.iter().rev().for_each(|file| shell.close_file(file));
+        };
+        if may_fail {
+            self.may_not_start(run);
         } else {
-            self.scope.status = Status::Failure;
+            run(self);
         }
-        (self.streams.stdout, self.streams.stderr, self.quote) = (stdout, stderr, quote);
-        while let Some(Opened {
-            path,
-            manner,
-            before,
-        }) = opened.pop()
-        {
-            let text = self.close_buffer();
-            if manner == Manner::Overwrite {
-                match before {
-                    Some(entry) => self.files.changed.insert(path.clone(), entry),
-                    None => self.files.changed.remove(&path),
-                };
+    }
+
+    fn close_file(&mut self, file: &Opened) {
+        let text = self.close_buffer();
+        self.in_each_state(|shell| {
+            if let Some(before) = &file.before {
+                shell.files.put_back(&file.path, before.clone());
             }
-            self.write(&path, &text, manner);
-        }
+            shell.step(|shell| {
+                shell.write(&file.path, &text, file.manner);
+                Status::Success
+            });
+        });
     }
 
     /// Reports the files whose content leaves the machine with `text`.
@@ -306,24 +313,22 @@ impl Shell<'_> {
         if target.is_empty() || is_protected || kind == Some(FileKind::Folder) {
             return None;
         }
-        let emptied = Entry::File {
-            text: String::new(),
-            heir_of: None,
-        };
-        let before = (manner == Manner::Overwrite)
-            .then(|| self.files.changed.insert(path.clone(), emptied))
-            .flatten();
+        let may_fail = self.lacks_folder(&path);
+        // Nothing stands in a missing folder, so there is nothing to empty.
+        let before =
+            (manner == Manner::Overwrite && !may_fail).then(|| self.files.empty_for_now(&path));
         Some(Opened {
             path,
             manner,
             before,
+            may_fail,
         })
     }
 
     fn open_buffer(&mut self, file: Option<PathBuf>) -> Sink {
         self.streams.buffers.push(Buffer {
             text: String::new(),
-            branch_depth: self.branch_depth,
+            branch_depth: self.branches.depth(),
             file,
         });
         Sink::Buffer(self.streams.buffers.len() - 1)

@@ -2,11 +2,13 @@
 
 use std::cell::{Cell, OnceCell};
 use std::ffi::OsString;
-use std::fs::Metadata;
+
 use std::path::{Path, PathBuf};
 
-use gateward_model::{Action, Call, Decision, Effect, EffectKind, Event, Host, Verdict, mask};
-use gateward_model::{FileKind, World};
+use gateward_model::{
+    Action, Branch, Call, Decision, Effect, EffectKind, Event, PosixShell, Verdict, mask,
+};
+use gateward_model::{FileKind, FileMetadata, Observation, Unknown, World};
 use gateward_observe::Project;
 use gateward_observe::state::Stored;
 use serde::{Deserialize, Serialize};
@@ -37,7 +39,7 @@ pub fn effects(event: &Event, call: &Call, project: &Project) -> Vec<Effect> {
     };
     let mut effects = gateward_effects::effects(call, &event.cwd, &world);
     // Most hosts start a new shell for each call, where `rm -rf "$OUT"/*` then reaches the root after all.
-    if world.was_used.get() && !matches!(event.host, Host::Cursor | Host::Copilot | Host::Hermes) {
+    if world.was_used.get() && !event.behavior.keeps_variables {
         world.forgets = true;
         let mut without = gateward_effects::effects(call, &event.cwd, &world);
         without.retain(|effect| {
@@ -46,15 +48,18 @@ pub fn effects(event: &Event, call: &Call, project: &Project) -> Vec<Effect> {
                 EffectKind::Delete { .. } | EffectKind::ChangeAccess { .. }
             )
         });
-        without.retain(|effect| !effects.contains(effect));
+        without.retain(|effect| effects.iter().all(|other| other.kind != effect.kind));
+        // The steps of the two readings needn't be numbered alike.
+        for effect in &mut without {
+            effect.branch = Branch::default();
+        }
         effects.append(&mut without);
     }
     effects
 }
 
 pub fn remember(event: &Event, effects: &[Effect], verdict: &Verdict, project: &Project) {
-    // Hermes stays where the last command ended, and its events don't say so.
-    let keeps_folder = event.host == Host::Hermes
+    let keeps_folder = event.behavior.keeps_folder
         && event
             .pending_call()
             .is_some_and(|call| matches!(call.action, Action::Shell { .. }));
@@ -121,25 +126,37 @@ impl World for Remembering<'_> {
         })
     }
 
-    fn kind(&self, path: &Path) -> Option<FileKind> {
+    fn kind(&self, path: &Path) -> Observation<FileKind> {
         self.project.kind(path)
     }
 
-    fn list(&self, folder: &Path) -> Vec<(OsString, FileKind)> {
+    fn list(&self, folder: &Path) -> Observation<Vec<(OsString, FileKind)>> {
         set_reading_text(false);
         self.project.list(folder)
     }
 
-    fn read(&self, file: &Path) -> Option<String> {
-        self.project.read(file).inspect(|text| {
+    fn read(&self, file: &Path) -> Observation<String> {
+        self.project.read(file).map(|text| {
             if text.len() > BIG_FILE_BYTES {
                 set_reading_text(false);
             }
+            text
         })
     }
 
-    fn metadata(&self, path: &Path) -> Option<Metadata> {
+    fn metadata(&self, path: &Path) -> Observation<FileMetadata> {
         self.project.metadata(path)
+    }
+
+    fn shell(&self) -> Option<String> {
+        match self.event.behavior.shell {
+            PosixShell::Bash => None,
+            PosixShell::Users => self.project.shell(),
+        }
+    }
+
+    fn run_with_deadline(&self, work: Box<dyn FnOnce() + Send>) -> Result<(), Unknown> {
+        self.project.run_with_deadline(work)
     }
 
     fn variable_names(&self) -> Vec<String> {

@@ -8,7 +8,11 @@ use crate::{Branch, GitEffect, StepId};
 pub struct Effect {
     pub kind: EffectKind,
     pub step: StepId,
+    /// The step that started this one: a wrapper such as `sudo`, a shell, or the runner of a script.
+    pub caller: Option<StepId>,
     pub branch: Branch,
+    /// The step didn't name its target, but got it from a glob, a search or a listing.
+    pub swept: bool,
     /// The part of the call that causes it, for messages.
     pub quote: Rc<str>,
 }
@@ -30,7 +34,8 @@ pub enum EffectKind {
         manner: Manner,
         content: Content,
     },
-    /// When the call ends, what is now at `from` is (also, unless `moved`) at `to`. These come first in the list.
+    /// When the call ends, what is now at `from` is (also, unless `moved`) at `to`. These come first in the list,
+    /// though their branches can name any step.
     Relocate {
         from: PathBuf,
         to: PathBuf,

@@ -32,4 +32,4 @@ pub use process::Process;
 pub use rule::RuleId;
 pub use secrets_file::{SecretsFile, is_secrets_file};
 pub use verdict::{Decision, Redaction, Ruling, Verdict};
-pub use world::{FileKind, World};
+pub use world::{FileKind, FileMetadata, MemoryWorld, World};

@@ -1,15 +1,23 @@
+//! The questions that the simulation of a call may ask of the machine.
+
+mod memory;
+
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+
+pub use memory::MemoryWorld;
+
+use crate::{Observation, Unknown};
 
 /// The machine as it is before the call. Each question is asked only when an effect depends on the answer.
 pub trait World {
     /// What is at `path`, without following a final link.
-    fn kind(&self, path: &Path) -> Option<FileKind>;
+    fn kind(&self, path: &Path) -> Observation<FileKind>;
     /// What a folder holds, in any order.
-    fn list(&self, folder: &Path) -> Vec<(OsString, FileKind)>;
-    /// The text of a regular file, unless it is too big to judge.
-    fn read(&self, file: &Path) -> Option<String>;
-    fn metadata(&self, path: &Path) -> Option<std::fs::Metadata>;
+    fn list(&self, folder: &Path) -> Observation<Vec<(OsString, FileKind)>>;
+    /// The text of a regular file. It is unknown when the file is too big to judge.
+    fn read(&self, file: &Path) -> Observation<String>;
+    fn metadata(&self, path: &Path) -> Observation<FileMetadata>;
     /// A variable that the hook's environment holds.
     fn variable(&self, name: &str) -> Option<String>;
     fn variable_names(&self) -> Vec<String>;
@@ -23,6 +31,25 @@ pub trait World {
     fn listeners(&self, _port: u16) -> Vec<u32> {
         Vec::new()
     }
+    /// The path of the shell that runs a command of the call.
+    fn shell(&self) -> Option<String> {
+        self.variable("SHELL")
+    }
+    /// Runs work that can be neither metered nor interrupted, and leaves it behind if it doesn't end.
+    fn run_with_deadline(&self, work: Box<dyn FnOnce() + Send>) -> Result<(), Unknown> {
+        work();
+        Ok(())
+    }
+}
+
+/// What `find` and `test` can ask about a file. Ages are in seconds.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct FileMetadata {
+    pub size: u64,
+    pub inode: u64,
+    pub since_modified: i64,
+    pub since_accessed: i64,
+    pub since_changed: i64,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,14 +1,10 @@
 //! Patterns, matched against the files.
 
-use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::path::Path;
-use std::time::Instant;
-
 use super::pattern;
-use crate::paths::to_text;
+use crate::FileKind;
+use crate::budget::Unlisted;
+use crate::paths::{name_text, to_text};
 use crate::shell::Shell;
-use crate::{FileKind, limits};
 
 impl Shell<'_> {
     /// The paths that match, or the pattern itself when none does.
@@ -39,16 +35,6 @@ impl Shell<'_> {
         found
     }
 
-    /// What a folder holds, unless the call has used up its allowance for walking.
-    pub fn walk_folder(&self, folder: &Path) -> Option<BTreeMap<OsString, FileKind>> {
-        let (count, since) = self.walked.get().unwrap_or_else(|| (0, Instant::now()));
-        (count <= limits::WALKED_ENTRIES && since.elapsed() < limits::WALKING_TIME).then(|| {
-            let entries = self.files.list(folder);
-            self.walked.set(Some((count + entries.len() + 1, since)));
-            entries
-        })
-    }
-
     /// `prefix` is empty or ends with a slash.
     fn glob_below(
         &mut self,
@@ -56,6 +42,7 @@ impl Shell<'_> {
         parts: &[&str],
         found: &mut Vec<String>,
     ) -> Option<()> {
+        let wild_before = !prefix.is_empty();
         let fixed = parts
             .iter()
             .take_while(|part| !pattern::is_wild(part))
@@ -80,8 +67,23 @@ impl Shell<'_> {
         }
         let folder = self.path(&prefix);
         let takes_hidden = wild.starts_with('.') || self.scope.options.dot_glob;
-        for (name, kind) in self.walk_folder(&folder)? {
-            let name = to_text(name);
+        let entries = match self.walk_folder(&folder) {
+            Ok(entries) => entries,
+            Err(Unlisted::TooMany) => return None,
+            Err(Unlisted::Unreadable) => {
+                // A glob that only comes across a closed folder can't get into it either.
+                if self.may_read_more || !wild_before {
+                    let unread = self.unknown(&format!("what is in {}", to_text(&folder)));
+                    found.push(format!(
+                        "{}{unread}",
+                        if prefix.is_empty() { "./" } else { &prefix }
+                    ));
+                }
+                return Some(());
+            }
+        };
+        for (name, kind) in entries {
+            let name = name_text(&name);
             if (name.starts_with('.') && !takes_hidden) || !pattern::matches(wild, &name) {
                 continue;
             }

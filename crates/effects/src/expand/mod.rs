@@ -5,8 +5,6 @@ mod glob;
 mod parameter;
 pub mod pattern;
 
-use std::ffi::OsString;
-use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -14,7 +12,7 @@ use rable::{Node, NodeKind};
 
 use crate::holes::{Hole, Origin};
 use crate::overlay::Entry;
-use crate::paths::to_text;
+use crate::paths::bytes_text;
 use crate::shell::Shell;
 use crate::{limits, syntax};
 
@@ -231,9 +229,9 @@ impl Shell<'_> {
                     if content.is_ascii()
                         && ![r"\u", r"\U"].iter().any(|escape| content.contains(escape)) =>
                 {
-                    fields.push_quoted(&to_text(OsString::from_vec(
-                        decoded.chars().map(|byte| byte as u8).collect(),
-                    )));
+                    fields.push_quoted(&bytes_text(
+                        &decoded.chars().map(|byte| byte as u8).collect::<Vec<_>>(),
+                    ));
                 }
                 NodeKind::AnsiCQuote { decoded, .. } => fields.push_quoted(decoded),
                 NodeKind::LocaleString { content, .. } => {
@@ -257,7 +255,7 @@ impl Shell<'_> {
                     let text = self
                         .substitute(|shell| shell.with_stdin(input, |shell| shell.run(command)))
                         + "\n";
-                    let pipe = format!("/dev/fd/{}", 63 + self.files.changed.len());
+                    let pipe = format!("/dev/fd/{}", 63 + self.files.change_count());
                     self.files.set(
                         &PathBuf::from(&pipe),
                         Entry::File {

@@ -94,6 +94,9 @@ fn pack(
         shell.print(&content);
     } else {
         let path = shell.path(archive);
+        if shell.lacks_folder(&path) {
+            shell.may_fail();
+        }
         shell.write(&path, &content, manner);
     }
     for member in members

@@ -4,7 +4,7 @@ use super::Program;
 use crate::arguments::{Arguments, Syntax};
 use crate::holes::Origin;
 use crate::paths::{normalized, to_text};
-use crate::scope::{Flow, Options, Scope, Status};
+use crate::scope::{Flow, Options, Status};
 use crate::shell::Shell;
 
 pub const PROGRAMS: &[Program] = &[
@@ -19,9 +19,17 @@ pub const PROGRAMS: &[Program] = &[
         run: popd,
     },
     Program {
-        names: &["true", ":", "sleep", "wait", "export", "umask"],
+        names: &["true", ":", "sleep", "export", "umask"],
         syntax: Syntax::RAW,
         run: |_, _| Status::Success,
+    },
+    Program {
+        names: &["wait"],
+        syntax: Syntax::RAW,
+        run: |shell, _| {
+            shell.wait_for_jobs();
+            Status::Success
+        },
     },
     Program {
         names: &["false"],
@@ -103,16 +111,14 @@ impl Shell<'_> {
             absolute
         };
         let real = self.resolve(&folder, true);
-        if !self.files.is_folder(&real) {
-            if self.is_visible(&real) && !self.files_may_appear {
+        let is_unsure = self.files.is_unsure(&real);
+        if is_unsure || !self.files.is_folder(&real) {
+            if self.is_visible(&real) && !self.files_may_appear && !is_unsure {
                 return Status::Failure;
             }
             // Staying behind in a folder of another machine would add a second stop for the same command.
             if self.remote.is_none() {
-                self.alternatives.push(Scope {
-                    status: Status::Failure,
-                    ..self.scope.clone()
-                });
+                self.may_fail();
             }
         }
         let left = std::mem::replace(&mut self.scope.cwd, folder.into());
@@ -178,6 +184,8 @@ pub fn set_option(options: &mut Options, name: &str, on: bool) {
         "f" | "noglob" => options.no_glob = on,
         "C" | "noclobber" => options.no_clobber = on,
         "dotglob" => options.dot_glob = on,
+        "nullglob" => options.null_glob = on,
+        "pipefail" => options.pipe_fail = on,
         _ => {}
     }
 }

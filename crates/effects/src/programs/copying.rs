@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Program;
 use crate::FileKind;
 use crate::arguments::{Arguments, Syntax};
-use crate::changes::Transfer;
+use crate::changes::{Destruction, Transfer};
 use crate::expand::pattern;
 use crate::overlay::Entry;
 use crate::paths::{base_name, to_text};
@@ -126,12 +126,15 @@ fn copy(shell: &mut Shell, arguments: &Arguments) -> Status {
             Some(FileKind::Folder) => !arguments.has_any("r a"),
             _ => in_the_way == Some(FileKind::Folder),
         };
-        if is_refused || kind.is_none() {
-            status = status.and(if is_refused {
-                Status::Failure
-            } else {
-                Status::Either
-            });
+        let is_missing = kind.is_none() && shell.is_visible(&from) && !shell.files_may_appear;
+        if is_refused || is_missing {
+            status = Status::Failure;
+        } else if kind.is_none() || shell.files.is_unsure(&from) {
+            status = status.and(Status::Either);
+        }
+        // An earlier program may have made the folder, or not.
+        if shell.lacks_folder(&to) && !arguments.has_any("D parents") {
+            shell.may_fail();
         }
         if is_refused
             || (spares && in_the_way.is_some_and(|kind| moves || kind != FileKind::Folder))
@@ -226,6 +229,11 @@ fn rsync(shell: &mut Shell, arguments: &Arguments) -> Status {
         } else {
             target.to_string()
         });
+        // rsync makes the last folder of its target, and no more.
+        let named = shell.path(target);
+        if shell.lacks_folder(&named) && !arguments.has("mkpath") {
+            shell.may_fail();
+        }
         match from {
             Some(_) if is_folder && !arguments.has_any("a r") => {}
             Some(from) if shell.is_visible(&from) => mirror.copy(shell, &from, &to),
@@ -270,11 +278,17 @@ impl Mirror<'_> {
                 },
             );
         }
-        let mut wanted = shell.files.list(from);
+        let (Ok(mut wanted), Ok(present)) = (shell.files.try_list(from), shell.files.try_list(to))
+        else {
+            let how = if self.deletes {
+                Destruction::Prune
+            } else {
+                Destruction::Overwrite
+            };
+            return shell.destroy_unseen(to, how);
+        };
         wanted.retain(|name, _| !self.excludes(&from.join(name)));
-        for name in shell
-            .files
-            .list(to)
+        for name in present
             .into_keys()
             .filter(|name| self.deletes && !wanted.contains_key(name))
         {
@@ -304,7 +318,7 @@ impl Mirror<'_> {
                 |shell| {
                     shell.destroy_unseen(
                         &PathBuf::from(destination).components().collect::<PathBuf>(),
-                        "delete whatever the source lacks in",
+                        Destruction::Prune,
                     );
                     Status::Either
                 },

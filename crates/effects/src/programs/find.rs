@@ -10,8 +10,9 @@ use gateward_model::{EffectKind, is_secrets_file};
 use super::Program;
 use crate::FileKind;
 use crate::arguments::{Arguments, Syntax};
+use crate::budget::Unlisted;
 use crate::holes::Effort;
-use crate::paths::to_text;
+use crate::paths::{name_text, to_text};
 use crate::scope::Status;
 use crate::shell::Shell;
 
@@ -136,8 +137,20 @@ fn matches(
             && !outcome.is_pruned
             && visit.depth < expression.max_depth
         {
-            for (child, kind) in shell.walk_folder(&visit.path)?.into_iter().rev() {
-                let name = format!("{}/{}", visit.name.trim_end_matches('/'), to_text(&child));
+            let entries = match shell.walk_folder(&visit.path) {
+                Ok(entries) => entries,
+                Err(Unlisted::TooMany) => return None,
+                Err(Unlisted::Unreadable) => {
+                    // A search for certain names that only comes across a closed folder can't get into it either.
+                    if shell.may_read_more || visit.depth == 0 || expression.takes_everything {
+                        let root = (visit.name.clone(), visit.path.clone());
+                        found.append(&mut stand_ins(shell, &[root], expression));
+                    }
+                    Default::default()
+                }
+            };
+            for (child, kind) in entries.into_iter().rev() {
+                let name = format!("{}/{}", visit.name.trim_end_matches('/'), name_text(&child));
                 pending.push(Visit {
                     name,
                     path: visit.path.join(child),

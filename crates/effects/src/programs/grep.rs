@@ -9,8 +9,10 @@ use super::Program;
 use super::filters::joined;
 use crate::FileKind;
 use crate::arguments::{Arguments, Syntax};
+use crate::budget::Unlisted;
 use crate::expand::pattern;
 use crate::holes::Origin;
+use crate::paths::name_text;
 use crate::paths::to_text;
 use crate::regex::{self, Dialect};
 use crate::scope::Status;
@@ -188,7 +190,11 @@ fn list_matching_files(
         let (mut pending, mut names) = (roots.clone(), String::new());
         while let Some((name, path)) = pending.pop() {
             if shell.files.is_folder(&path) {
-                let inside = shell.walk_folder(&path)?.into_keys().map(to_text);
+                let inside = match shell.walk_folder(&path) {
+                    // grep can't get in there either.
+                    Err(Unlisted::Unreadable) if !shell.may_read_more => continue,
+                    inside => inside.ok()?.into_keys().map(|name| name_text(&name)),
+                };
                 let wanted = inside.filter(|child| !query.skips_hidden || !child.starts_with('.'));
                 let wanted = wanted.filter(|child| {
                     !query.skips_ignored || !NEVER_HOLD_SECRETS.contains(&child.as_str())
@@ -276,10 +282,8 @@ impl Shell<'_> {
             let content = self.read(&file);
             let lines = self.unfold(&content);
             let has_match = query.select(self, &lines) != Some(String::new());
-            let is_ignored = || {
-                let named = self
-                    .world()
-                    .git_output(path, &["check-ignore".into(), to_text(&file)]);
+            let mut is_ignored = || {
+                let named = self.ask_git(path, &["check-ignore".into(), to_text(&file)]);
                 named.is_some_and(|named| !named.is_empty())
             };
             if has_match && !(query.skips_ignored && !is_named && is_ignored()) {

@@ -1,13 +1,11 @@
 //! Programs whose output can be worked out from their arguments, the folder or the environment.
 
-use std::ffi::OsString;
-use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 
 use super::Program;
 use crate::arguments::{Arguments, Syntax};
 use crate::holes::Origin;
-use crate::paths::{base_name, to_text};
+use crate::paths::{base_name, bytes_text, name_text, to_text};
 use crate::scope::Status;
 use crate::shell::Shell;
 
@@ -151,7 +149,7 @@ pub fn unescape(text: &str) -> String {
         rest = tail;
     }
     result.extend(rest.bytes());
-    to_text(OsString::from_vec(result))
+    bytes_text(&result)
 }
 
 fn path_part(shell: &mut Shell, arguments: &Arguments) -> Status {
@@ -209,7 +207,11 @@ fn ls(shell: &mut Shell, arguments: &Arguments) -> Status {
             match shell.files.kind(path) {
                 _ if !shell.is_visible(path) => return None,
                 Some(crate::FileKind::Folder) if !names_only => {
-                    let inside = shell.walk_folder(path)?.into_keys().map(to_text);
+                    let inside = shell
+                        .walk_folder(path)
+                        .ok()?
+                        .into_keys()
+                        .map(|name| name_text(&name));
                     names.extend(inside.filter(|name| shows_hidden || !name.starts_with('.')));
                 }
                 kind => names.extend(kind.map(|_| operand.clone())),

@@ -7,6 +7,7 @@ use gateward_model::{EffectKind, Manner};
 use super::Program;
 use crate::FileKind;
 use crate::arguments::{Arguments, Syntax};
+use crate::changes::Destruction;
 use crate::overlay::Entry;
 use crate::paths::{base_name, to_text};
 use crate::scope::Status;
@@ -50,7 +51,7 @@ pub const PROGRAMS: &[Program] = &[
     },
     Program {
         names: &["mktemp"],
-        syntax: Syntax::gnu("d|directory u|dry-run p= tmpdir=? suffix="),
+        syntax: Syntax::gnu("d|directory u|dry-run q|quiet t p= tmpdir=? suffix="),
         run: mktemp,
     },
     Program {
@@ -65,7 +66,7 @@ fn rm(shell: &mut Shell, arguments: &Arguments) -> Status {
     for operand in &arguments.operands {
         let path = shell.entry_path(operand);
         let kind = shell.files.kind(&path);
-        let is_empty = || arguments.has("d") && shell.files.list(&path).is_empty();
+        let is_empty = || arguments.has("d") && shell.files.is_empty(&path);
         let is_refused = kind == Some(FileKind::Folder) && !arguments.has("r") && !is_empty();
         // rm refuses `.` and `..`, but whoever types that has lost track of where they are.
         if is_refused || operand.is_empty() {
@@ -76,7 +77,7 @@ fn rm(shell: &mut Shell, arguments: &Arguments) -> Status {
             });
             continue;
         }
-        if kind.is_none() && !arguments.has("f") {
+        if (kind.is_none() || shell.files.is_unsure(&path)) && !arguments.has("f") {
             status = status.and(Status::Either);
         }
         shell.delete(&path);
@@ -112,14 +113,15 @@ impl Shell<'_> {
         self.write(&path, &after, Manner::Edit);
     }
 
+    fn default_template(&mut self) -> String {
+        let folder = self.variable("TMPDIR").filter(|folder| !folder.is_empty());
+        format!("{}/tmp.XXXXXXXXXX", folder.as_deref().unwrap_or("/tmp"))
+    }
+
     /// Makes a new file or folder in the temp folder.
     pub fn make_temporary(&mut self, template: Option<&Path>, entry: Entry) -> String {
-        let folder = self
-            .variable("TMPDIR")
-            .filter(|folder| !folder.is_empty())
-            .unwrap_or_else(|| "/tmp".into());
-        let template = template.map_or_else(|| format!("{folder}/tmp.XXXXXXXXXX"), to_text);
-        let name = format!("{template}{}", self.files.changed.len());
+        let template = template.map_or_else(|| self.default_template(), to_text);
+        let name = format!("{template}{}", self.files.change_count());
         let path = self.path(&name);
         self.files.set(&path, entry);
         name
@@ -129,7 +131,7 @@ impl Shell<'_> {
 fn rmdir(shell: &mut Shell, arguments: &Arguments) -> Status {
     for operand in &arguments.operands {
         let path = shell.entry_path(operand);
-        if shell.files.is_folder(&path) && shell.files.list(&path).is_empty() {
+        if shell.files.is_folder(&path) && shell.files.is_empty(&path) {
             shell.files.set(&path, Entry::Gone);
         }
     }
@@ -169,6 +171,14 @@ fn mkdir(shell: &mut Shell, arguments: &Arguments) -> Status {
             .parent()
             .is_some_and(|parent| shell.files.is_folder(parent) || !shell.is_visible(parent));
         match shell.files.kind(&path) {
+            Some(FileKind::Folder) if shell.files.is_unsure(&path) => {
+                if !arguments.has("p") {
+                    status = status.and(Status::Either);
+                }
+                if shell.files.entry(&path) == Entry::Folder {
+                    shell.files.mark_sure(&path);
+                }
+            }
             Some(kind) => {
                 status = status.and((kind == FileKind::Folder && arguments.has("p")).into())
             }
@@ -210,9 +220,27 @@ fn mktemp(shell: &mut Shell, arguments: &Arguments) -> Status {
             heir_of: None,
         }
     };
+    let wanted = template
+        .as_ref()
+        .map_or_else(|| shell.default_template(), to_text);
+    let path = shell.path(&wanted);
+    let lacks_folder = shell.lacks_folder(&path) && !arguments.has("u");
+    // BSD's takes any name. GNU's refuses one without three X.
+    let is_refused = !cfg!(target_os = "macos")
+        && arguments
+            .operand(0)
+            .is_some_and(|name| !name.contains("XXX") && !shell.has_holes(name));
+    if is_refused || (lacks_folder && !shell.files_may_appear && !shell.files.is_unsure(&path)) {
+        return Status::Failure;
+    }
     let name = shell.make_temporary(template.as_deref(), entry);
     shell.print(&(name + "\n"));
-    Status::Success
+    shell.may_print_nothing = lacks_folder;
+    if lacks_folder {
+        Status::Either
+    } else {
+        Status::Success
+    }
 }
 
 fn change_access(shell: &mut Shell, arguments: &Arguments) -> Status {
@@ -232,7 +260,7 @@ fn change_access(shell: &mut Shell, arguments: &Arguments) -> Status {
         if shell.is_visible(&path) && shell.files.kind(&path).is_some() {
             shell.emit(EffectKind::ChangeAccess { path, recursive });
         } else if recursive && shell.is_near_root(&path) {
-            shell.destroy_unseen(&path, "change the permissions of everything in");
+            shell.destroy_unseen(&path, Destruction::ChangeAccess);
         }
     }
     Status::Success

@@ -88,6 +88,7 @@ fn unary(shell: &mut Shell, operator: &str, operand: &str) -> Status {
         shell.path(&operand)
     };
     match (shell.files.kind(&path), operator) {
+        _ if shell.files.is_unsure(&path) => Status::Either,
         (None, _) if shell.files_may_appear || !shell.is_visible(&path) => Status::Either,
         (None, _) => Status::Failure,
         (Some(_), "-e") => Status::Success,

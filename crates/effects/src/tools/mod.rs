@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use gateward_model::{Action, Call, EffectKind, Manner, Search};
 
-use crate::paths::to_text;
+use crate::paths::{from_outside, to_text};
 use crate::programs::grep::Query;
 use crate::programs::interpreters;
 use crate::regex::Dialect;
@@ -17,7 +17,7 @@ use crate::shell::Shell;
 
 pub fn simulate(shell: &mut Shell, call: &Call) {
     if let Action::Shell { command } = &call.action {
-        shell.run_text(command);
+        shell.run_text(&from_outside(command.clone()));
         return shell.run_exit_traps();
     }
     shell.quote = call.summary().into();

@@ -3,7 +3,7 @@
 //! They apply to effects, not to text: the rule judges the call again without what is excepted, so nothing else in the
 //! same step or line can pass with it.
 
-use std::collections::HashMap;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use gateward_journal::store::Keep;
@@ -65,51 +65,34 @@ pub fn apply(rule: &Rule, case: &Case, report: &mut Report) -> Vec<Keep> {
     all_keeps
 }
 
-/// What is running in one step of a command line.
-struct Step<'a> {
-    opener: &'a str,
-    /// Whether the program that the step opens with is excepted, and so all that it starts.
-    whole: bool,
-    /// Whether that one or the latest is.
-    excepted: bool,
-}
-
+/// An excepted program takes with it all that it starts. A redirect is a step of its own, and so no part of it.
 fn outside_excepted_commands(
     effects: &[Effect],
     settings: &RuleSettings,
     project: &Project,
 ) -> Vec<Effect> {
-    let (mut steps, mut remaining) = (HashMap::<&str, Step>::new(), Vec::new());
+    let mut excepted = BTreeSet::new();
     for effect in effects {
-        if let EffectKind::Run { program, arguments } = &effect.kind {
-            let matches = settings
+        let is_named = match &effect.kind {
+            EffectKind::Run { program, arguments } => settings
                 .except_commands
                 .iter()
-                .any(|pattern| pattern.matches(program, arguments, &project.places.home));
-            let step = steps.entry(&effect.quote).or_insert(Step {
-                opener: program,
-                whole: false,
-                excepted: false,
-            });
-            // A loop comes back to the same step with other arguments.
-            if step.opener == program {
-                step.whole = matches;
-            }
-            step.excepted = step.whole || matches;
-        }
-        let excepted = |quote: &str| steps.get(quote).is_some_and(|step| step.excepted);
-        let in_excepted_script = effect
-            .quote
-            .match_indices(" → ")
-            .any(|(end, _)| excepted(&effect.quote[..end]));
-        // A redirect is no part of the command that the user named.
-        let redirect =
-            matches!(effect.kind, EffectKind::Write { .. }) && effect.quote.contains('>');
-        if !in_excepted_script && (redirect || !excepted(&effect.quote)) {
-            remaining.push(effect.clone());
+                .any(|pattern| pattern.matches(program, arguments, &project.places.home)),
+            _ => false,
+        };
+        if is_named
+            || effect
+                .caller
+                .is_some_and(|caller| excepted.contains(&caller))
+        {
+            excepted.insert(effect.step);
         }
     }
-    remaining
+    effects
+        .iter()
+        .filter(|effect| !excepted.contains(&effect.step))
+        .cloned()
+        .collect()
 }
 
 fn is_within(kind: &EffectKind, excepts: impl Fn(&Path) -> bool) -> bool {

@@ -1,14 +1,15 @@
 //! The tests and actions of `find`. A test that can't be worked out counts as one that may pass.
 
-use std::fs::Metadata;
 use std::iter::Peekable;
-use std::os::unix::fs::MetadataExt;
+
 use std::path::PathBuf;
 use std::slice::Iter;
 
+use gateward_model::FileMetadata;
 use regex_lite::Regex;
 
 use crate::expand::pattern;
+use crate::overlay::Entry;
 use crate::paths::base_name;
 use crate::regex::{self, Dialect};
 use crate::scope::Status;
@@ -25,7 +26,6 @@ const BARE: &[&str] = &[
     "-quit",
 ];
 const SETTINGS: &[&str] = &[
-    "-depth",
     "-d",
     "-xdev",
     "-mount",
@@ -72,9 +72,10 @@ enum Term {
     Kind(String),
     Empty,
     /// The age by one of a file's times, in units of this many seconds, compared as in `+3`.
-    Age(fn(&Metadata) -> i64, i64, String),
+    Age(fn(&FileMetadata) -> i64, i64, String),
     Inode(String),
     Size(String),
+    Depth(String),
     Prune,
     Act(usize),
 }
@@ -108,9 +109,7 @@ impl Expression {
             min_depth: 0,
             max_depth: usize::MAX,
             takes_everything: true,
-            ignores_prune: words
-                .iter()
-                .any(|word| word == "-delete" || word == "-depth"),
+            ignores_prune: words.iter().any(|word| word == "-delete"),
             is_too_deep: false,
             dialect: Dialect::Basic,
         };
@@ -181,6 +180,14 @@ impl Expression {
             "-prune" => Term::Prune,
             "-false" => Term::Fixed(Status::Failure),
             "-empty" => Term::Empty,
+            // With a number it is BSD's test, and without one it sets the order of the walk.
+            "-depth" => match words.next_if(|next| compare(0, next).is_some()) {
+                Some(wanted) => Term::Depth(wanted.clone()),
+                None => {
+                    self.ignores_prune = true;
+                    Term::Fixed(Status::Success)
+                }
+            },
             _ if SETTINGS.contains(&word) => Term::Fixed(Status::Success),
             _ if BARE.contains(&word) => Term::Fixed(Status::Either),
             _ if word.starts_with('-') => self.test(word, words.next()?),
@@ -236,9 +243,9 @@ impl Expression {
             // Not find's own: it carries fd's pattern.
             "-nameregex" => return as_regex(value, Dialect::Extended, false),
             "-type" => return Term::Kind(value.into()),
-            "-mtime" | "-mmin" => return Term::Age(Metadata::mtime, unit, value.into()),
-            "-atime" | "-amin" => return Term::Age(Metadata::atime, unit, value.into()),
-            "-ctime" | "-cmin" => return Term::Age(Metadata::ctime, unit, value.into()),
+            "-mtime" | "-mmin" => return Term::Age(|file| file.since_modified, unit, value.into()),
+            "-atime" | "-amin" => return Term::Age(|file| file.since_accessed, unit, value.into()),
+            "-ctime" | "-cmin" => return Term::Age(|file| file.since_changed, unit, value.into()),
             "-inum" => return Term::Inode(value.into()),
             "-size" => return Term::Size(value.into()),
             "-mindepth" => self.min_depth = value.parse().unwrap_or(0),
@@ -280,11 +287,12 @@ impl Term {
                 base_name(&visit.name)
             }
         };
-        let metadata = || {
-            shell
-                .world()
-                .metadata(&visit.path)
-                .filter(|_| !shell.files.is_settled(&visit.path))
+        let metadata = || match shell.files.entry(&visit.path) {
+            Entry::Disk {
+                origin,
+                is_copy: false,
+            } => shell.world().metadata(&origin).known().ok()?,
+            _ => None,
         };
         match self {
             Self::All(terms) => terms
@@ -328,20 +336,16 @@ impl Term {
                 _ => letters.contains(['b', 'c', 'p', 's']).into(),
             },
             Self::Empty if visit.kind == FileKind::Folder => {
-                shell.files.list(&visit.path).is_empty().into()
+                shell.files.is_empty(&visit.path).into()
             }
-            Self::Empty => metadata().map(|about| about.len() == 0).into(),
-            Self::Age(time, unit, wanted) => {
-                let now = std::time::UNIX_EPOCH
-                    .elapsed()
-                    .map_or(0, |since| since.as_secs() as i64);
-                metadata()
-                    .and_then(|about| compare((now - time(&about)) / unit, wanted))
-                    .into()
-            }
-            Self::Inode(wanted) => metadata()
-                .and_then(|about| compare(about.ino() as i64, wanted))
+            Self::Empty => metadata().map(|file| file.size == 0).into(),
+            Self::Age(age, unit, wanted) => metadata()
+                .and_then(|file| compare(age(&file) / unit, wanted))
                 .into(),
+            Self::Inode(wanted) => metadata()
+                .and_then(|file| compare(file.inode as i64, wanted))
+                .into(),
+            Self::Depth(wanted) => compare(visit.depth as i64, wanted).into(),
             Self::Size(wanted) => {
                 let units = [('c', 1), ('k', 1 << 10), ('M', 1 << 20), ('G', 1 << 30)];
                 let unit = units
@@ -350,7 +354,7 @@ impl Term {
                     .map_or(512, |(_, unit)| unit);
                 let number = wanted.trim_end_matches(char::is_alphabetic);
                 metadata()
-                    .and_then(|about| compare(about.len().div_ceil(unit) as i64, number))
+                    .and_then(|file| compare(file.size.div_ceil(unit) as i64, number))
                     .into()
             }
             Self::Prune => {

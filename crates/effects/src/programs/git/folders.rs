@@ -135,8 +135,8 @@ fn for_each_submodule(git: &mut Git, line: &str) {
     let Some(top) = git.top() else { return };
     let listed = git
         .shell
-        .world()
-        .read(&top.join(".gitmodules"))
+        .files
+        .text_on_disk(&top.join(".gitmodules"))
         .unwrap_or_default();
     let settings = listed.lines().filter_map(|setting| setting.split_once('='));
     for (_, path) in settings.filter(|(key, _)| key.trim() == "path") {

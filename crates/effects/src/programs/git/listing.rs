@@ -30,7 +30,7 @@ pub fn list(git: &mut Git, arguments: &Arguments) {
             .iter()
             .map(|word| shell.known(word))
             .collect::<Option<_>>()?;
-        shell.world().git_output(&folder, &words)
+        shell.ask_git(&folder, &words)
     });
     git.shell.print(&output);
     let options = OPTIONS.parse(arguments.program, arguments.words);
@@ -53,7 +53,7 @@ fn print_moved(shell: &mut Shell, ends_in_zero: bool) {
     let (files, folder) = (&shell.files, &shell.scope.cwd);
     let moved = files
         .changes_below(folder)
-        .filter(|(path, entry)| entry.holds().is_some() && files.world.kind(path).is_none());
+        .filter(|(path, entry)| entry.holds().is_some() && files.kind_on_disk(path).is_absent());
     let names: Vec<_> = moved
         .filter_map(|(path, _)| Some(to_text(path.strip_prefix(folder).ok()?)))
         .collect();
@@ -103,7 +103,7 @@ fn print_unstaged(git: &mut Git, options: &Arguments, listed: Listed) {
     .map(String::from);
     let query = [&query[..], &options.rest(0)].concat();
     let output = git.shell.listing(move |shell| {
-        let changed = shell.world().git_output(&folder, &query)?;
+        let changed = shell.ask_git(&folder, &query)?;
         let line = |name: &str| {
             Some(format!(
                 "{mark}{}{end}",

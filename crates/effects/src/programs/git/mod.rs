@@ -80,7 +80,7 @@ fn git(shell: &mut Shell, global: &Arguments) -> Status {
     {
         shell.print_unknown(global.words);
     }
-    shell.scope.cwd = cwd;
+    shell.scopes_mut().for_each(|scope| scope.cwd = cwd.clone());
     Status::Either
 }
 
@@ -150,14 +150,13 @@ impl Git<'_, '_> {
             .map(|(_, value)| value)
     }
 
-    fn ask(&self, arguments: &[&str]) -> Option<String> {
+    fn ask(&mut self, arguments: &[&str]) -> Option<String> {
         let arguments: Vec<_> = arguments
             .iter()
             .map(|&argument| argument.to_owned())
             .collect();
-        self.shell
-            .world()
-            .git_output(&self.shell.scope.cwd, &arguments)
+        let folder = self.shell.scope.cwd.clone();
+        self.shell.ask_git(&folder, &arguments)
     }
 
     /// Git starts other programs at the top of the work tree.
@@ -271,7 +270,7 @@ impl Git<'_, '_> {
     /// The call may itself have made, copied or moved the repository, or only the folder.
     fn emit_in(&mut self, folder: PathBuf, effect: GitEffect) {
         let files = &self.shell.files;
-        let top = (!files.changed.is_empty()).then(|| {
+        let top = (files.change_count() > 0).then(|| {
             folder
                 .ancestors()
                 .find(|above| files.kind(&above.join(".git")).is_some())

@@ -18,7 +18,7 @@ const SWITCH: Syntax = Syntax::gnu(
     "c|b|create= C|B|force-create= orphan= f|force discard-changes m|merge d|detach t|track=? conflict= recurse-submodules=?",
 );
 const RESTORE: Syntax = Syntax::gnu(
-    "s|source= S|staged W|worktree m|merge p|patch 2|ours 3|theirs conflict= overlay pathspec-from-file=",
+    "s|source= S|staged W|worktree m|merge p|patch 2|ours 3|theirs conflict= overlay recurse-submodules=? pathspec-from-file=",
 );
 const RESET: Syntax =
     Syntax::gnu("soft mixed hard merge keep p|patch recurse-submodules=? pathspec-from-file=");
@@ -147,6 +147,7 @@ fn checkout(git: &mut Git, arguments: &Arguments) {
             words,
             force: arguments.has("f"),
         });
+        reset_submodules(git, arguments, arguments.has("f"));
     }
 }
 
@@ -207,6 +208,7 @@ fn restore(git: &mut Git, arguments: &Arguments) {
             removes: !arguments.has("overlay"),
             resolving,
         });
+        reset_submodules(git, arguments, into != Layers::Index);
     }
 }
 
@@ -361,6 +363,10 @@ fn rename(git: &mut Git, arguments: &Arguments) {
     else {
         return;
     };
+    // Only the index can say whether git will move them.
+    let pathspecs = git.paths(arguments, sources);
+    git.emit(GitEffect::Move { sources: pathspecs });
+    git.shell.may_fail();
     let into_folder = git.shell.kind(target) == Some(crate::FileKind::Folder);
     for source in sources {
         let name = if into_folder {
@@ -369,7 +375,10 @@ fn rename(git: &mut Git, arguments: &Arguments) {
             (*target).to_owned()
         };
         let (from, to) = (git.shell.entry_path(source), git.shell.entry_path(&name));
-        if git.shell.is_visible(&to) && (arguments.has("f") || git.shell.files.kind(&to).is_none())
+        let has_folder = !git.shell.lacks_folder(&to) || git.shell.files_may_appear;
+        if has_folder
+            && git.shell.is_visible(&to)
+            && (arguments.has("f") || git.shell.files.kind(&to).is_none())
         {
             let paths = git.paths(arguments, &[&name]);
             if arguments.has("f") && from != to && git.shell.files.kind(&from).is_some() {
