@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-/// A built-in rule of the gate.
+/// A built-in rule.
 #[derive(
     Debug,
     Clone,
@@ -38,6 +38,7 @@ pub enum RuleId {
     DestructiveShell,
     Secrets,
     RemoteCode,
+    SkippedHooks,
     SelfProtection,
     Synthesis,
     PendingDelegations,
@@ -50,6 +51,7 @@ pub enum RuleId {
     SwallowedError,
     Lens,
     Repertoire,
+    Finish,
 }
 
 impl RuleId {

@@ -37,11 +37,30 @@ const PRUNE_DEADLINE: Duration = Duration::from_millis(3200);
 
 /// Judges one event, and unless the project is read-only keeps its copies, state and log entry.
 pub fn judge(event: &Event, project: &Project) -> Verdict {
+    judge_loaded(event, project, &Settings::load(project))
+}
+
+/// The same for a caller that needs the settings too.
+pub fn judge_loaded(
+    event: &Event,
+    project: &Project,
+    loaded: &Result<Settings, gateward_settings::SettingsError>,
+) -> Verdict {
     let started = Instant::now();
-    match Settings::load(project) {
-        Ok(settings) => settle(event, project, &settings, None, started),
-        Err(error) => settle(event, project, &Settings::default(), Some(&error), started),
+    match loaded {
+        Ok(settings) => settle(event, project, settings, None, started),
+        Err(error) => settle(event, project, &Settings::default(), Some(error), started),
     }
+}
+
+/// Keeps a line for the agent until the next event that can carry it.
+pub fn hold_note(event: &Event, project: &Project, note: String) {
+    let event = Event {
+        can_carry_note: false,
+        subagent: None,
+        ..event.clone()
+    };
+    notes::deliver(&event, project, &mut Verdict::default(), vec![note]);
 }
 
 /// The same with settings that the caller has loaded or made. A read-only project lets it judge any number of calls
@@ -83,6 +102,11 @@ fn settle(
     }
     variables::remember(event, &effects, &verdict, project);
     ownership::observe(event, &effects, &verdict, project, settings);
+    if verdict.decision != Decision::Deny
+        && let Err(error) = gateward_ledger::record(event, &effects, project, settings)
+    {
+        gateward_model::debug!("the ledger can't be written: {error}");
+    }
     let context = gateward_delegation::observe(
         event,
         case.as_ref().map(|case| &case.delegation),
