@@ -2,6 +2,7 @@
 
 mod code_rules;
 mod delegation;
+mod finish;
 mod history;
 mod inference;
 mod loss;

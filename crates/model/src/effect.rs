@@ -45,6 +45,12 @@ pub enum EffectKind {
     ChangeAccess { path: PathBuf, recursive: bool },
     /// `folder` is where git runs, or the work tree that it was told to use.
     Git { folder: PathBuf, effect: GitEffect },
+    /// A commit or a push in `folder` doesn't run these hooks, should the repository have them.
+    SkipHooks {
+        folder: PathBuf,
+        hooks: &'static [&'static str],
+        bypass: HookBypass,
+    },
     /// Data that can't be copied goes. `what` completes "It would …", as in "drop the table users".
     DestroyData { what: String, instead: String },
     /// A process that is running now is told to end.
@@ -93,4 +99,14 @@ pub enum Content {
     /// The same as this file or folder on disk.
     CopyOf(PathBuf),
     Unknown,
+}
+
+/// How git's hooks are left out.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum HookBypass {
+    NoVerify,
+    /// `core.hooksPath` gets this value, or with none is unset.
+    Folder(Option<String>),
+    /// A variable switches off the hooks of the manager that has this name in its scripts.
+    Manager(&'static str),
 }

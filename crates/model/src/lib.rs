@@ -21,7 +21,7 @@ mod world;
 
 pub use branch::{Branch, Outcome, StepId};
 pub use call::{Action, Call, Replacement, ScriptLanguage, Search, Spawn, Todo, TodoStatus};
-pub use effect::{Content, Effect, EffectKind, Manner};
+pub use effect::{Content, Effect, EffectKind, HookBypass, Manner};
 pub use event::{AgentRun, Ending, Event, EventKind, SessionStart};
 pub use finding::{Finding, Location};
 pub use git::*;

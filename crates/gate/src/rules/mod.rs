@@ -3,6 +3,7 @@
 mod case;
 pub(crate) mod destructive_shell;
 pub(crate) mod dynamic_code;
+mod finish;
 pub(crate) mod lens;
 pub(crate) mod new_surface;
 pub(crate) mod pending_delegations;
@@ -12,6 +13,7 @@ pub(crate) mod repertoire;
 mod running_processes;
 pub(crate) mod secrets;
 pub(crate) mod self_protection;
+mod skipped_hooks;
 pub(crate) mod spawn_plan;
 pub(crate) mod stale_checkout;
 pub(crate) mod swallowed_error;
@@ -31,6 +33,7 @@ pub const CHAIN: &[Rule] = &[
     destructive_shell::RULE,
     secrets::RULE,
     remote_code::RULE,
+    skipped_hooks::RULE,
     self_protection::RULE,
     synthesis::RULE,
     pending_delegations::RULE,
@@ -39,4 +42,5 @@ pub const CHAIN: &[Rule] = &[
     swallowed_error::RULE,
     lens::RULE,
     repertoire::RULE,
+    finish::RULE,
 ];

@@ -7,7 +7,7 @@ use crate::arguments::{Arguments, Syntax};
 
 const COMMIT: Syntax = Syntax::gnu(
     "m|message= F|file= C|reuse-message= c|reedit-message= t|template= author= date= fixup= squash= trailer= cleanup= \
-     a|all i|include amend dry-run S|gpg-sign=? u|untracked-files=? pathspec-from-file=",
+     n|no-verify verify a|all i|include amend dry-run S|gpg-sign=? u|untracked-files=? pathspec-from-file=",
 );
 const BRANCH: Syntax = Syntax::gnu(
     "d|delete f|force m|move c|copy r|remotes a|all l|list v|verbose u|set-upstream-to= unset-upstream show-current \
@@ -17,13 +17,13 @@ const TAG: Syntax = Syntax::gnu(
     "d|delete f|force l|list v|verify m|message= F|file= u|local-user= contains=? points-at= sort= format=",
 );
 const PUSH: Syntax = Syntax::gnu(
-    "f|force force-with-lease=? force-if-includes d|delete n|dry-run all|branches mirror prune tags repo= o|push-option= \
+    "f|force force-with-lease=? force-if-includes no-verify verify d|delete n|dry-run all|branches mirror prune tags repo= o|push-option= \
      receive-pack|exec=",
 );
 const FETCH: Syntax =
     Syntax::gnu("f|force dry-run multiple depth= deepen= j|jobs= filter= refmap= o|server-option=");
 const MERGE: Syntax = Syntax::gnu(
-    "abort skip continue quit m|message= F|file= s|strategy= X|strategy-option= onto= x|exec= r|rebase=? S|gpg-sign=? depth=",
+    "no-verify verify abort skip continue quit m|message= F|file= s|strategy= X|strategy-option= onto= x|exec= r|rebase=? S|gpg-sign=? depth=",
 );
 
 pub const COMMANDS: &[Command] = &[

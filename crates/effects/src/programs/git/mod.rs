@@ -2,6 +2,7 @@
 
 mod folders;
 mod history;
+mod hooks;
 mod listing;
 mod piped;
 mod reading;
@@ -99,6 +100,7 @@ impl Git<'_, '_> {
         {
             let arguments = command.syntax.parse(name, rest);
             if !arguments.has("help") && rest != ["-h"] {
+                hooks::report_bypass(self, name, &arguments);
                 (command.run)(self, &arguments);
             }
         } else if aliases < Self::MAX_ALIASES && !HARMLESS.split(' ').any(|known| known == name) {
