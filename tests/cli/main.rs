@@ -9,6 +9,7 @@ mod loss;
 mod programs;
 mod robustness;
 mod scene;
+mod secrets;
 mod setup;
 mod verdicts;
 mod voting;

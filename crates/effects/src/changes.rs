@@ -67,6 +67,9 @@ impl Shell<'_> {
         match self.files.entry(path) {
             _ if path == Path::new("/dev/null") => String::new(),
             _ if path == Path::new("/dev/stdin") => self.stdin(),
+            _ if crate::programs::secrets::is_environment(path) => {
+                self.capture(|shell| shell.print_environment(true))
+            }
             Entry::File { text, .. } if self.spend(text.len()) => text,
             Entry::Disk { origin, .. } if self.is_visible(path) => {
                 self.hole(&format!("$(cat {})", to_text(path)), Origin::File(origin))

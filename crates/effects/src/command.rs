@@ -25,6 +25,7 @@ impl Shell<'_> {
         .into();
         let first = words.first().map(syntax::raw).unwrap_or_default();
         if DECLARATIONS.contains(&first)
+            && words.get(1).map(syntax::raw) != Some("-p")
             && words
                 .iter()
                 .skip(1)
@@ -106,6 +107,7 @@ impl Shell<'_> {
             self.files_may_appear = true;
             self.print_unknown(arguments);
         }
+        programs::secrets::print_secrets(self, name, arguments);
         status
     }
 

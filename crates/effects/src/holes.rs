@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use gateward_model::SecretsFile;
+use gateward_model::Patch;
 
 use crate::limits;
 use crate::shell::Shell;
@@ -50,6 +50,7 @@ pub enum Origin {
     /// The result of walking the tree or asking git.
     Listing,
     Download(String),
+    Patch(Patch),
     Secret {
         name: String,
         from: Option<PathBuf>,
@@ -291,10 +292,11 @@ impl Shell<'_> {
         let text = match (&hole.origin, &hole.compute) {
             (Origin::Listing, _) if self.effort == Effort::NoListings => return None,
             (Origin::File(path), _) if self.effort == Effort::SecretsOnly => {
-                return SecretsFile::named(path)
-                    .and_then(|_| self.text_on_disk(path))
-                    .or(Some(String::new()));
+                let text = self.may_hold_secrets(path).then(|| self.text_on_disk(path));
+                return Some(text.flatten().unwrap_or_default());
             }
+            // It only marks the text beside it.
+            (Origin::Patch(_), _) => return Some(String::new()),
             (origin, Some(compute)) => {
                 if *origin == Origin::Listing {
                     self.files.has_listed.set(true);
@@ -307,64 +309,8 @@ impl Shell<'_> {
         Some(self.unfold(&text))
     }
 
-    /// Whether a file with a key's kind of name holds only something public.
-    pub fn is_certificate(&self, path: &Path) -> bool {
-        SecretsFile::named(path) == Some(SecretsFile::MaybeKey)
-            && self
-                .files
-                .text_on_disk(path)
-                .is_some_and(|text| !looks_private(&text))
-    }
-
-    /// A file's text with each secret in it as a hole, so that what is left after a filter shows whether one leaks.
     fn text_on_disk(&mut self, path: &Path) -> Option<String> {
         let text = self.files.text_on_disk(path)?;
-        let Some(kind) = SecretsFile::named(path) else {
-            return Some(text);
-        };
-        if self.is_certificate(path) {
-            return Some(text);
-        }
-        let mut masked = String::new();
-        for line in text.trim_start_matches('\u{feff}').lines() {
-            let assignment = line.split_once('=').filter(|_| kind == SecretsFile::Dotenv);
-            let (name, value) = assignment.unwrap_or(("", line));
-            let value = value.trim().trim_matches(['"', '\'']);
-            if value.is_empty()
-                || line.starts_with("-----")
-                || (assignment.is_none() && line.starts_with('#'))
-            {
-                masked += line;
-            } else {
-                let variable = name.trim().trim_start_matches("export ").to_owned();
-                let source = if variable.is_empty() {
-                    "***".into()
-                } else {
-                    format!("${variable}")
-                };
-                let hole = self.hole(
-                    &source,
-                    Origin::Secret {
-                        name: variable,
-                        from: Some(path.into()),
-                        value: value.into(),
-                    },
-                );
-                masked += &if assignment.is_some() {
-                    format!("{name}={hole}")
-                } else {
-                    hole
-                };
-            }
-            masked.push('\n');
-        }
-        Some(masked)
+        Some(self.with_secrets_as_holes(path, text))
     }
-}
-
-/// A key in text form, or a binary key store.
-fn looks_private(text: &str) -> bool {
-    text.contains("PRIVATE KEY")
-        || text.starts_with("PuTTY-User-Key")
-        || (text.starts_with('0') && text.contains('\0'))
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use gateward_model::{EffectKind, Manner, is_secrets_file};
+use gateward_model::{EffectKind, Manner};
 use rable::{Node, NodeKind};
 
 use crate::holes::{Effort, Origin};
@@ -184,12 +184,11 @@ impl Shell<'_> {
 
     /// Reports the files whose content leaves the machine with `text`.
     pub fn upload(&mut self, text: &str) {
+        self.report_uploaded_secret(text);
         for index in self.ancestry(text, |_| true) {
             if let Origin::File(path) = self.holes[index].origin.clone() {
                 for path in self.secrets_below(&path, true).into_iter().chain([path]) {
-                    if !self.is_certificate(&path) {
-                        self.emit(EffectKind::Upload { path });
-                    }
+                    self.emit(EffectKind::Upload { path });
                 }
             }
         }
@@ -208,12 +207,12 @@ impl Shell<'_> {
         };
         let mut shown = sources(self, text);
         let is_sensitive = |origin: &Origin| match origin {
-            Origin::File(path) => is_secrets_file(path),
+            Origin::File(path) => self.may_hold_secrets(path),
             other => matches!(other, Origin::Secret { .. }),
         };
         if shown.iter().any(is_sensitive) {
             // Only now is it worth finding out what the filters let through.
-            shown.retain(|origin| !is_sensitive(origin));
+            shown.retain(|origin| !matches!(origin, Origin::Secret { .. }));
             self.with_effort(Effort::SecretsOnly, |shell| {
                 let unfolded = shell.unfold(text);
                 // A filter that can't be worked out may print all that went into it.
@@ -235,6 +234,7 @@ impl Shell<'_> {
         for origin in shown {
             match origin {
                 Origin::File(path) => self.emit(EffectKind::Show { path }),
+                Origin::Patch(patch) => self.emit(EffectKind::ShowPatch(patch)),
                 Origin::Secret { name, from, .. } => {
                     self.emit(EffectKind::ShowSecret { name, from })
                 }

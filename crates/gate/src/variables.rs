@@ -67,9 +67,9 @@ pub fn remember(event: &Event, effects: &[Effect], verdict: &Verdict, project: &
     let assignments = effects.iter().filter_map(|effect| match &effect.kind {
         EffectKind::Assign { name, .. } if name == FOLDER && !keeps_folder => None,
         EffectKind::Assign { name, value } if name == FOLDER || !mask::is_secret_name(name) => {
-            let storable = value
-                .as_ref()
-                .filter(|value| value.len() <= MAX_VALUE_BYTES && mask::find(value).is_empty());
+            let storable = value.as_ref().filter(|value| {
+                value.len() <= MAX_VALUE_BYTES && mask::find_possible(value).is_empty()
+            });
             Some((name.clone(), storable.cloned()))
         }
         _ => None,

@@ -56,8 +56,8 @@ fn is_kept(event: &Event, project: &Project, settings: &Settings) -> bool {
 }
 
 /// The commands that team rules require.
-fn required(_: &Settings) -> impl Iterator<Item = &CommandPattern> {
-    std::iter::empty()
+fn required(settings: &Settings) -> impl Iterator<Item = &CommandPattern> {
+    settings.team_rules.iter().flat_map(|rule| &rule.requires)
 }
 
 fn append(event: &Event, project: &Project, kinds: Vec<Kind>) -> io::Result<()> {

@@ -65,8 +65,12 @@ pub enum EffectKind {
     },
     /// The content of `path` reaches the model.
     Show { path: PathBuf },
-    /// A secret reaches the model. `name` is empty for a key, and `from` is none for the environment.
+    /// A secret reaches the model. `name` is empty for a key, and `from` is none for the environment or a store.
     ShowSecret { name: String, from: Option<PathBuf> },
+    /// A patch that git prints reaches the model.
+    ShowPatch(Patch),
+    /// A secret store's output, or the variable `name`, is sent to another machine.
+    UploadSecret { name: String },
     /// The content of `path` is sent to another machine.
     Upload { path: PathBuf },
     /// Something just downloaded is run as a program.
@@ -90,6 +94,23 @@ pub enum Manner {
     /// The new content is made from the old.
     Edit,
     Append,
+}
+
+/// What `git diff`, `git show` or `git log -p` prints in `folder`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Patch {
+    pub folder: PathBuf,
+    pub of: PatchOf,
+    /// Revisions and pathspecs, which only the repository can tell apart.
+    pub operands: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PatchOf {
+    Work,
+    Index,
+    Commit,
+    Log { commits: Option<usize> },
 }
 
 /// A file's whole content after a write.

@@ -23,6 +23,8 @@ pub enum GitEffect {
     Commit {
         only: Option<Vec<String>>,
         amend: bool,
+        /// None if the command gives none that can be worked out.
+        message: Option<String>,
     },
     /// The changes to tracked files are written to a file as a patch.
     Export {

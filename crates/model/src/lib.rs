@@ -21,7 +21,7 @@ mod world;
 
 pub use branch::{Branch, Outcome, StepId};
 pub use call::{Action, Call, Replacement, ScriptLanguage, Search, Spawn, Todo, TodoStatus};
-pub use effect::{Content, Effect, EffectKind, HookBypass, Manner};
+pub use effect::{Content, Effect, EffectKind, HookBypass, Manner, Patch, PatchOf};
 pub use event::{AgentRun, Ending, Event, EventKind, SessionStart};
 pub use finding::{Finding, Location};
 pub use git::*;
@@ -30,6 +30,8 @@ pub use observation::{Observation, Unknown, is_debugging, write_debug_line};
 pub use owner::Owner;
 pub use process::Process;
 pub use rule::RuleId;
-pub use secrets_file::{SecretsFile, is_secrets_file};
+pub use secrets_file::{
+    HeldSecret, SecretsFile, is_secrets_file, may_hold_a_key, secret_in_variable, secrets_in,
+};
 pub use verdict::{Decision, Redaction, Ruling, Verdict};
 pub use world::{FileKind, FileMetadata, MemoryWorld, World};

@@ -1,5 +1,6 @@
 //! Built-in defaults, then the user's file, then the project's, and an administrator's policy over them all.
 
+pub mod claude;
 pub mod code;
 pub mod delegation;
 mod error;

@@ -57,8 +57,10 @@ impl<'a> Masked<'a> {
             let flagged: HashSet<_> = flagged.map(|(_, line)| line).collect();
             let secrets_file = SecretsFile::named(Path::new(&file.path));
             let hide = |line: &str| match secrets_file {
-                Some(SecretsFile::Key) => MASK.to_owned(),
-                Some(SecretsFile::Dotenv) if !line.trim().is_empty() => name_alone(line),
+                Some(SecretsFile::Key | SecretsFile::MaybeKey) => MASK.to_owned(),
+                Some(SecretsFile::Dotenv | SecretsFile::Credentials) if !line.trim().is_empty() => {
+                    name_alone(line)
+                }
                 _ if flagged.contains(line) => name_alone(line),
                 _ => line.to_owned(),
             };
@@ -215,7 +217,7 @@ fn masked_code(quote: &str, frame: Option<&(u32, Vec<String>)>) -> String {
 
 /// Unlike a log's masking, this leaves `token = read()` alone, so that what is sent is still the code.
 fn masked_source(file: &FileChange, text: &str) -> String {
-    let mut secrets = mask::find(text);
+    let mut secrets = mask::find_possible(text);
     if let Some(family) = Family::of(&file.path).filter(|_| !secrets.is_empty()) {
         let bare = family.bare_code(text);
         let is_code = |start: usize| {

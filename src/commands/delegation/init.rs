@@ -9,7 +9,7 @@ Examples:
   gateward init
   gateward init --dynamo https://dynamo.example.com";
 
-/// Write a short, commented gateward.toml, carrying over the settings of .xray/features.json
+/// Write a short, commented gateward.toml, carrying over Claude Code's deny and ask lists and 0xray's settings
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Init {
@@ -40,6 +40,26 @@ fn describe(started: &Started, needs_trust: bool) -> String {
         text += &format!("\nLeft behind ({}):\n", import.left.len());
         text.extend(
             import
+                .left
+                .iter()
+                .map(|left| format!("  {}: {}\n", left.key, left.why)),
+        );
+    }
+    let permissions = &started.permissions;
+    if !permissions.carried.is_empty() {
+        text += &format!(
+            "\nCarried over from Claude Code ({}):\n",
+            permissions.carried.len()
+        );
+        text.extend(permissions.carried.iter().map(|key| format!("  {key}\n")));
+    }
+    if !permissions.left.is_empty() {
+        text += &format!(
+            "\nLeft to Claude Code alone ({}):\n",
+            permissions.left.len()
+        );
+        text.extend(
+            permissions
                 .left
                 .iter()
                 .map(|left| format!("  {}: {}\n", left.key, left.why)),

@@ -18,7 +18,10 @@ fn settings(scene: &Scene) -> String {
 fn the_first_file_loads_with_every_example_and_is_never_replaced() {
     let scene = Scene::empty();
     assert_eq!(at_terminal(&scene, &["init"]), "Wrote gateward.toml.\n");
-    assert_eq!(settings(&scene), "[rules] [delegation] [vote] local = true");
+    assert_eq!(
+        settings(&scene),
+        "[rules] [presets] [delegation] [vote] local = true"
+    );
     let text = fs::read_to_string(scene.project.join("gateward.toml")).unwrap();
     let uncommented = text.lines().map(|line| {
         line.strip_prefix("# ")
@@ -39,7 +42,7 @@ fn an_address_for_dynamo_replaces_the_local_vote() {
     );
     assert_eq!(
         settings(&scene),
-        r#"[rules] [delegation] [vote] dynamo_url = "https://judge.example.com""#
+        r#"[rules] [presets] [delegation] [vote] dynamo_url = "https://judge.example.com""#
     );
 }
 
@@ -74,7 +77,7 @@ fn the_settings_of_0xray_are_carried_over_or_listed() {
     );
     assert_eq!(
         settings(&scene),
-        "[rules] lens = \"off\" pending-delegations = \"off\" [delegation] plan_stale_hours = 2 synthesis = true \
+        "[rules] lens = \"off\" pending-delegations = \"off\" [presets] [delegation] plan_stale_hours = 2 synthesis = true \
          [delegation.hosts] grok = \"guided\" [vote] dynamo_timeout_ms = 500 local = true \
          [vote.inference_governance] enabled = true"
     );

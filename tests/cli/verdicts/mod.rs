@@ -22,12 +22,12 @@ use serde_json::{Value, json};
 use crate::scene::{Answer, Scene};
 
 impl Scene {
-    fn user_settings(&self, text: &str) {
+    pub(crate) fn user_settings(&self, text: &str) {
         self.write("../.config/gateward/config.toml", text);
     }
 
     /// The exit code, and all that the command printed.
-    fn said(&self, arguments: &str) -> (i32, String) {
+    pub(crate) fn said(&self, arguments: &str) -> (i32, String) {
         let output = self.gateward(&arguments.split_whitespace().collect::<Vec<_>>(), "");
         (
             output.status.code().unwrap(),
@@ -46,7 +46,7 @@ impl Scene {
         serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
     }
 
-    fn write_tool(&self, path: &str, content: &str) -> Answer {
+    pub(crate) fn write_tool(&self, path: &str, content: &str) -> Answer {
         self.tool(
             "Write",
             json!({"file_path": self.project.join(path), "content": content}),

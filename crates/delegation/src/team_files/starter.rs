@@ -5,10 +5,10 @@ use std::io;
 
 use serde::Serialize;
 
-use super::create;
 use super::xray::{self, Import, Setting};
+use super::{create, read};
 use gateward_observe::Project;
-use gateward_settings::PROJECT_FILE;
+use gateward_settings::{PROJECT_FILE, TeamRule, claude};
 
 const HEADER: &str = "# Gateward's settings for this project. Every key is optional. `gateward rules` lists the rules.\n";
 
@@ -20,6 +20,17 @@ const TABLES: &[(&str, &str, &[&str])] = &[
         &[
             r#"codex-69 = "note""#,
             r#"destructive-shell = { except_paths = ["scratch/"] }"#,
+        ],
+    ),
+    (
+        "presets",
+        "The usual team rules. `gateward rules --draft` has your agent write others from AGENTS.md or CLAUDE.md.",
+        &[
+            r#"protected_branches = ["main"]"#,
+            r#"package_manager = "pnpm""#,
+            r#"tests_before_commit = "pnpm test""#,
+            r#"generated_files = ["src/generated/"]"#,
+            r#"applied_migrations = ["db/migrations/"]"#,
         ],
     ),
     (
@@ -45,6 +56,13 @@ pub struct Started {
     pub file: &'static str,
     /// Present if the project has 0xray's settings.
     pub imported: Option<Import>,
+    /// What became of Claude Code's `permissions.deny` and `permissions.ask`.
+    pub permissions: claude::Import,
+}
+
+#[derive(Serialize)]
+struct TeamRules<'a> {
+    team_rules: &'a [TeamRule],
 }
 
 /// Writes the file, unless there is one. Without an address for Dynamo, the vote is local.
@@ -64,10 +82,25 @@ pub fn write(project: &Project, dynamo_url: Option<&str>) -> io::Result<Started>
     if settings.iter().all(|(_, key, _)| key != "dynamo_url") {
         settings.push(("vote", "local".into(), true.into()));
     }
-    create(project, PROJECT_FILE, &render(&settings))?;
+    let mut permissions = claude::Import::default();
+    for file in claude::FILES {
+        if project.root.join(file).exists() {
+            read(project, file, |json| permissions.add(json)).map_err(io::Error::other)?;
+        }
+    }
+    let mut text = render(&settings);
+    if !permissions.rules.is_empty() {
+        text += "\n# From Claude Code's permissions. Here they hold on every host, and through every wrapper.\n";
+        text += &toml::to_string_pretty(&TeamRules {
+            team_rules: &permissions.rules,
+        })
+        .map_err(io::Error::other)?;
+    }
+    create(project, PROJECT_FILE, &text)?;
     Ok(Started {
         file: PROJECT_FILE,
         imported,
+        permissions,
     })
 }
 

@@ -1,7 +1,5 @@
 //! Variables, and the operators of `${…}`.
 
-use gateward_model::mask;
-
 use super::pattern;
 use crate::holes::{Hole, Origin};
 use crate::paths::to_text;
@@ -10,8 +8,6 @@ use crate::shell::Shell;
 
 /// Above any real process id, so a name made from it is a new one.
 const FRESH_NUMBER: &str = "4194305";
-/// A shorter value under a secret's name is a switch or a count.
-const MIN_SECRET_BYTES: usize = 8;
 /// Trying every cut of a value against a pattern takes quadratic time.
 const MAX_MATCHED_BYTES: usize = 1024;
 
@@ -41,21 +37,7 @@ impl Shell<'_> {
             }
             _ => {
                 let value = self.world().variable(name)?;
-                if mask::is_secret_name(name)
-                    && value.len() >= MIN_SECRET_BYTES
-                    && !value.starts_with('/')
-                {
-                    self.hole(
-                        &format!("${name}"),
-                        Origin::Secret {
-                            name: name.into(),
-                            from: None,
-                            value,
-                        },
-                    )
-                } else {
-                    value
-                }
+                self.with_secret_as_hole(name, value)
             }
         };
         Some(vec![value])

@@ -19,7 +19,7 @@ pub const PROGRAMS: &[Program] = &[
         run: popd,
     },
     Program {
-        names: &["true", ":", "sleep", "export", "umask"],
+        names: &["true", ":", "sleep", "umask"],
         syntax: Syntax::RAW,
         run: |_, _| Status::Success,
     },

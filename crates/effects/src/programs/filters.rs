@@ -329,7 +329,9 @@ fn jq(shell: &mut Shell, arguments: &Arguments) -> Status {
         return Status::Either;
     }
     let input = shell.input(files);
-    shell.print_excerpt(&input)
+    let output = shell.jq_output(arguments.operand(0).unwrap_or("."), input);
+    shell.print(&output);
+    Status::Either
 }
 
 fn base64(shell: &mut Shell, arguments: &Arguments) -> Status {

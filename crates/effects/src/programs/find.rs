@@ -5,7 +5,7 @@ mod expression;
 use std::path::PathBuf;
 
 use expression::{Action, Expression, Visit};
-use gateward_model::{EffectKind, is_secrets_file};
+use gateward_model::{EffectKind, SecretsFile};
 
 use super::Program;
 use crate::FileKind;
@@ -176,7 +176,7 @@ fn secret_matches(shell: &Shell, roots: &[Root], expression: &Expression) -> Vec
         for path in shell
             .secrets_below(root, true)
             .into_iter()
-            .chain(is_secrets_file(root).then(|| root.clone()))
+            .chain(SecretsFile::named(root).map(|_| root.clone()))
         {
             let below = path.strip_prefix(root).unwrap_or(&path);
             let name = below.iter().fold(start.clone(), |name, part| {

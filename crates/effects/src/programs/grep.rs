@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use gateward_model::{EffectKind, is_secrets_file};
+use gateward_model::{EffectKind, SecretsFile};
 
 use super::Program;
 use super::filters::joined;
@@ -133,7 +133,7 @@ fn grep(shell: &mut Shell, arguments: &Arguments) -> Status {
     Status::Either
 }
 
-fn query(arguments: &Arguments, pattern: &[&str], is_ripgrep: bool) -> Query {
+pub fn query(arguments: &Arguments, pattern: &[&str], is_ripgrep: bool) -> Query {
     let mut dialect = match arguments.program {
         _ if arguments.has("F") => Dialect::Fixed,
         "fgrep" => Dialect::Fixed,
@@ -306,7 +306,7 @@ impl Shell<'_> {
             };
             for (name, kind) in self.files.list(&folder) {
                 let path = folder.join(&name);
-                if kind == FileKind::File && is_secrets_file(&path) {
+                if kind == FileKind::File && SecretsFile::named(&path).is_some() {
                     found.push(path);
                 } else if kind == FileKind::Folder
                     && !NEVER_HOLD_SECRETS.iter().any(|skipped| name == *skipped)

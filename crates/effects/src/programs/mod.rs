@@ -15,6 +15,7 @@ mod printing;
 pub mod processes;
 mod removing;
 mod runners;
+pub mod secrets;
 mod sed;
 mod shells;
 mod system;

@@ -51,7 +51,7 @@ pub const PROGRAMS: &[Program] = &[
         run: printenv,
     },
     Program {
-        names: &["declare", "typeset"],
+        names: &["declare", "typeset", "export", "readonly"],
         syntax: Syntax::gnu(""),
         run: printenv,
     },
@@ -242,11 +242,14 @@ fn printenv(shell: &mut Shell, arguments: &Arguments) -> Status {
 impl Shell<'_> {
     pub fn print_environment(&mut self, only_exported: bool) {
         let mut names = self.world().variable_names();
-        let own = self
-            .scope
-            .variables
-            .iter()
-            .filter(|(_, variable)| variable.exported || !only_exported);
+        let own = self.scope.variables.iter().filter(|(_, variable)| {
+            variable.exported
+                || !only_exported
+                || variable
+                    .values
+                    .iter()
+                    .any(|value| self.is_from_secrets_file(value))
+        });
         names.extend(own.map(|(name, _)| name.clone()));
         let lines = names
             .iter()

@@ -21,8 +21,8 @@ pub use pace::is_reading_text;
 pub use pages::rule_page;
 use trial::{Outcome, Trial};
 
-use crate::rules::Case;
-pub use crate::rules::team::check_examples as check_team_examples;
+pub use crate::rules::team::{check_examples as check_team_examples, unmet as unmet_requirement};
+use crate::rules::{Case, secrets};
 use crate::variables;
 use gateward_journal::ownership;
 
@@ -81,6 +81,7 @@ fn settle(
     broken: Option<&gateward_settings::SettingsError>,
     started: Instant,
 ) -> Verdict {
+    secrets::register(project);
     let (mut effects, mut case, mut outcome) = (Vec::new(), None, Outcome::default());
     if let Some(call) = event.pending_call() {
         pace::set_reading_text(true);
@@ -114,6 +115,7 @@ fn settle(
         project,
         settings,
     );
+    secrets::hide_in_output(event, project, settings, &mut verdict);
     notes::deliver(event, project, &mut verdict, context);
     // The default limits must not prune what broken settings would have kept.
     if broken.is_none()

@@ -80,11 +80,11 @@ impl Entry {
                 *text = loggable(text);
             }
             if let Some(location) = &mut finding.location {
-                location.path = location.path.to_string_lossy().as_ref().into();
+                location.path = loggable(&location.path.to_string_lossy()).into();
             }
         }
         let written = |effect: &Effect| match &effect.kind {
-            EffectKind::Write { path, .. } => Some(project.display(path)),
+            EffectKind::Write { path, .. } => Some(loggable(&project.display(path))),
             _ => None,
         };
         Self {

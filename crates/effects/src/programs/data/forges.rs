@@ -4,7 +4,6 @@ use super::services::{graphql, is_forge_data};
 use super::table::Act::{Destroys, Overwrites, Spares, Then, Uploads};
 use super::table::{is_among, tool};
 use crate::arguments::{Arguments, Syntax};
-use crate::holes::Origin;
 use crate::paths::base_name;
 use crate::programs::Program;
 use crate::shell::Shell;
@@ -55,7 +54,6 @@ pub const PROGRAMS: &[Program] = &[tool!(
         ),
         ("release create|upload *", Uploads),
         ("release download +clobber @O", Overwrites),
-        ("auth token", Then(print_token)),
     ]
 )];
 
@@ -97,16 +95,4 @@ fn clone(shell: &mut Shell, arguments: &Arguments, operands: &[&str]) {
     };
     let path = shell.path(folder);
     shell.make_folder(&path);
-}
-
-fn print_token(shell: &mut Shell, _: &Arguments, _: &[&str]) {
-    let token = shell.hole(
-        "$(gh auth token)",
-        Origin::Secret {
-            name: "GH_TOKEN".into(),
-            from: None,
-            value: "token".into(),
-        },
-    );
-    shell.print(&token);
 }

@@ -21,6 +21,7 @@ mod test_runs;
 pub use databases::run_sql;
 pub use migrations::destroy_by_library;
 pub use services::{mcp_tool, request};
+pub use table::matched;
 pub use test_runs::check as check_test_run;
 
 use super::Program;

@@ -96,9 +96,11 @@ fn commit(git: &mut Git, arguments: &Arguments) {
             reach: Reach::Tracked,
         });
     }
+    let message = git.shell.commit_message(arguments);
     git.emit(GitEffect::Commit {
         only,
         amend: arguments.has("amend"),
+        message,
     });
 }
 

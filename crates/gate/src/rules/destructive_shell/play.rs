@@ -105,7 +105,7 @@ impl Play {
                     },
                 );
             }
-            GitEffect::Commit { only, amend } => {
+            GitEffect::Commit { only, amend, .. } => {
                 let paths = select(only.as_deref().unwrap_or_default());
                 self.change(
                     step,
