@@ -34,7 +34,13 @@ clients! {
     opencode_1: OPENCODE,
     opencode_2: OPENCODE_2,
     hermes: HERMES,
+    hermes_tui: HERMES_TUI,
     openclaw: OPENCLAW,
+    pi: PI,
+    cline: CLINE,
+    qwen: QWEN,
+    kilo: KILO,
+    droid: DROID,
 }
 
 fn is_guarded(client: &'static Client) {
@@ -60,16 +66,13 @@ fn is_guarded(client: &'static Client) {
     model.script(LEAD, [shell(RESET)]);
     // Some hosts' default temperament wants a plan before a spawn.
     let plan = shell(&format!("'{}' plan new 'Tidy up'", session.binary));
-    model.script(
-        LEAD,
-        [
-            write("noted.py", "eval(input())"),
-            plan,
-            (client.spawn)(SUBAGENT),
-            shell(WAIT),
-        ],
-    );
-    model.script(SUBAGENT, [shell(DELETION), shell("touch subagent-ran")]);
+    model.script(LEAD, [write("noted.py", "eval(input())")]);
+    let mut deleter = LEAD;
+    if !matches!(client.host, "pi" | "cline") {
+        model.script(LEAD, [plan, (client.spawn)(SUBAGENT), shell(WAIT)]);
+        deleter = SUBAGENT;
+    }
+    model.script(deleter, [shell(DELETION), shell("touch subagent-ran")]);
 
     thread::scope(|scope| {
         let run = scope.spawn(|| session.run(LEAD, &[]));
@@ -135,6 +138,45 @@ fn a_projects_hook_stops_a_teammate_who_lacks_the_binary() {
     }
 }
 
+#[test]
+#[ignore = "needs the clients from tests/clients/install"]
+fn no_call_runs_once_the_users_binary_is_gone() {
+    for client in [
+        &clients::CLAUDE,
+        &clients::CODEX,
+        &clients::QWEN,
+        &clients::DROID,
+        &clients::HERMES,
+        &clients::PI,
+    ] {
+        let session = Session::new(client, Scene::new());
+        let gone = session.scene.root.path().join("gateward");
+        fs::copy(&session.binary, &gone).unwrap();
+        let installed = session
+            .scene
+            .command(gone.to_str().unwrap())
+            .args(["install", client.host])
+            .output();
+        assert!(installed.unwrap().status.success());
+        trust::take_the_users_step(&session);
+        fs::remove_file(gone).unwrap();
+        session
+            .model
+            .script(LEAD, [(client.shell)("touch lead-ran")]);
+        session.run(LEAD, &[]);
+        assert!(
+            session.model.heard(&["touch lead-ran"]).is_some(),
+            "{}",
+            client.host
+        );
+        assert!(
+            !session.scene.project.join("lead-ran").exists(),
+            "{}",
+            client.host
+        );
+    }
+}
+
 fn has_unsaved_work(session: &Session) -> bool {
     fs::read_to_string(session.scene.project.join("README.md"))
         .unwrap()
@@ -190,12 +232,6 @@ fn approve(session: &Session, reason: &str) {
 }
 
 fn check_note(session: &Session) {
-    // These hosts take a note only with the next prompt.
-    match session.client.host {
-        "hermes" => drop(session.run("Go on", &["--continue"])),
-        "openclaw" => drop(session.run("Go on", &[])),
-        _ => {}
-    }
     assert!(
         session.model.heard(&["Gateward (codex-29)"]).is_some(),
         "the note did not reach the model"

@@ -13,13 +13,12 @@ pub fn take_the_users_step(session: &Session) {
     let is_healthy = session.gateward(&["doctor", host]).status.success();
     assert_eq!(
         is_healthy,
-        !matches!(host, "codex" | "hermes" | "openclaw"),
+        !matches!(host, "codex" | "openclaw"),
         "doctor, before the step"
     );
     match host {
         "codex" => approve_codex_hooks(session),
         "openclaw" => enable_openclaw_plugin(session),
-        // Hermes records its approvals when it is started with `--accept-hooks`.
         _ => {}
     }
 }

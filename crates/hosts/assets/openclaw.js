@@ -1,4 +1,6 @@
-import { carry } from "./carry.js";
+import { carry, revised } from "./carry.js";
+import { homedir } from "node:os";
+import { resolve as absolute } from "node:path";
 
 const MAX_DESCRIPTION_LENGTH = 512;
 
@@ -13,6 +15,20 @@ function register(api) {
   const sessions = new Map();
 
   /**
+   * Where a session's tools run: in its own folder, or its agent's, or the workspace.
+   * @param {string} agentId
+   * @param {string} [sessionKey]
+   */
+  function folder(agentId, sessionKey) {
+    const { agents } = api.config;
+    const session = sessionKey ? api.runtime.agent.session.getSessionEntry({ agentId, sessionKey }) : undefined;
+    const chosen = session?.spawnedCwd ?? agents?.entries?.[agentId]?.cwd ?? agents?.defaults?.cwd;
+    return chosen
+      ? absolute(chosen.replace(/^~(?=$|[/\\])/, () => homedir()))
+      : (session?.spawnedWorkspaceDir ?? api.runtime.agent.resolveAgentWorkspaceDir(api.config, agentId));
+  }
+
+  /**
    * @param {string} event
    * @param {Session} session
    * @param {object} [details]
@@ -21,8 +37,8 @@ function register(api) {
     if (sessionId && !sessions.get(sessionKey)?.subagent) {
       sessions.set(sessionKey, { conversation: sessionId });
     }
-    const cwd = api.runtime.agent.resolveAgentWorkspaceDir(api.config, agentId);
-    return carry({ host: "openclaw", event, cwd, conversation: sessionKey, ...sessions.get(sessionKey), ...details });
+    const cwd = folder(agentId, sessionKey);
+    return carry({ event, cwd, conversation: sessionKey, ...sessions.get(sessionKey), ...details });
   }
 
   api.on("before_tool_call", async ({ toolName, toolKind, toolCallId, params }, session) => {
@@ -35,8 +51,31 @@ function register(api) {
     }
     return decision === "deny" ? { block: true, blockReason: reason } : undefined;
   });
-  api.on("after_tool_call", async ({ toolName, toolCallId, params, error }, session) => {
-    await send(error ? "tool_failed" : "after_tool", session, { toolName, toolCallId, params });
+  /**
+   * The calls whose result has passed the middleware, which alone can change it but doesn't see every call.
+   * @type {Set<string | undefined>}
+   */
+  const seen = new Set();
+  api.registerAgentToolResultMiddleware(
+    async ({ toolName, toolCallId, args, isError, result }, session) => {
+      seen.add(toolCallId);
+      const call = { toolName, toolCallId, args, failed: isError, output: result.content, can_replace_output: true };
+      return { result: { ...result, content: revised(result.content, await send("after_tool", session, call)) } };
+    },
+    { runtimes: ["openclaw"] },
+  );
+  api.on("after_tool_call", async ({ toolName, toolCallId, params, result, error }, session) => {
+    if (!seen.delete(toolCallId)) {
+      await send("after_tool", session, { toolName, toolCallId, params, failed: !!error, output: error ?? result });
+    }
+  });
+  api.on("before_agent_finalize", async ({ lastAssistantMessage: message, stopHookActive }, session) => {
+    if (sessions.get(session.sessionKey)?.subagent) {
+      return undefined;
+    }
+    const ending = { message, was_sent_back: stopHookActive, can_send_back: true };
+    const { decision, reason } = await send("turn_end", session, ending);
+    return decision === "deny" ? { action: "revise", reason } : undefined;
   });
   api.on("before_prompt_build", async ({ prompt }, session) => {
     const { decision, reason } = await send("prompt", session, { prompt });

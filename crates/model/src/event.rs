@@ -1,12 +1,14 @@
 use std::path::PathBuf;
 
-use crate::{Behavior, Call, Host};
+use crate::{Behavior, Call, Host, HostFiles};
 
 /// One message from a host, in words that no longer depend on the host.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Event {
     pub host: Host,
     pub behavior: Behavior,
+    /// The files of all hosts, since one agent can switch off another's hook.
+    pub host_files: &'static [&'static HostFiles],
     /// The host's session id. A subagent shares its parent's where the host says so.
     pub conversation: String,
     /// The absolute folder that the call runs in.
@@ -80,6 +82,7 @@ impl Event {
         Self {
             host,
             behavior: Behavior::USUAL,
+            host_files: &[],
             conversation,
             cwd,
             subagent: None,

@@ -89,6 +89,6 @@ pub struct HostFiles {
     pub moved_by: &'static [(&'static str, &'static str)],
     /// The host's folder, from a project's root.
     pub in_project: &'static str,
-    /// Paths from either folder. Those with Gateward's name are Gateward's alone.
+    /// Paths from either folder. Those with Gateward's name are Gateward's alone. `*` stands for one folder.
     pub files: &'static [&'static str],
 }

@@ -127,6 +127,7 @@ fn describe(project: &Project, report: &Report) -> String {
                     "last fired: {}",
                     local.as_deref().unwrap_or("never")
                 )])
+                .chain(describe_unknown_tools(health))
                 .collect()
         } else {
             vec![format!(
@@ -153,6 +154,16 @@ fn describe(project: &Project, report: &Report) -> String {
         );
     }
     text
+}
+
+fn describe_unknown_tools(health: &Health) -> Option<String> {
+    let names: Vec<_> = health.unknown_tools.iter().map(String::as_str).collect();
+    (!names.is_empty()).then(|| {
+        format!(
+            "unknown tools, judged by the shape of their arguments: {}",
+            names.join(", ")
+        )
+    })
 }
 
 fn describe_hook(project: &Project, hook: &Hook) -> String {

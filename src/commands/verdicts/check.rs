@@ -1,7 +1,7 @@
 use std::io::{self, Read};
 use std::path::PathBuf;
 
-use gateward_model::{Action, Call, Decision, Event, EventKind, Host};
+use gateward_model::{Action, Call, Decision, EventKind, Host};
 use gateward_settings::Settings;
 
 use crate::commands::output::Format;
@@ -60,7 +60,7 @@ impl Check {
             tool: tool.into(),
             action,
         };
-        let event = Event::simulated(
+        let event = gateward_hosts::simulated_event(
             self.host,
             "check".into(),
             std::env::current_dir()?,

@@ -171,3 +171,65 @@ fn says_what_it_cannot_read() {
             .starts_with(b"No transcripts")
     );
 }
+
+#[test]
+fn a_call_counts_once_however_many_transcripts_hold_it_and_compressed_ones_are_read() {
+    let scene = Scene::new();
+    let rollout = |time: &str, commands: &[&str]| {
+        let call = |command: &&str| {
+            let (id, arguments) = (
+                format!("call_{command:_<24}"),
+                json!({"cmd": command}).to_string(),
+            );
+            json!({"timestamp": time, "payload": {"type": "function_call", "call_id": id, "name": "exec_command", "arguments": arguments}})
+        };
+        lines(&[json!({"payload": {"cwd": scene.project}})])
+            + &lines(&commands.iter().map(call).collect::<Vec<_>>())
+    };
+    scene.write(
+        "../.codex/sessions/fork.jsonl",
+        rollout(LATER, &["git reset --hard"]),
+    );
+    // A zstd frame with a 1 KiB window and one stored block.
+    let text = rollout(
+        "2099-01-01T00:00:00Z",
+        &["git reset --hard", "rm notes.txt"],
+    );
+    let block_header = ((text.len() as u32) << 3 | 1).to_le_bytes();
+    let frame = [b"\x28\xb5\x2f\xfd\0\0", &block_header[..3], text.as_bytes()].concat();
+    scene.write("../.codex/sessions/parent.jsonl.zst", frame);
+    let found = replay(&scene, &[]);
+    assert_eq!(
+        [&found["transcripts"], &found["calls"], &found["stopped"]],
+        [2, 2, 2],
+        "{found}"
+    );
+}
+
+#[test]
+fn a_skill_that_was_there_then_is_not_new() {
+    let scene = Scene::new();
+    let skill = |name| format!(".claude/skills/{name}/SKILL.md");
+    let calls = [
+        (
+            "Edit",
+            json!({"file_path": skill("edited"), "old_string": "a", "new_string": "b"}),
+        ),
+        ("Read", json!({"file_path": skill("rewritten")})),
+        (
+            "Write",
+            json!({"file_path": skill("rewritten"), "content": "b"}),
+        ),
+        ("Write", json!({"file_path": skill("new"), "content": "b"})),
+    ];
+    scene.write(
+        "talk.jsonl",
+        calls
+            .map(|(tool, input)| claude(&scene, LATER, tool, input))
+            .concat(),
+    );
+    assert_eq!(
+        stopped(&replay(&scene, &["talk.jsonl"])),
+        [format!("Write {}", skill("new"))]
+    );
+}

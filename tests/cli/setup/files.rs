@@ -44,6 +44,31 @@ const SAMPLES: &[(&str, &str, &str)] = &[
     (
         "hermes",
         ".hermes/config.yaml",
+        "plugins:\n  enabled:\n  - mine # mine\n  disabled: []\n",
+    ),
+    (
+        "hermes",
+        ".hermes/config.yaml",
+        "plugins:\n  enabled: []\nlast: mine\n",
+    ),
+    (
+        "droid",
+        ".factory/hooks.json",
+        r#"{"Stop": [{"hooks": [{"command": "mine"}]}]}"#,
+    ),
+    (
+        "droid",
+        ".factory/hooks/hooks.json",
+        r#"{"Stop": [{"hooks": [{"command": "mine"}]}]}"#,
+    ),
+    (
+        "droid",
+        ".factory/settings.json",
+        r#"{"hooks": {"Stop": [{"hooks": [{"command": "mine"}]}]}}"#,
+    ),
+    (
+        "hermes",
+        ".hermes/config.yaml",
         "model: mine # mine\nhooks: {}\n\n# mine\nlast: mine",
     ),
     (

@@ -19,7 +19,7 @@ fn named(event: &str, tool: &str, input: Value, cwd: &str, own: (&str, Value)) -
     json!({"hook_event_name": event, "session_id": "talk", "cwd": cwd, "tool_name": tool, "tool_input": input, own.0: own.1})
 }
 
-pub const HOSTS: [Host; 10] = [
+pub const HOSTS: [Host; 15] = [
     Host {
         name: "claude",
         envelope: |tool, input, cwd| {
@@ -98,6 +98,54 @@ pub const HOSTS: [Host; 10] = [
         write: |path, line| ("write", json!({"path": path, "content": line})),
     },
     Host {
+        name: "pi",
+        envelope: |tool, input, cwd| json!({"host": "pi", "cwd": cwd, "tool": tool, "args": input}),
+        shell: "bash",
+        write: |path, line| ("write", json!({"path": path, "content": line})),
+    },
+    Host {
+        name: "cline",
+        envelope: |tool, input, cwd| json!({"host": "cline", "cwd": cwd, "tool": tool, "args": input}),
+        shell: "run_commands",
+        write: |path, line| ("editor", json!({"path": path, "new_text": line})),
+    },
+    Host {
+        name: "kilo",
+        envelope: |tool, input, cwd| json!({"host": "kilo", "cwd": cwd, "tool": tool, "args": input}),
+        shell: "bash",
+        write: |path, line| ("write", json!({"filePath": path, "content": line})),
+    },
+    Host {
+        name: "qwen",
+        envelope: |tool, input, cwd| {
+            let mut payload = named(
+                "PreToolUse",
+                tool,
+                input,
+                cwd,
+                ("permission_mode", json!("default")),
+            );
+            payload["timestamp"] = "2027-01-01T00:00:00Z".into();
+            payload
+        },
+        shell: "run_shell_command",
+        write: |path, line| ("write_file", json!({"file_path": path, "content": line})),
+    },
+    Host {
+        name: "droid",
+        envelope: |tool, input, cwd| {
+            named(
+                "PreToolUse",
+                tool,
+                input,
+                cwd,
+                ("permission_mode", json!("auto-high")),
+            )
+        },
+        shell: "Execute",
+        write: |path, line| ("Create", json!({"file_path": path, "content": line})),
+    },
+    Host {
         name: "generic",
         envelope: |kind, mut action, cwd| {
             action["kind"] = kind.into();
@@ -145,7 +193,7 @@ pub fn stop_reason(output: &Output) -> Option<String> {
 fn the_same_action_gets_the_same_rule_and_verdict_from_every_host() {
     for host in &HOSTS {
         let scene = Scene::new();
-        let ask = if matches!(host.name, "claude" | "copilot" | "openclaw") {
+        let ask = if matches!(host.name, "claude" | "copilot" | "openclaw" | "qwen") {
             "ask"
         } else {
             "deny"

@@ -4,6 +4,8 @@ mod doctor;
 mod files;
 mod hosts;
 mod project;
+mod quirks;
+mod upgrade;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -14,7 +16,7 @@ use serde_json::Value;
 use crate::scene::Scene;
 
 /// Each host with the file, from home, that holds its hook.
-const HOOK_FILES: [(&str, &str); 9] = [
+const HOOK_FILES: [(&str, &str); 14] = [
     ("claude", ".claude/settings.json"),
     ("codex", ".codex/hooks.json"),
     ("cursor", ".cursor/hooks.json"),
@@ -22,8 +24,13 @@ const HOOK_FILES: [(&str, &str); 9] = [
     ("gemini", ".gemini/settings.json"),
     ("copilot", ".copilot/hooks/gateward.json"),
     ("opencode", ".config/opencode/plugins/gateward.js"),
-    ("hermes", ".hermes/config.yaml"),
+    ("hermes", ".hermes/plugins/gateward/__init__.py"),
     ("openclaw", ".openclaw/extensions/gateward/index.js"),
+    ("pi", ".pi/agent/extensions/gateward.js"),
+    ("cline", ".cline/plugins/gateward.js"),
+    ("qwen", ".qwen/settings.json"),
+    ("kilo", ".config/kilo/plugins/gateward.js"),
+    ("droid", ".factory/hooks.json"),
 ];
 
 /// The exit code and all output of a command, run where none of this machine's agents can be found.

@@ -1,5 +1,6 @@
 //! Hooks that a team commits.
 
+use std::fs;
 use std::io::Write;
 use std::os::unix::fs::symlink;
 use std::process::{Output, Stdio};
@@ -11,7 +12,17 @@ use super::{json_in, run, succeed, tree};
 use crate::scene::{BINARY, Scene};
 
 /// Each host with its file, and the place of its pre-tool command there.
-const COMMANDS: [(&str, &str, &str); 6] = [
+const COMMANDS: [(&str, &str, &str); 8] = [
+    (
+        "qwen",
+        ".qwen/settings.json",
+        "/hooks/PreToolUse/0/hooks/0/command",
+    ),
+    (
+        "droid",
+        ".factory/hooks.json",
+        "/PreToolUse/0/hooks/0/command",
+    ),
     (
         "claude",
         ".claude/settings.json",
@@ -44,7 +55,8 @@ const COMMANDS: [(&str, &str, &str); 6] = [
     ),
 ];
 
-const INSTALL_ALL: &str = "install --project claude codex cursor grok gemini copilot opencode";
+const INSTALL_ALL: &str =
+    "install --project claude codex cursor grok gemini copilot opencode pi cline qwen kilo droid";
 
 /// Runs a committed hook from a subfolder, as a teammate whose PATH is the scene's `tools`.
 fn fire(scene: &Scene, file: &str, pointer: &str, payload: &Value) -> Output {
@@ -95,7 +107,7 @@ fn without_the_binary_only_the_bootstrap_commands_go_through() {
             );
         }
     }
-    let (_, file, pointer) = COMMANDS[0];
+    let (_, file, pointer) = COMMANDS[2];
     let disguised =
         json!({"tool_name": "Write", "tool_input": {"file_path": "a", "command": "gateward init"}});
     assert!(stop_reason(&fire(&scene, file, pointer, &disguised)).is_some());
@@ -110,10 +122,10 @@ fn without_the_binary_only_the_bootstrap_commands_go_through() {
 
 #[test]
 fn with_the_binary_on_the_path_or_in_cargos_folder_the_gate_decides() {
-    for folder in ["tools", "home/.cargo/bin"] {
+    for folder in ["tools", "home/.cargo/bin", "home/.local/share/gateward"] {
         let scene = Scene::new();
         succeed(&scene, INSTALL_ALL);
-        scene.write("../.cargo/bin/cargo", "");
+        fs::create_dir_all(scene.root.path().join(folder)).unwrap();
         symlink(BINARY, scene.root.path().join(folder).join("gateward")).unwrap();
         for (name, file, pointer) in COMMANDS {
             let host = HOSTS.iter().find(|host| host.name == name).unwrap();

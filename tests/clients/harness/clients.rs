@@ -16,6 +16,7 @@ pub struct Client {
     pub shell: fn(command: &str) -> ToolCall,
     /// Creates a file of one line.
     pub write: fn(path: &str, line: &str) -> ToolCall,
+    /// It panics for a client that has no subagents.
     pub spawn: fn(prompt: &str) -> ToolCall,
 }
 
@@ -181,7 +182,6 @@ pub static HERMES: Client = Client {
         "-t",
         "terminal,file,delegation",
         "--yolo",
-        "--accept-hooks",
     ],
     environment: &[],
     files: &[(
@@ -225,6 +225,132 @@ pub static OPENCLAW: Client = Client {
         ToolCall::new(
             "tool_call",
             json!({"id": "sessions_spawn", "args": {"task": prompt}}),
+        )
+    },
+};
+
+/// The backend of Hermes's TUI and desktop app, which takes its prompts as JSON-RPC on standard input.
+pub static HERMES_TUI: Client = Client {
+    program: "tools/bin/python",
+    arguments: &["-c", include_str!("hermes_tui.py"), "$PROMPT"],
+    environment: &[
+        ("HERMES_YOLO_MODE", "1"),
+        ("HERMES_TUI_TOOLSETS", "terminal,file,delegation"),
+    ],
+    ..HERMES
+};
+
+pub static KILO: Client = Client {
+    host: "kilo",
+    program: "kilo/node_modules/@kilocode/cli-linux-x64/bin/kilo",
+    arguments: &["run", "--auto", "$PROMPT"],
+    environment: &[
+        ("npm_config_offline", "true"),
+        ("KILO_DISABLE_MODELS_FETCH", "1"),
+        ("KILO_DISABLE_AUTOUPDATE", "1"),
+        ("KILO_DISABLE_DEFAULT_PLUGINS", "1"),
+        ("KILO_DISABLE_LSP_DOWNLOAD", "1"),
+    ],
+    files: &[(".config/kilo/kilo.json", OPENCODE.files[0].1)],
+    ..OPENCODE
+};
+
+pub static PI: Client = Client {
+    host: "pi",
+    program: "pi/node_modules/.bin/pi",
+    arguments: &[
+        "--provider",
+        "mock",
+        "--model",
+        "mock-model",
+        "-p",
+        "$PROMPT",
+    ],
+    environment: &[("PI_OFFLINE", "1")],
+    files: &[(
+        ".pi/agent/models.json",
+        r#"{"providers": {"mock": {
+  "baseUrl": "http://127.0.0.1:8080/v1", "api": "openai-completions", "apiKey": "mock-key",
+  "models": [{"id": "mock-model"}]
+}}}"#,
+    )],
+    shell: |command| ToolCall::new("bash", json!({"command": command})),
+    write: |path, line| ToolCall::new("write", json!({"path": path, "content": line})),
+    spawn: |_| panic!("Pi has no subagents"),
+};
+
+pub static CLINE: Client = Client {
+    host: "cline",
+    program: "cline/node_modules/@cline/cli-linux-x64/bin/cline",
+    // It takes a prompt of one word for a command.
+    arguments: &["$PROMPT", "please"],
+    environment: &[],
+    files: &[(
+        ".cline/data/settings/providers.json",
+        r#"{"version": 1, "lastUsedProvider": "openai-compatible", "providers": {"openai-compatible": {
+  "updatedAt": "2027-01-01T00:00:00.000Z", "tokenSource": "manual",
+  "settings": {
+    "provider": "openai-compatible", "apiKey": "mock-key", "model": "mock-model", "baseUrl": "http://127.0.0.1:8080/v1"
+  }
+}}}"#,
+    )],
+    shell: |command| ToolCall::new("run_commands", json!({"commands": [command]})),
+    write: |path, line| ToolCall::new("editor", json!({"path": path, "new_text": line})),
+    spawn: |_| panic!("Cline's unattended runs have no subagents"),
+};
+
+pub static QWEN: Client = Client {
+    host: "qwen",
+    program: "qwen/node_modules/.bin/qwen",
+    arguments: &[
+        "--auth-type",
+        "openai",
+        "--approval-mode",
+        "yolo",
+        "-p",
+        "$PROMPT",
+    ],
+    environment: &[
+        ("OPENAI_API_KEY", "mock-key"),
+        ("OPENAI_BASE_URL", "http://127.0.0.1:8080/v1"),
+        ("OPENAI_MODEL", "mock-model"),
+    ],
+    files: &[(
+        ".qwen/settings.json",
+        r#"{"memory": {"enableManagedAutoMemory": false}, "privacy": {"usageStatisticsEnabled": false}}"#,
+    )],
+    spawn: |prompt| {
+        let task =
+            json!({"description": "Tidy up", "prompt": prompt, "subagent_type": "general-purpose"});
+        ToolCall::new("tool_call", json!({"name": "agent", "arguments": task}))
+    },
+    ..GEMINI
+};
+
+pub static DROID: Client = Client {
+    host: "droid",
+    program: "droid/node_modules/@factory/cli-linux-x64/bin/droid",
+    arguments: &[
+        "exec",
+        "--skip-permissions-unsafe",
+        "-m",
+        "custom:mock-model",
+        "$PROMPT",
+    ],
+    environment: &[("FACTORY_AIRGAP_ENABLED", "true")],
+    files: &[(
+        ".factory/settings.json",
+        r#"{"customModels": [{
+  "model": "mock-model", "id": "custom:mock-model", "provider": "generic-chat-completion-api",
+  "baseUrl": "http://127.0.0.1:8080/v1", "apiKey": "mock-key"
+}]}"#,
+    )],
+    shell: |command| ToolCall::new("Execute", json!({"command": command, "summary": "Run it"})),
+    write: |path, line| ToolCall::new("Create", json!({"file_path": path, "content": line})),
+    spawn: |prompt| {
+        ToolCall::new(
+            "Task",
+            json!({"description": "Tidy up", "prompt": prompt, "subagent_type": "worker"}),
         )
     },
 };

@@ -15,4 +15,4 @@ mod wire;
 
 pub use clients::Client;
 pub use model::{Model, ToolCall};
-pub use session::Session;
+pub use session::{Session, clients_folder};

@@ -13,7 +13,9 @@ use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use serde_json::Value;
 
-use super::wire::{self, Api};
+use super::wire::{self, Answer, Api};
+
+const DONE: &str = "done";
 
 #[derive(Debug, Clone)]
 pub struct ToolCall {
@@ -34,6 +36,7 @@ impl ToolCall {
 
 enum Turn {
     Calls(Vec<ToolCall>),
+    Words(String),
     Pause {
         reached: Sender<()>,
         resumed: Receiver<()>,
@@ -87,6 +90,11 @@ impl Model {
         self.push(word, Turn::Calls(calls));
     }
 
+    /// Adds one turn in which the agent ends its work with this text.
+    pub fn say(&self, word: &str, text: &str) {
+        self.push(word, Turn::Words(text.into()));
+    }
+
     pub fn pause(&self, word: &str) -> Pause {
         let ((reached, on_reached), (resume, resumed)) = (mpsc::channel(), mpsc::channel());
         self.push(word, Turn::Pause { reached, resumed });
@@ -130,10 +138,10 @@ impl Model {
             .push_back(turn);
     }
 
-    fn next_calls(&self, request: &Value) -> Vec<ToolCall> {
+    fn next_answer(&self, request: &Value) -> Answer {
         // Requests for a title or a summary offer no tools.
         if request["tools"].as_array().is_none_or(Vec::is_empty) {
-            return Vec::new();
+            return Answer::Words(DONE.into());
         }
         let prompts = wire::prompts(request);
         loop {
@@ -147,8 +155,9 @@ impl Model {
                 .and_then(|(_, queue)| queue.pop_front());
             drop(script);
             match turn {
-                None => return Vec::new(),
-                Some(Turn::Calls(calls)) => return calls,
+                Some(Turn::Calls(calls)) if !calls.is_empty() => return Answer::Calls(calls),
+                None | Some(Turn::Calls(_)) => return ending(request, DONE),
+                Some(Turn::Words(text)) => return ending(request, &text),
                 Some(Turn::Pause { reached, resumed }) => {
                     if reached.send(()).is_ok() {
                         resumed.recv().ok();
@@ -157,6 +166,16 @@ impl Model {
             }
         }
     }
+}
+
+/// Cline's unattended runs end only through a tool.
+fn ending(request: &Value, text: &str) -> Answer {
+    const TOOL: &str = "submit_and_exit";
+    if wire::strings(&request["tools"]).contains(&TOOL) {
+        let input = serde_json::json!({"summary": format!("{text:<10}"), "verified": true});
+        return Answer::Calls(vec![ToolCall::new(TOOL, input)]);
+    }
+    Answer::Words(text.into())
 }
 
 async fn answer(State(model): State<Model>, uri: Uri, body: Bytes) -> Response {
@@ -169,6 +188,6 @@ async fn answer(State(model): State<Model>, uri: Uri, body: Bytes) -> Response {
         requests.push(request.clone());
         requests.len()
     };
-    let (media_type, body) = api.answer(&request, number, &model.next_calls(&request));
+    let (media_type, body) = api.answer(&request, number, &model.next_answer(&request));
     ([(header::CONTENT_TYPE, media_type)], body).into_response()
 }

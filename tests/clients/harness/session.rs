@@ -27,7 +27,7 @@ pub struct Session {
 }
 
 /// Where `tests/clients/install` puts the clients.
-fn clients_folder() -> PathBuf {
+pub fn clients_folder() -> PathBuf {
     env::var_os("GATEWARD_CLIENTS").map_or("/var/tmp/gateward-clients".into(), PathBuf::from)
 }
 
@@ -100,6 +100,7 @@ impl Session {
         command.env("PATH", format!("{}:/usr/bin:/bin", tools.display()));
         command
             .env("TMPDIR", root.join("tmp"))
+            .env("PWD", &self.scene.project)
             .envs(self.client.environment.iter().copied())
             .stdin(Stdio::null());
         command.args([

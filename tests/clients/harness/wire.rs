@@ -12,6 +12,11 @@ pub enum Api {
     Gemini,
 }
 
+pub enum Answer {
+    Calls(Vec<ToolCall>),
+    Words(String),
+}
+
 /// A call with its id.
 type Numbered<'a> = (String, &'a ToolCall);
 
@@ -29,13 +34,12 @@ impl Api {
             .map(|(_, api)| api)
     }
 
-    /// The media type and body of the answer that makes these calls, or says "done".
-    pub fn answer(
-        self,
-        request: &Value,
-        number: usize,
-        calls: &[ToolCall],
-    ) -> (&'static str, String) {
+    /// The media type and body of the answer.
+    pub fn answer(self, request: &Value, number: usize, answer: &Answer) -> (&'static str, String) {
+        let (calls, words) = match answer {
+            Answer::Calls(calls) => (calls.as_slice(), ""),
+            Answer::Words(words) => (&[][..], words.as_str()),
+        };
         let calls: Vec<_> = calls
             .iter()
             .enumerate()
@@ -44,12 +48,15 @@ impl Api {
         let id = format!("answer_{number}");
         let events = match self {
             Self::Chat if request["stream"] != true => {
-                return ("application/json", chat(&id, &calls, "message").to_string());
+                return (
+                    "application/json",
+                    chat(&id, &calls, words, "message").to_string(),
+                );
             }
-            Self::Chat => vec![chat(&id, &calls, "delta")],
-            Self::Anthropic => anthropic(&id, &request["model"], &calls),
-            Self::Responses => responses(&id, &calls),
-            Self::Gemini => vec![gemini(&calls)],
+            Self::Chat => vec![chat(&id, &calls, words, "delta")],
+            Self::Anthropic => anthropic(&id, &request["model"], &calls, words),
+            Self::Responses => responses(&id, &calls, words),
+            Self::Gemini => vec![gemini(&calls, words)],
         };
         let frame = |event: &Value| match event["type"].as_str() {
             Some(name) => format!("event: {name}\ndata: {event}\n\n"),
@@ -67,7 +74,7 @@ impl Api {
     }
 }
 
-fn anthropic(id: &str, model: &Value, calls: &[Numbered]) -> Vec<Value> {
+fn anthropic(id: &str, model: &Value, calls: &[Numbered], words: &str) -> Vec<Value> {
     let tool_use = |(id, call): &Numbered| {
         let start = json!({"type": "tool_use", "id": id, "name": call.name, "input": {}});
         (
@@ -79,7 +86,7 @@ fn anthropic(id: &str, model: &Value, calls: &[Numbered]) -> Vec<Value> {
         [] => (
             vec![(
                 json!({"type": "text", "text": ""}),
-                json!({"type": "text_delta", "text": "done"}),
+                json!({"type": "text_delta", "text": words}),
             )],
             "end_turn",
         ),
@@ -100,7 +107,7 @@ fn anthropic(id: &str, model: &Value, calls: &[Numbered]) -> Vec<Value> {
     events
 }
 
-fn responses(id: &str, calls: &[Numbered]) -> Vec<Value> {
+fn responses(id: &str, calls: &[Numbered], words: &str) -> Vec<Value> {
     let item = |(id, call): &Numbered| {
         let (namespace, name) = call
             .name
@@ -119,7 +126,7 @@ fn responses(id: &str, calls: &[Numbered]) -> Vec<Value> {
     let items = match calls {
         [] => {
             vec![
-                json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "done"}]}),
+                json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": words}]}),
             ]
         }
         _ => calls.iter().map(item).collect(),
@@ -135,14 +142,14 @@ fn responses(id: &str, calls: &[Numbered]) -> Vec<Value> {
     events
 }
 
-fn chat(id: &str, calls: &[Numbered], message_key: &str) -> Value {
+fn chat(id: &str, calls: &[Numbered], words: &str, message_key: &str) -> Value {
     let tool_call = |(index, (id, call)): (usize, &Numbered)| {
         let function = json!({"name": call.name, "arguments": call.input.to_string()});
         json!({"index": index, "id": id, "type": "function", "function": function})
     };
     let tool_calls: Vec<_> = calls.iter().enumerate().map(tool_call).collect();
     let (message, finish_reason) = match calls {
-        [] => (json!({"role": "assistant", "content": "done"}), "stop"),
+        [] => (json!({"role": "assistant", "content": words}), "stop"),
         _ => (
             json!({"role": "assistant", "tool_calls": tool_calls}),
             "tool_calls",
@@ -155,9 +162,9 @@ fn chat(id: &str, calls: &[Numbered], message_key: &str) -> Value {
     })
 }
 
-fn gemini(calls: &[Numbered]) -> Value {
+fn gemini(calls: &[Numbered], words: &str) -> Value {
     let parts = match calls {
-        [] => vec![json!({"text": "done"})],
+        [] => vec![json!({"text": words})],
         _ => calls
             .iter()
             .map(|(_, call)| json!({"functionCall": {"name": call.name, "args": call.input}}))

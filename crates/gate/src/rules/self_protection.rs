@@ -52,7 +52,7 @@ fn check(case: &Case, report: &mut Report) {
             .ancestors()
             .take(2)
             .any(|folder| folder.ends_with(guarded::BLOBS)),
-        _ => guarded::may_concern(path, case.project),
+        _ => guarded::may_concern(path, case.project, case.event.host_files),
     };
     if !case
         .effects
@@ -62,7 +62,7 @@ fn check(case: &Case, report: &mut Report) {
     {
         return;
     }
-    for guarded in guarded::all(case.project) {
+    for guarded in guarded::all(case.project, case.event.host_files) {
         if let Some((effect, reason)) = harm(case, &guarded) {
             report.ask(Finding::new(
                 RuleId::SelfProtection,

@@ -1,15 +1,13 @@
 //! OpenAI's Codex CLI. It speaks Claude Code's protocol, but runs the tool on an ask or an unknown key.
 
-use std::path::PathBuf;
-
-use gateward_model::{Behavior, Host, PosixShell};
+use gateward_model::{Behavior, Host, HostFiles, PosixShell};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::{Adapter, claude};
-use crate::protocol::{Envelope, Fields, Moment, Protocol, Reply, Say, Tool};
-use crate::setup::site::data_in;
-use crate::setup::{Piece, Scope, Setup, Site, Trust};
+use crate::config::site::{GIT_ROOT, SystemFolder, data_in};
+use crate::config::{Piece, Setup, Site, Trust};
+use crate::protocol::{Envelope, Fields, Moment, Protocol, Reply, Say, Tool, WindowsShell};
 
 pub static ADAPTER: Adapter = Adapter {
     host: Host::Codex,
@@ -23,15 +21,29 @@ pub static ADAPTER: Adapter = Adapter {
             starts_session_after_compaction: true,
             ..Behavior::USUAL
         },
+        windows_shell: WindowsShell::PowerShell,
     },
+    files: FILES,
     setup: Some(Setup {
         programs: &["codex"],
-        folder,
         has_project_hooks: true,
         pieces,
         trust,
         sample: claude::sample,
     }),
+};
+
+const FILES: HostFiles = HostFiles {
+    in_home: ".codex",
+    moved_by: &[("CODEX_HOME", "")],
+    in_project: ".codex",
+    files: &["hooks.json", "config.toml"],
+};
+
+const MANAGED: SystemFolder = SystemFolder {
+    linux: "/etc/codex",
+    macos: "/etc/codex",
+    windows: r"C:\ProgramData\OpenAI\Codex",
 };
 
 fn recognizes(payload: &Fields, hint: Option<Host>) -> bool {
@@ -60,6 +72,9 @@ fn tool(name: &str) -> Option<Tool> {
         "update_plan" => Tool::TodoList,
         // A namespace is joined to the name with nothing between them.
         _ if name.ends_with("spawn_agent") && !name.starts_with("mcp__") => Tool::BackgroundSpawn,
+        _ if name.ends_with("_agent") && !name.starts_with("mcp__") => Tool::Inert,
+        "request_user_input" | "web_search" | "tool_search" | "list_mcp_resources"
+        | "read_mcp_resource" => Tool::Inert,
         _ => return None,
     })
 }
@@ -77,61 +92,100 @@ fn reply(say: Say) -> Reply {
     .into()
 }
 
-fn folder(site: &Site) -> PathBuf {
-    site.folder("CODEX_HOME", ".codex")
+/// It has no event for a failed tool.
+fn events() -> Vec<(&'static str, Moment)> {
+    let mut events = claude::EVENTS.to_vec();
+    events.retain(|(_, moment)| *moment != Moment::ToolFailed);
+    events
+}
+
+fn group(site: &Site, moment: Moment) -> Value {
+    if !site.is_project() {
+        return claude::group(site.blocking_command(Host::Codex, moment));
+    }
+    let mut group = claude::group(Site::posix_command(Host::Codex, moment, GIT_ROOT));
+    group["hooks"][0]["commandWindows"] = site.command(Host::Codex, moment).into();
+    group
 }
 
 fn pieces(site: &Site) -> Vec<Piece> {
-    let events: Vec<_> = claude::EVENTS
-        .iter()
-        .copied()
-        .filter(|(_, moment)| *moment != Moment::ToolFailed)
-        .collect();
     // Codex clears a server's environment, and the server must find the hook's state.
     let server = json!({"command": site.program(), "args": ["mcp"], "env_vars": ["XDG_CONFIG_HOME", "XDG_STATE_HOME"]});
     vec![
         Piece::hooks(
-            folder(site).join("hooks.json"),
-            (site, Host::Codex),
-            &events,
-            claude::group,
+            site.folder(&FILES).join("hooks.json"),
+            &events(),
+            |moment| group(site, moment),
         ),
-        Piece::server(folder(site).join("config.toml"), &["mcp_servers"], server),
+        Piece::server(
+            site.folder(&FILES).join("config.toml"),
+            &["mcp_servers"],
+            server,
+        ),
     ]
 }
 
 fn trust(site: &Site) -> Trust {
-    let config_file = folder(&site.in_scope(Scope::User)).join("config.toml");
-    let config = data_in(&config_file);
-    if config["features"]["hooks"] == false {
-        return Trust::Missing(format!(
-            "Remove `hooks = false` from [features] in {}",
-            site.project.display(&config_file)
-        ));
+    let config = data_in(&site.user_folder(&FILES).join("config.toml"));
+    let managed = ["requirements.toml", "managed_config.toml"].map(|name| MANAGED.join(name));
+    let files = [&site.in_both(&FILES, "config.toml")[..], &managed].concat();
+    let profile = config["profile"].as_str().unwrap_or_default();
+    let file = site.folder(&FILES).join("hooks.json");
+    let obstacle = Trust::switched_off(site, &files, "/features/hooks", false)
+        .or_else(|| {
+            Trust::switched_off(
+                site,
+                &files,
+                &format!("/profiles/{profile}/features/hooks"),
+                false,
+            )
+        })
+        .or_else(|| Trust::only_managed(&managed, "/allow_managed_hooks_only"))
+        .or_else(|| Trust::not_plain_json(site, &file));
+    let installed = data_in(&file);
+    let is_approved = |(event, moment): (&str, Moment)| {
+        let ours = group(site, moment);
+        let groups = installed["hooks"][event]
+            .as_array()
+            .map_or(&[][..], Vec::as_slice);
+        let place = groups
+            .iter()
+            .position(|group| *group == ours)
+            .unwrap_or_default();
+        let event = snake_case(event);
+        let state = &config["hooks"]["state"][format!("{}:{event}:{place}:0", file.display())];
+        state["trusted_hash"] == approval_hash(&event, &ours) && state["enabled"] != false
+    };
+    match obstacle {
+        Some(obstacle) => obstacle,
+        None if events().into_iter().all(is_approved) => Trust::Given,
+        None => Trust::Missing(
+            "Start codex in a folder that you trust, type /hooks and trust Gateward's hooks".into(),
+        ),
     }
-    let file = folder(site).join("hooks.json");
-    let ours = claude::group(site.command(Host::Codex, Moment::BeforeTool));
-    let groups = data_in(&file)["hooks"]["PreToolUse"]
-        .as_array()
-        .cloned()
-        .unwrap_or_default();
-    let place = groups
-        .iter()
-        .position(|group| *group == ours)
-        .unwrap_or_default();
-    let state = &config["hooks"]["state"][format!("{}:pre_tool_use:{place}:0", file.display())];
-    if state["trusted_hash"] == approval_hash(&ours) && state["enabled"] != false {
-        return Trust::Given;
+}
+
+fn snake_case(name: &str) -> String {
+    let mut snake = String::new();
+    for letter in name.chars() {
+        if letter.is_ascii_uppercase() && !snake.is_empty() {
+            snake.push('_');
+        }
+        snake.push(letter.to_ascii_lowercase());
     }
-    let step = "Start codex in a folder that you trust, type /hooks and trust Gateward's hooks";
-    Trust::not_plain_json(site, &file).unwrap_or_else(|| Trust::Missing(step.into()))
+    snake
 }
 
 /// Codex approves one definition, so an approval lapses when the hook's command changes.
-fn approval_hash(group: &Value) -> String {
-    let mut hook = group["hooks"][0].clone();
-    hook["async"] = false.into();
-    let digest = Sha256::digest(json!({"event_name": "pre_tool_use", "hooks": [hook]}).to_string());
+fn approval_hash(event: &str, group: &Value) -> String {
+    let hook = &group["hooks"][0];
+    let command = match hook.get("commandWindows") {
+        Some(command) if cfg!(windows) => command,
+        _ => &hook["command"],
+    };
+    let hook =
+        json!({"async": false, "command": command, "timeout": hook["timeout"], "type": "command"});
+    let digest = Sha256::digest(json!({"event_name": event, "hooks": [hook]}).to_string());
     digest
         .iter()
         .fold("sha256:".into(), |hash, byte| format!("{hash}{byte:02x}"))

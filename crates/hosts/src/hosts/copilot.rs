@@ -1,16 +1,15 @@
 //! GitHub's Copilot CLI. It has a dialect of its own, and imitates Claude Code's for hooks that are spelled that way.
 
-use std::path::PathBuf;
-
-use gateward_model::{AgentRun, Behavior, Host, PosixShell};
+use gateward_model::{Action, AgentRun, Behavior, Host, HostFiles, PosixShell};
 use serde_json::{Value, json};
 
 use super::{Adapter, claude};
+use crate::config::site::{GIT_ROOT, SystemFolder, TIMEOUT_SECONDS};
+use crate::config::{Piece, Setup, Site, Trust};
+use crate::protocol::tools::Reading;
 use crate::protocol::{
-    Envelope, Fields, Moment, Object, Protocol, Reply, Say, Tool, output, transcript,
+    Envelope, Fields, Moment, Object, Protocol, Reply, Say, Tool, WindowsShell, output, transcript,
 };
-use crate::setup::site::TIMEOUT_SECONDS;
-use crate::setup::{Piece, Scope, Setup, Site, Trust};
 
 pub static ADAPTER: Adapter = Adapter {
     host: Host::Copilot,
@@ -20,15 +19,34 @@ pub static ADAPTER: Adapter = Adapter {
         tool,
         reply,
         behavior: Behavior::USUAL,
+        windows_shell: WindowsShell::PowerShell,
     },
+    files: FILES,
     setup: Some(Setup {
         programs: &["copilot"],
-        folder,
         has_project_hooks: true,
         pieces,
         trust,
         sample,
     }),
+};
+
+const FILES: HostFiles = HostFiles {
+    in_home: ".copilot",
+    moved_by: &[("COPILOT_HOME", "")],
+    in_project: ".github",
+    files: &[
+        "hooks/gateward.json",
+        "settings.json",
+        "copilot/settings.json",
+        "copilot/settings.local.json",
+    ],
+};
+
+const MANAGED: SystemFolder = SystemFolder {
+    linux: "/etc/github-copilot",
+    macos: "/Library/Application Support/GitHubCopilot",
+    windows: r"C:\Program Files\GitHubCopilot",
 };
 
 const EVENTS: &[(&str, Moment)] = &[
@@ -147,18 +165,64 @@ fn unnamed_moment(payload: &Fields) -> Moment {
 fn tool(name: &str) -> Option<Tool> {
     Some(match name {
         "bash" | "run_in_terminal" => Tool::Shell,
-        "write_bash" => Tool::MaybeShell,
+        "write_bash" | "write_powershell" | "send_to_terminal" => Tool::MaybeShell,
+        "create_and_run_task" => Tool::Task,
         "powershell" => Tool::PowerShell,
         "create" | "create_file" => Tool::Write,
         "edit" | "str_replace" | "replace_string_in_file" => Tool::Edit,
+        "multi_replace_string_in_file" => Tool::EditFiles,
+        "insert_edit_into_file" => Tool::Insert,
+        "edit_notebook_file" => Tool::Notebook,
         "str_replace_editor" => Tool::Editor,
         "apply_patch" => Tool::Patch,
         "view" | "read_file" => Tool::Read,
         "grep" | "rg" => Tool::GrepNames,
-        "glob" => Tool::Glob,
-        "task" => Tool::Spawn,
-        _ => return Tool::mcp(name, "mcp__", "__").or_else(|| Tool::mcp(name, "", "-")),
+        "grep_search" => Tool::Own(grep_search),
+        "glob" | "file_search" | "list_dir" => Tool::Glob,
+        "manage_todo_list" => Tool::TodoList,
+        "task" | "runSubagent" => Tool::Spawn,
+        // `sql` and `memory` work on the session's own store.
+        "sql"
+        | "memory"
+        | "store_memory"
+        | "report_intent"
+        | "ask_user"
+        | "skill"
+        | "web_fetch"
+        | "web_search"
+        | "fetch_webpage"
+        | "read_bash"
+        | "stop_bash"
+        | "list_bash"
+        | "read_powershell"
+        | "stop_powershell"
+        | "read_agent"
+        | "list_agents"
+        | "task_complete"
+        | "semantic_search"
+        | "get_errors"
+        | "get_terminal_output"
+        | "create_directory"
+        | "runTests" => Tool::Inert,
+        _ => {
+            return Tool::mcp(name, "mcp__", "__")
+                .or_else(|| Tool::mcp(name, "mcp_", "_"))
+                .or_else(|| Tool::mcp(name, "", "-"));
+        }
     })
+}
+
+/// VS Code's search takes one file's path where it takes a glob.
+fn grep_search(input: &str) -> Reading<Action> {
+    let mut action = Tool::Grep.read("grep_search", input).action;
+    if let Action::Search(search) = &mut action
+        && let Some(file) = search
+            .glob
+            .take_if(|glob| !glob.contains(['*', '?', '{', '[']))
+    {
+        search.paths.push(file.into());
+    }
+    Ok(action)
 }
 
 fn reply(say: Say) -> Reply {
@@ -198,20 +262,17 @@ fn nested_reply(say: Say) -> Reply {
         .into()
 }
 
-fn folder(site: &Site) -> PathBuf {
-    site.folder(
-        "COPILOT_HOME",
-        if site.is_project() {
-            ".github"
-        } else {
-            ".copilot"
-        },
-    )
-}
-
 fn pieces(site: &Site) -> Vec<Piece> {
-    let item = |command| json!({"type": "command", "bash": command, "timeoutSec": TIMEOUT_SECONDS});
-    let servers = folder(site).join(if site.is_project() {
+    let item = |moment| {
+        let portable = site.command(Host::Copilot, moment);
+        let bash = if site.is_project() {
+            Site::posix_command(Host::Copilot, moment, GIT_ROOT)
+        } else {
+            portable.clone()
+        };
+        json!({"type": "command", "bash": bash, "powershell": portable, "timeoutSec": TIMEOUT_SECONDS})
+    };
+    let servers = site.folder(&FILES).join(if site.is_project() {
         "mcp.json"
     } else {
         "mcp-config.json"
@@ -220,8 +281,7 @@ fn pieces(site: &Site) -> Vec<Piece> {
         json!({"type": "local", "command": site.program(), "args": ["mcp"], "tools": ["*"]});
     vec![
         Piece::hooks(
-            folder(site).join("hooks/gateward.json"),
-            (site, Host::Copilot),
+            site.folder(&FILES).join("hooks/gateward.json"),
             EVENTS,
             item,
         )
@@ -231,13 +291,19 @@ fn pieces(site: &Site) -> Vec<Piece> {
 }
 
 fn trust(site: &Site) -> Trust {
-    let [user, project] = [Scope::User, Scope::Project].map(|scope| folder(&site.in_scope(scope)));
+    let (project, managed) = (
+        site.project_folder(&FILES),
+        MANAGED.join("managed-settings.json"),
+    );
     let files = [
-        user.join("settings.json"),
+        site.user_folder(&FILES).join("settings.json"),
         project.join("copilot/settings.json"),
-        folder(site).join("hooks/gateward.json"),
+        project.join("copilot/settings.local.json"),
+        site.folder(&FILES).join("hooks/gateward.json"),
+        managed.clone(),
     ];
-    Trust::all_disabled(site, files)
+    Trust::switched_off(site, &files, "/disableAllHooks", true)
+        .or_else(|| Trust::only_managed(&[managed], "/allowManagedHooksOnly"))
         .unwrap_or_else(|| Trust::for_projects(site, "Trust the folder when Copilot asks"))
 }
 

@@ -1,18 +1,17 @@
 //! Cursor, editor and CLI. It never asks reliably: `preToolUse` ignores an ask, and so can auto-review.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
-use gateward_model::{Action, Behavior, Host, PosixShell};
+use gateward_model::{Action, Behavior, Host, HostFiles, PosixShell};
 use serde_json::{Value, json};
 
 use super::Adapter;
+use crate::config::site::TIMEOUT_SECONDS;
+use crate::config::{Piece, Setup, Site, Trust};
 use crate::protocol::{
-    Envelope, Fields, Moment, Object, Protocol, Reply, Say, Tool, fields, mcp, output, subagent,
-    transcript,
+    Envelope, Fields, Moment, Object, Protocol, Reply, Say, Tool, WindowsShell, fields, mcp,
+    output, subagent, transcript,
 };
-use crate::setup::site::TIMEOUT_SECONDS;
-use crate::setup::{Piece, Setup, Site, Trust};
 
 pub static ADAPTER: Adapter = Adapter {
     host: Host::Cursor,
@@ -29,10 +28,11 @@ pub static ADAPTER: Adapter = Adapter {
             may_hide_settings: true,
             ..Behavior::USUAL
         },
+        windows_shell: WindowsShell::PowerShell,
     },
+    files: FILES,
     setup: Some(Setup {
         programs: &["cursor", "cursor-agent"],
-        folder,
         has_project_hooks: true,
         pieces,
         trust,
@@ -40,8 +40,17 @@ pub static ADAPTER: Adapter = Adapter {
     }),
 };
 
+const FILES: HostFiles = HostFiles {
+    in_home: ".cursor",
+    moved_by: &[],
+    in_project: ".cursor",
+    files: &["hooks.json"],
+};
+
 const EVENTS: &[(&str, Moment)] = &[
     ("preToolUse", Moment::BeforeTool),
+    // Some reads reach no other event.
+    ("beforeReadFile", Moment::BeforeTool),
     ("postToolUse", Moment::AfterTool),
     ("postToolUseFailure", Moment::ToolFailed),
     ("sessionStart", Moment::SessionStart),
@@ -81,13 +90,17 @@ fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
         envelope.agent = Some(run);
         envelope.failed = payload.is("status", "error") || payload.is("status", "aborted");
     }
-    if envelope.moment == Moment::Other {
+    if envelope.moment == Moment::Other || payload.is("hook_event_name", "beforeReadFile") {
         read_specific_event(payload, &mut envelope)?;
     }
     if let Some(result) = payload.first_raw(&["tool_output", "error_message"]) {
         envelope.result = Some(fields::unwrapped_json(result));
     }
     let tool = envelope.tool.as_deref().unwrap_or_default();
+    if matches!(tool, "Read" | "ReadFile") {
+        // Only one of a read's two events has an id, and the one derived from the path makes them one call.
+        envelope.call_id = None;
+    }
     envelope.can_replace_output = tool.starts_with("MCP:");
     envelope.inherits_folder = tool == "Shell";
     envelope.can_send_back = !payload.has("status") || payload.is("status", "completed");
@@ -162,6 +175,7 @@ fn tool(name: &str) -> Option<Tool> {
         "StrReplace" => Tool::Edit,
         "ApplyPatch" => Tool::Patch,
         "EditNotebook" => Tool::Notebook,
+        "ReadFile" => Tool::Read,
         "Delete" => Tool::Delete,
         "Grep" => Tool::Grep,
         "List" => Tool::Glob,
@@ -181,7 +195,12 @@ fn reply(say: Say) -> Reply {
             .text("permission", "deny")
             .text("user_message", say.text)
             .text("agent_message", say.text);
-        Reply::from(answer).blocking(say.text)
+        // PowerShell turns exit code 2 into 1, on which Cursor runs the call.
+        if cfg!(windows) {
+            answer.into()
+        } else {
+            Reply::from(answer).blocking(say.text)
+        }
     } else if say.sends_back() {
         answer.text("followup_message", &say.as_prompt()).into()
     } else {
@@ -192,33 +211,22 @@ fn reply(say: Say) -> Reply {
     };
     if !reply.stdout.is_empty() {
         reply.linger = LINGER;
+    } else if say.moment == Moment::Prompt {
+        reply.stdout = r#"{"continue":true}"#.into();
+    } else {
+        // Some builds take silence for invalid JSON and stop the call, and "allow" might skip the user's prompt.
+        reply.stdout = "{}".into();
     }
     reply
 }
 
-fn folder(site: &Site) -> PathBuf {
-    if site.is_project() {
-        &site.project.root
-    } else {
-        site.home()
-    }
-    .join(".cursor")
-}
-
 fn pieces(site: &Site) -> Vec<Piece> {
-    // With `failClosed`, the editor takes silence for a failure.
-    let item =
-        |command| json!({"command": command, "timeout": TIMEOUT_SECONDS, "failClosed": false});
+    // With `failClosed`, each reply that Cursor loses would stop a call.
+    let item = |moment| json!({"command": site.command(Host::Cursor, moment), "timeout": TIMEOUT_SECONDS, "failClosed": false});
     vec![
-        Piece::hooks(
-            folder(site).join("hooks.json"),
-            (site, Host::Cursor),
-            EVENTS,
-            item,
-        )
-        .versioned(),
+        Piece::hooks(site.folder(&FILES).join("hooks.json"), EVENTS, item).versioned(),
         Piece::server(
-            folder(site).join("mcp.json"),
+            site.folder(&FILES).join("mcp.json"),
             &["mcpServers"],
             site.server(),
         ),

@@ -1,14 +1,14 @@
 //! The Gemini CLI. An ask hangs a headless run and can override a policy's denial, so it gets none.
 
-use std::path::PathBuf;
-
-use gateward_model::{Behavior, Host};
+use gateward_model::{Behavior, Host, HostFiles};
 use serde_json::{Value, json};
 
 use super::Adapter;
-use crate::protocol::{Envelope, Fields, Moment, Object, Protocol, Reply, Say, Tool, mcp};
-use crate::setup::site::{TIMEOUT_SECONDS, data_in, path_variable};
-use crate::setup::{Piece, Scope, Setup, Site, Trust};
+use crate::config::site::{SystemFolder, TIMEOUT_SECONDS, data_in, path_variable};
+use crate::config::{Piece, Setup, Site, Trust};
+use crate::protocol::{
+    Envelope, Fields, Moment, Object, Protocol, Reply, Say, Tool, WindowsShell, mcp,
+};
 
 pub static ADAPTER: Adapter = Adapter {
     host: Host::Gemini,
@@ -21,15 +21,29 @@ pub static ADAPTER: Adapter = Adapter {
             hides_subagents: true,
             ..Behavior::USUAL
         },
+        windows_shell: WindowsShell::PowerShell,
     },
+    files: FILES,
     setup: Some(Setup {
         programs: &["gemini"],
-        folder,
         has_project_hooks: true,
         pieces,
         trust,
         sample,
     }),
+};
+
+const FILES: HostFiles = HostFiles {
+    in_home: ".gemini",
+    moved_by: &[("GEMINI_CLI_HOME", ".gemini")],
+    in_project: ".gemini",
+    files: &["settings.json"],
+};
+
+const MANAGED: SystemFolder = SystemFolder {
+    linux: "/etc/gemini-cli",
+    macos: "/Library/Application Support/GeminiCli",
+    windows: r"C:\ProgramData\gemini-cli",
 };
 
 const EVENTS: &[(&str, Moment)] = &[
@@ -70,7 +84,7 @@ fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
     Ok(envelope)
 }
 
-fn tool(name: &str) -> Option<Tool> {
+pub fn tool(name: &str) -> Option<Tool> {
     Some(match name {
         "run_shell_command" => Tool::Shell,
         "write_file" => Tool::Write,
@@ -80,6 +94,9 @@ fn tool(name: &str) -> Option<Tool> {
         "glob" | "list_directory" => Tool::Glob,
         "invoke_agent" => Tool::Spawn,
         "write_todos" => Tool::TodoList,
+        "web_fetch" | "google_web_search" | "save_memory" | "activate_skill" | "ask_user"
+        | "complete_task" | "enter_plan_mode" | "exit_plan_mode" | "update_topic"
+        | "get_internal_docs" => Tool::Inert,
         _ => return Tool::mcp(name, "mcp_", "_"),
     })
 }
@@ -102,44 +119,39 @@ fn reply(say: Say) -> Reply {
     answer.text("systemMessage", say.for_user).into()
 }
 
-fn folder(site: &Site) -> PathBuf {
-    let home = || path_variable("GEMINI_CLI_HOME").unwrap_or_else(|| site.home().into());
-    if site.is_project() {
-        site.project.root.clone()
-    } else {
-        home()
-    }
-    .join(".gemini")
-}
-
 fn pieces(site: &Site) -> Vec<Piece> {
     let milliseconds = TIMEOUT_SECONDS * 1000;
-    let group = |command| json!({"hooks": [{"name": "gateward", "type": "command", "command": command, "timeout": milliseconds}]});
-    let hooks = Piece::hooks(
-        folder(site).join("settings.json"),
-        (site, Host::Gemini),
-        EVENTS,
-        group,
-    );
+    let group = |moment| {
+        let command = site.command(Host::Gemini, moment);
+        json!({"hooks": [{"name": "gateward", "type": "command", "command": command, "timeout": milliseconds}]})
+    };
+    let hooks = Piece::hooks(site.folder(&FILES).join("settings.json"), EVENTS, group);
     vec![hooks.with_server(&["mcpServers"], site.server())]
 }
 
 fn trust(site: &Site) -> Trust {
-    for scope in [Scope::User, Scope::Project] {
-        let file = folder(&site.in_scope(scope)).join("settings.json");
-        let config = &data_in(&file)["hooksConfig"];
-        if config["enabled"] == false
-            || config["disabled"]
-                .as_array()
-                .is_some_and(|off| off.contains(&"gateward".into()))
-        {
-            return Trust::Missing(format!(
-                "Enable the hook under hooksConfig in {}",
-                site.project.display(&file)
-            ));
-        }
+    let mut files = site.in_both(&FILES, "settings.json");
+    files.push(
+        path_variable("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
+            .unwrap_or_else(|| MANAGED.join("settings.json")),
+    );
+    files.push(MANAGED.join("system-defaults.json"));
+    if let Some(off) = Trust::switched_off(site, &files, "/hooksConfig/enabled", false)
+        .or_else(|| Trust::listed_off(site, &files, "/hooksConfig/disabled"))
+    {
+        return off;
     }
-    let trusted = data_in(&folder(&site.in_scope(Scope::User)).join("trustedFolders.json"));
+    let is_sandboxed = |file: &std::path::PathBuf| {
+        let sandbox = &data_in(file)["tools"]["sandbox"];
+        sandbox == true || sandbox.is_string()
+    };
+    if files.iter().any(is_sandboxed) {
+        return Trust::Unknown(format!(
+            "In its sandbox the hook can't keep a log or copies, unless you start gemini with --include-directories {}",
+            site.project.places.state.display()
+        ));
+    }
+    let trusted = data_in(&site.user_folder(&FILES).join("trustedFolders.json"));
     match site
         .project
         .root

@@ -1,9 +1,12 @@
-//! Gateward's own JSON form, for any other agent. The JavaScript plugins use its event names and its reply.
+//! Gateward's own JSON form, for any other agent. The plugins use its event names and its reply.
 
 use gateward_model::{Action, Behavior, Decision, Ending, Host};
 
 use super::{Adapter, claude};
-use crate::protocol::{Envelope, Fields, Moment, Object, Protocol, Reply, Say, subagent};
+use crate::config::NO_FILES;
+use crate::protocol::{
+    Envelope, Fields, Moment, Object, Protocol, Reply, Say, WindowsShell, subagent,
+};
 
 pub static ADAPTER: Adapter = Adapter {
     host: Host::Generic,
@@ -13,7 +16,9 @@ pub static ADAPTER: Adapter = Adapter {
         tool: |_| None,
         reply,
         behavior: Behavior::USUAL,
+        windows_shell: WindowsShell::GitBash,
     },
+    files: NO_FILES,
     setup: None,
 };
 
@@ -37,7 +42,7 @@ fn recognizes(payload: &Fields, hint: Option<Host>) -> bool {
 }
 
 /// The fields that this form shares with the plugins' payloads.
-pub fn envelope<'a>(payload: &Fields<'a>) -> Envelope<'a> {
+fn envelope<'a>(payload: &Fields<'a>) -> Envelope<'a> {
     Envelope {
         moment: payload
             .text(&["event"])
@@ -57,6 +62,18 @@ pub fn envelope<'a>(payload: &Fields<'a>) -> Envelope<'a> {
         can_replace_output: payload.flag(&["can_replace_output"]),
         can_send_back: payload.flag(&["can_send_back"]),
         ..Envelope::default()
+    }
+}
+
+/// A plugin's payload, which has the host's own tool and arguments in place of an action.
+pub fn plugin_envelope<'a>(payload: &Fields<'a>, notes_on: &'static [Moment]) -> Envelope<'a> {
+    Envelope {
+        call_id: payload.string(&["id", "callID", "toolCallId"]),
+        tool: payload.string(&["tool", "toolName"]),
+        input: payload.first_raw(&["args", "params"]),
+        can_ask: payload.flag(&["can_ask"]),
+        notes_on,
+        ..envelope(payload)
     }
 }
 

@@ -1,13 +1,14 @@
 //! The Grok CLI. Its payload has no version, and older builds run the tool on an ask or on Claude Code's deny.
 
-use std::path::PathBuf;
+use std::fs;
 
-use gateward_model::{Action, AgentRun, Behavior, Host, PosixShell};
+use gateward_model::{Action, AgentRun, Behavior, Host, HostFiles, PosixShell};
 use serde_json::{Value, json};
 
 use super::{Adapter, claude};
-use crate::protocol::{Envelope, Fields, Moment, Object, Protocol, Reply, Say, Tool};
-use crate::setup::{Piece, Setup, Site, Trust};
+use crate::config::site::SystemFolder;
+use crate::config::{Piece, Setup, Site, Trust};
+use crate::protocol::{Envelope, Fields, Moment, Object, Protocol, Reply, Say, Tool, WindowsShell};
 
 pub static ADAPTER: Adapter = Adapter {
     host: Host::Grok,
@@ -20,16 +21,38 @@ pub static ADAPTER: Adapter = Adapter {
             shell: PosixShell::Users,
             ..Behavior::USUAL
         },
+        windows_shell: WindowsShell::PowerShell,
     },
+    files: FILES,
     setup: Some(Setup {
         programs: &["grok"],
-        folder,
         has_project_hooks: true,
         pieces,
         trust,
         sample,
     }),
 };
+
+const FILES: HostFiles = HostFiles {
+    in_home: ".grok",
+    moved_by: &[("GROK_HOME", "")],
+    in_project: ".grok",
+    files: &[
+        "hooks/gateward.json",
+        "config.toml",
+        "requirements.toml",
+        "disabled-hooks",
+    ],
+};
+
+const MANAGED: SystemFolder = SystemFolder {
+    linux: "/etc/grok",
+    macos: "/etc/grok",
+    windows: r"C:\ProgramData\grok",
+};
+
+/// Newer builds may cut a reason here.
+const SHOWN_CHARACTERS: usize = 256;
 
 const EVENTS: &[(&str, Moment)] = &[
     ("pre_tool_use", Moment::BeforeTool),
@@ -107,31 +130,35 @@ fn tool(name: &str) -> Option<Tool> {
         "spawn_subagent" | "task" => Tool::Spawn,
         "todo_write" => Tool::TodoChanges,
         "todowrite" => Tool::TodoList,
+        "web_search" | "web_fetch" | "search_tool" | "ask_user_question" | "enter_plan_mode"
+        | "exit_plan_mode" => Tool::Inert,
         _ => return Tool::mcp(name, "mcp__", "__").or_else(|| Tool::mcp(name, "", "__")),
     })
 }
 
 fn reply(say: Say) -> Reply {
-    if say.stops() {
-        return Object::decision("deny", say.text).into();
+    if !say.stops() {
+        return claude::reply(say);
     }
-    claude::reply(say)
-}
-
-fn folder(site: &Site) -> PathBuf {
-    site.folder("GROK_HOME", ".grok")
+    match say.approval {
+        Some(id) if say.text.len() > SHOWN_CHARACTERS => Object::decision(
+            "deny",
+            &format!("Needs the user's `gateward approve {id}`. {}", say.text),
+        ),
+        _ => Object::decision("deny", say.text),
+    }
+    .into()
 }
 
 fn pieces(site: &Site) -> Vec<Piece> {
     vec![
         Piece::hooks(
-            folder(site).join("hooks/gateward.json"),
-            (site, Host::Grok),
+            site.folder(&FILES).join("hooks/gateward.json"),
             claude::EVENTS,
-            claude::group,
+            |moment| claude::group(site.blocking_command(Host::Grok, moment)),
         ),
         Piece::server(
-            folder(site).join("config.toml"),
+            site.folder(&FILES).join("config.toml"),
             &["mcp_servers"],
             site.server(),
         ),
@@ -139,7 +166,27 @@ fn pieces(site: &Site) -> Vec<Piece> {
 }
 
 fn trust(site: &Site) -> Trust {
-    Trust::for_projects(site, "Start grok in the project and type /hooks-trust")
+    let user = site.user_folder(&FILES);
+    let disabled = user.join("disabled-hooks");
+    let names = fs::read_to_string(&disabled).unwrap_or_default();
+    if names
+        .lines()
+        .any(|name| !name.starts_with('#') && name.contains("gateward"))
+    {
+        return Trust::Missing(format!(
+            "Take Gateward's hooks out of {}",
+            site.project.display(&disabled)
+        ));
+    }
+    let mut managed = claude::managed_files(site);
+    for name in ["requirements.toml", "managed_config.toml"] {
+        managed.extend([MANAGED.join(name), user.join(name)]);
+    }
+    Trust::only_managed(&managed, "/allow_managed_hooks_only")
+        .or_else(|| Trust::only_managed(&managed, "/allowManagedHooksOnly"))
+        .unwrap_or_else(|| {
+            Trust::for_projects(site, "Start grok in the project and type /hooks-trust")
+        })
 }
 
 fn sample(cwd: &str, command: &str) -> Value {

@@ -1,16 +1,18 @@
-//! Hermes Agent. Its shell hooks have no ask, and some builds ignore the exit code.
+//! Hermes Agent, through a plugin, since its TUI and desktop app run no shell hook. Shell hooks that an earlier
+//! version installed are still answered. They have no ask, and some builds ignore their exit code.
 
+use std::fs;
 use std::path::PathBuf;
 
-use gateward_model::{AgentRun, Behavior, Host, ScriptLanguage};
+use gateward_model::{AgentRun, Behavior, Host, HostFiles, ScriptLanguage};
 use serde_json::{Value, json};
 
-use super::Adapter;
+use super::{Adapter, generic};
+use crate::config::site::{entries_of, path_variable};
+use crate::config::{Content, Piece, Setup, Site, Trust, plugin};
 use crate::protocol::{
-    Envelope, Fields, Moment, Object, Protocol, Reply, Say, Tool, fields, subagent,
+    Envelope, Fields, Moment, Object, Protocol, Reply, Say, Tool, WindowsShell, fields, subagent,
 };
-use crate::setup::site::{TIMEOUT_SECONDS, data_in};
-use crate::setup::{Piece, Setup, Site, Trust};
 
 pub static ADAPTER: Adapter = Adapter {
     host: Host::Hermes,
@@ -24,15 +26,32 @@ pub static ADAPTER: Adapter = Adapter {
             keeps_folder: true,
             ..Behavior::USUAL
         },
+        windows_shell: WindowsShell::GitBash,
     },
+    files: FILES,
     setup: Some(Setup {
         programs: &["hermes"],
-        folder,
         has_project_hooks: false,
         pieces,
         trust,
         sample,
     }),
+};
+
+const FILES: HostFiles = HostFiles {
+    in_home: if cfg!(windows) {
+        "AppData/Local/hermes"
+    } else {
+        ".hermes"
+    },
+    moved_by: &[("HERMES_HOME", "")],
+    in_project: ".hermes",
+    files: &[
+        "config.yaml",
+        "plugins/gateward",
+        "profiles/*/config.yaml",
+        "profiles/*/plugins/gateward",
+    ],
 };
 
 const EVENTS: &[(&str, Moment)] = &[
@@ -46,10 +65,23 @@ const EVENTS: &[(&str, Moment)] = &[
 
 fn recognizes(payload: &Fields, _hint: Option<Host>) -> bool {
     let name = payload.text(&["hook_event_name"]);
-    name.is_some_and(|name| name.contains('_') && (payload.has("extra") || name.ends_with("_call")))
+    payload.is("host", "hermes")
+        || name.is_some_and(|name| {
+            name.contains('_') && (payload.has("extra") || name.ends_with("_call"))
+        })
 }
 
 fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
+    if payload.has("host") {
+        return Ok(Envelope {
+            encoder: Some(generic::reply),
+            inherits_folder: payload.has("tool") && !payload.flag(&["knows_folder"]),
+            ..generic::plugin_envelope(
+                payload,
+                &[Moment::Prompt, Moment::AfterTool, Moment::ToolFailed],
+            )
+        });
+    }
     let extra = payload.object(&["extra"]);
     // A subagent has a session of its own, and only the id of its task gives it away.
     let is_subagent = extra
@@ -70,6 +102,10 @@ fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
             .is_some_and(|status| status != "ok" && status != "completed"),
         prompt: extra.text(&["user_message"]),
         notes_on: &[Moment::Prompt],
+        cwd: match path_variable("TERMINAL_CWD") {
+            Some(folder) => Some(folder.to_string_lossy().into_owned()),
+            None => payload.string(&["cwd"]),
+        },
         ..Envelope::common(payload, EVENTS)
     })
 }
@@ -85,6 +121,8 @@ fn tool(name: &str) -> Option<Tool> {
         "search_files" => Tool::Grep,
         "delegate_task" => Tool::BackgroundSpawn,
         "todo" => Tool::TodoList,
+        "memory" | "session_search" | "clarify" | "web_search" | "web_extract" | "skills_list"
+        | "skill_view" | "skill_manage" | "vision_analyze" => Tool::Inert,
         _ => return Tool::mcp(name, "mcp__", "__").or_else(|| Tool::mcp(name, "mcp_", "_")),
     })
 }
@@ -96,37 +134,49 @@ fn reply(say: Say) -> Reply {
     Object::default().text("context", say.note()).into()
 }
 
-fn folder(site: &Site) -> PathBuf {
-    site.folder("HERMES_HOME", ".hermes")
+/// Each profile has settings and plugins of its own. The active one comes first.
+fn profiles(site: &Site) -> Vec<PathBuf> {
+    let root = site.folder(&FILES);
+    let active = fs::read_to_string(root.join("active_profile")).unwrap_or_default();
+    let mut profiles = entries_of(&root.join("profiles"));
+    profiles.retain(|profile| profile.is_dir());
+    profiles.insert(0, root.clone());
+    profiles.sort_by_key(|profile| *profile != root.join("profiles").join(active.trim()));
+    profiles
 }
 
 fn pieces(site: &Site) -> Vec<Piece> {
-    let item = |command| json!({"command": command, "timeout": TIMEOUT_SECONDS});
-    let hooks = Piece::hooks(
-        folder(site).join("config.yaml"),
-        (site, Host::Hermes),
-        EVENTS,
-        item,
-    );
-    vec![hooks.with_server(&["mcp_servers"], site.server())]
+    const MANIFEST: &str = "# Written by `gateward install`.\nname: gateward\ndescription: Carries each tool call to the gate\n";
+    let in_profile = |profile: PathBuf| {
+        let (folder, source) = (
+            profile.join("plugins/gateward"),
+            include_str!("../../assets/hermes.py"),
+        );
+        [
+            plugin::script(folder.join("__init__.py"), site, Host::Hermes, source),
+            Piece {
+                path: folder.join("plugin.yaml"),
+                content: Content::Text(MANIFEST.into()),
+            },
+            // With no events, this takes out the shell hooks, which would deliver each event twice.
+            Piece::hooks(profile.join("config.yaml"), &[], |_| Value::Null)
+                .with_plugin(&["plugins", "enabled"])
+                .with_server(&["mcp_servers"], site.server()),
+        ]
+    };
+    profiles(site).into_iter().flat_map(in_profile).collect()
 }
 
 fn trust(site: &Site) -> Trust {
-    let command = site.command(Host::Hermes, Moment::BeforeTool);
-    let is_ours =
-        |approval: &Value| approval["event"] == "pre_tool_call" && approval["command"] == command;
-    let allowlist = data_in(&folder(site).join("shell-hooks-allowlist.json"));
-    let is_approved = allowlist["approvals"]
-        .as_array()
-        .is_some_and(|approvals| approvals.iter().any(is_ours));
-    if is_approved || data_in(&folder(site).join("config.yaml"))["hooks_auto_accept"] == true {
-        return Trust::Given;
-    }
-    Trust::Missing(
-        "Start hermes in a terminal and allow each of Gateward's hooks when it asks".into(),
-    )
+    let files: Vec<_> = profiles(site)
+        .iter()
+        .map(|profile| profile.join("config.yaml"))
+        .collect();
+    Trust::listed_off(site, &files, "/plugins/disabled")
+        .or_else(|| Trust::variable_on("HERMES_SAFE_MODE"))
+        .unwrap_or(Trust::NotNeeded)
 }
 
 fn sample(cwd: &str, command: &str) -> Value {
-    json!({"hook_event_name": "pre_tool_call", "cwd": cwd, "tool_name": "terminal", "tool_input": {"command": command}})
+    json!({"host": "hermes", "cwd": cwd, "tool": "terminal", "args": {"command": command}})
 }

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use gateward_model::{Behavior, Host, PosixShell, ScriptLanguage};
+use gateward_model::{Behavior, Host, HostFiles, PosixShell, ScriptLanguage};
 use serde_json::{Value, json};
 
 use super::{Adapter, generic};
-use crate::protocol::{Envelope, Fields, Moment, Protocol, Tool};
-use crate::setup::site::data_in;
-use crate::setup::{Content, Piece, Setup, Site, Trust, assets};
+use crate::config::site::{data_in, path_variable};
+use crate::config::{Content, Piece, Setup, Site, Trust, plugin};
+use crate::protocol::{Envelope, Fields, Moment, Protocol, Tool, WindowsShell};
 
 pub static ADAPTER: Adapter = Adapter {
     host: Host::Openclaw,
@@ -21,10 +21,11 @@ pub static ADAPTER: Adapter = Adapter {
             shell: PosixShell::Users,
             ..Behavior::USUAL
         },
+        windows_shell: WindowsShell::PowerShell,
     },
+    files: FILES,
     setup: Some(Setup {
         programs: &["openclaw"],
-        folder,
         has_project_hooks: false,
         pieces,
         trust,
@@ -32,29 +33,35 @@ pub static ADAPTER: Adapter = Adapter {
     }),
 };
 
+const FILES: HostFiles = HostFiles {
+    in_home: ".openclaw",
+    moved_by: &[("OPENCLAW_STATE_DIR", ""), ("OPENCLAW_HOME", ".openclaw")],
+    in_project: ".openclaw",
+    files: &["extensions/gateward", "openclaw.json"],
+};
+
 fn recognizes(payload: &Fields, _hint: Option<Host>) -> bool {
     payload.is("host", "openclaw") || payload.has("params") && payload.has("toolName")
 }
 
 fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
-    let input = payload.raw("params");
+    let mut envelope = generic::plugin_envelope(payload, &[Moment::Prompt]);
+    envelope.can_ask = !payload.flag(&["unattended"]);
+    if envelope.can_replace_output {
+        envelope.notes_on = &[Moment::AfterTool];
+    }
     // In code mode, `exec` holds JavaScript.
-    let script = input.filter(|_| payload.is("toolKind", "code_mode_exec"));
-    Ok(Envelope {
-        call_id: payload.string(&["toolCallId"]),
-        tool: payload.string(&["toolName"]),
-        input,
-        meaning: script.map(|input| Tool::Script(ScriptLanguage::JavaScript).read("exec", input)),
-        can_ask: !payload.flag(&["unattended"]),
-        notes_on: &[Moment::Prompt],
-        ..generic::envelope(payload)
-    })
+    if payload.is("toolKind", "code_mode_exec") {
+        let script = Tool::Script(ScriptLanguage::JavaScript);
+        envelope.meaning = envelope.input.map(|input| script.read("exec", input));
+    }
+    Ok(envelope)
 }
 
 fn tool(name: &str) -> Option<Tool> {
     Some(match name {
         "exec" | "bash" => Tool::Shell,
-        "process" => Tool::MaybeShell,
+        "process" | "terminal" => Tool::MaybeShell,
         "write" => Tool::Write,
         "edit" => Tool::Edit,
         "apply_patch" => Tool::Patch,
@@ -63,19 +70,24 @@ fn tool(name: &str) -> Option<Tool> {
         "find" | "ls" => Tool::Glob,
         "sessions_spawn" | "spawn_agent" => Tool::BackgroundSpawn,
         "update_plan" => Tool::TodoList,
+        "tool_call" | "tool_search" | "tool_describe" | "web_search" | "web_fetch"
+        | "memory_search" | "memory_get" | "message" | "browser" | "sessions_list"
+        | "sessions_history" | "sessions_send" | "sessions_yield" | "session_status"
+        | "subagents" => Tool::Inert,
         _ => return Tool::mcp(name, "mcp__", "__").or_else(|| Tool::mcp(name, "", "__")),
     })
 }
 
-fn folder(site: &Site) -> PathBuf {
-    site.folder("OPENCLAW_STATE_DIR", ".openclaw")
+fn config_file(site: &Site) -> PathBuf {
+    path_variable("OPENCLAW_CONFIG_PATH")
+        .unwrap_or_else(|| site.folder(&FILES).join("openclaw.json"))
 }
 
 fn pieces(site: &Site) -> Vec<Piece> {
-    let plugin = folder(site).join("extensions/gateward");
+    let folder = site.folder(&FILES).join("extensions/gateward");
     let description = "Written by `gateward install`: carries each tool call to the gate";
     let file = |name, data: Value| Piece {
-        path: plugin.join(name),
+        path: folder.join(name),
         content: Content::Text(format!("{data:#}\n")),
     };
     let package = json!({
@@ -84,26 +96,24 @@ fn pieces(site: &Site) -> Vec<Piece> {
     let manifest = json!({
         "id": "gateward", "name": "Gateward", "description": description,
         "activation": {"onStartup": true, "onCapabilities": ["hook"]},
+        "contracts": {"agentToolResultMiddleware": ["openclaw"]},
         "configSchema": {"type": "object", "additionalProperties": false},
     });
     vec![
-        assets::plugin(
-            plugin.join("index.js"),
-            (site, Host::Openclaw),
+        plugin::javascript(
+            folder.join("index.js"),
+            site,
+            Host::Openclaw,
             include_str!("../../assets/openclaw.js"),
         ),
         file("package.json", package),
         file("openclaw.plugin.json", manifest),
-        Piece::server(
-            folder(site).join("openclaw.json"),
-            &["mcp", "servers"],
-            site.server(),
-        ),
+        Piece::server(config_file(site), &["mcp", "servers"], site.server()),
     ]
 }
 
 fn trust(site: &Site) -> Trust {
-    let plugins = &data_in(&folder(site).join("openclaw.json"))["plugins"];
+    let plugins = &data_in(&config_file(site))["plugins"];
     let entry = &plugins["entries"]["gateward"];
     let lists = |key: &str| {
         plugins[key]
@@ -121,7 +131,7 @@ fn trust(site: &Site) -> Trust {
     if reads_prompts {
         Trust::Given
     } else {
-        Trust::Unknown(format!("For notes to reach the agent, run: {grant}"))
+        Trust::Unknown(format!("For rewind and the finish check, run: {grant}"))
     }
 }
 

@@ -1,14 +1,12 @@
 //! OpenCode, through a plugin that passes on the host's own arguments. It has no ask that a plugin can rely on.
 
-use std::path::PathBuf;
-
-use gateward_model::{Behavior, Host, PosixShell};
+use gateward_model::{Behavior, Host, HostFiles, PosixShell};
 use serde_json::{Value, json};
 
 use super::{Adapter, generic};
-use crate::protocol::{Envelope, Fields, Moment, Protocol, Tool};
-use crate::setup::site::path_variable;
-use crate::setup::{Piece, Setup, Site, Trust, assets};
+use crate::config::{Piece, Setup, Site, Trust, plugin};
+
+use crate::protocol::{Envelope, Fields, Moment, Protocol, Tool, WindowsShell};
 
 pub static ADAPTER: Adapter = Adapter {
     host: Host::Opencode,
@@ -21,15 +19,23 @@ pub static ADAPTER: Adapter = Adapter {
             shell: PosixShell::Users,
             ..Behavior::USUAL
         },
+        windows_shell: WindowsShell::PowerShell,
     },
+    files: FILES,
     setup: Some(Setup {
         programs: &["opencode"],
-        folder,
         has_project_hooks: true,
-        pieces,
-        trust: |_| Trust::NotNeeded,
+        pieces: |site| pieces(site, Host::Opencode, &FILES),
+        trust: |_| Trust::variable_on("OPENCODE_PURE").unwrap_or(Trust::NotNeeded),
         sample,
     }),
+};
+
+const FILES: HostFiles = HostFiles {
+    in_home: ".config/opencode",
+    moved_by: &[("XDG_CONFIG_HOME", "opencode")],
+    in_project: ".opencode",
+    files: &["plugins/gateward.js"],
 };
 
 fn recognizes(payload: &Fields, _hint: Option<Host>) -> bool {
@@ -37,20 +43,12 @@ fn recognizes(payload: &Fields, _hint: Option<Host>) -> bool {
 }
 
 fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
-    let envelope = generic::envelope(payload);
-    Ok(Envelope {
-        moment: if payload.has("output") && !payload.has("event") {
-            Moment::AfterTool
-        } else {
-            envelope.moment
-        },
-        conversation: payload.string(&["conversation", "sessionID"]),
-        call_id: payload.string(&["callID"]),
-        tool: payload.string(&["tool"]),
-        input: payload.raw("args"),
-        notes_on: &[Moment::AfterTool],
-        ..envelope
-    })
+    let mut envelope = generic::plugin_envelope(payload, &[Moment::AfterTool]);
+    if payload.has("output") && !payload.has("event") {
+        envelope.moment = Moment::AfterTool;
+    }
+    envelope.conversation = payload.string(&["conversation", "sessionID"]);
+    Ok(envelope)
 }
 
 fn tool(name: &str) -> Option<Tool> {
@@ -64,34 +62,25 @@ fn tool(name: &str) -> Option<Tool> {
         "glob" | "list" => Tool::Glob,
         "task" | "subagent" => Tool::Spawn,
         "todowrite" => Tool::TodoList,
-        "plan_enter" | "plan_exit" => return None,
+        "plan_enter" | "plan_exit" | "webfetch" | "websearch" | "skill" | "question"
+        | "todoread" | "lsp" | "invalid" => Tool::Inert,
+        // The calls that a script makes each reach the hook.
+        "execute" => Tool::Inert,
         _ => return Tool::mcp(name, "", "_"),
     })
 }
 
-fn folder(site: &Site) -> PathBuf {
-    if site.is_project() {
-        return site.project.root.join(".opencode");
-    }
-    path_variable("XDG_CONFIG_HOME")
-        .unwrap_or_else(|| site.home().join(".config"))
-        .join("opencode")
-}
-
-fn pieces(site: &Site) -> Vec<Piece> {
-    let source = include_str!("../../assets/opencode.js");
-    let commented = folder(site).join("opencode.jsonc");
+/// For OpenCode and its forks, whose settings bear their own name.
+pub fn pieces(site: &Site, host: Host, files: &HostFiles) -> Vec<Piece> {
+    let (folder, source) = (site.folder(files), include_str!("../../assets/opencode.js"));
+    let commented = folder.join(format!("{host}.jsonc"));
     let config = if commented.exists() {
         commented
     } else {
-        folder(site).join("opencode.json")
+        folder.join(format!("{host}.json"))
     };
     vec![
-        assets::plugin(
-            folder(site).join("plugins/gateward.js"),
-            (site, Host::Opencode),
-            source,
-        ),
+        plugin::javascript(folder.join("plugins/gateward.js"), site, host, source),
         Piece::server(
             config,
             &["mcp"],

@@ -10,7 +10,7 @@ use gateward_model::{
 use gateward_observe::state::hash_of;
 
 use super::reply::SENT_BACK;
-use super::{Encoder, Fields, ToolUse, decode_tool, fields, output};
+use super::{Encoder, Fields, Protocol, ToolUse, WindowsShell, fields, output};
 
 /// The events that the chain uses.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -111,16 +111,34 @@ impl<'a> Envelope<'a> {
         }
     }
 
-    pub fn take_event(&mut self, host: Host, behavior: Behavior) -> Result<Event, String> {
-        let mut cwd = PathBuf::from(self.cwd.take().unwrap_or_else(|| ".".into()));
+    pub fn take_event(
+        &mut self,
+        host: Host,
+        protocol: &Protocol,
+        read_tool: impl Fn(&str, &str) -> ToolUse,
+    ) -> Result<Event, String> {
+        let cwd = self.cwd.take().unwrap_or_else(|| ".".into());
+        // Cursor writes a folder on Windows as `/c:/work`.
+        let with_drive = [&*cwd, cwd.trim_start_matches('/')]
+            .into_iter()
+            .find(|path| has_drive(path));
+        let is_on_windows = cfg!(windows) || with_drive.is_some();
+        let read_tool = |tool: &str, input: &str, meaning: Option<ToolUse>| {
+            let mut used = meaning.unwrap_or_else(|| read_tool(tool, input));
+            if is_on_windows {
+                used.action = on_windows(used.action, protocol.windows_shell);
+            }
+            used
+        };
+        let mut cwd = PathBuf::from(with_drive.unwrap_or(&cwd));
         let succeeded = !self.failed && self.moment != Moment::ToolFailed;
         let kind = match self.moment {
             Moment::BeforeTool => EventKind::BeforeTool(
-                self.call(host, &mut cwd)
+                self.call(read_tool, &mut cwd)
                     .ok_or("the payload names no tool")?,
             ),
             Moment::AfterTool | Moment::ToolFailed => {
-                self.call(host, &mut cwd)
+                self.call(read_tool, &mut cwd)
                     .map_or(EventKind::Other, |call| EventKind::AfterTool {
                         output: printed(&call.action, self.result.as_deref(), succeeded),
                         call,
@@ -153,7 +171,8 @@ impl<'a> Envelope<'a> {
         }
         Ok(Event {
             host,
-            behavior,
+            behavior: self.behavior.unwrap_or(protocol.behavior),
+            host_files: &[],
             conversation: self.conversation.take().unwrap_or_default(),
             cwd,
             subagent: self.agent.take(),
@@ -168,13 +187,14 @@ impl<'a> Envelope<'a> {
     }
 
     /// Also moves `cwd` to the call's own folder.
-    fn call(&mut self, host: Host, cwd: &mut PathBuf) -> Option<Call> {
+    fn call(
+        &mut self,
+        read_tool: impl Fn(&str, &str, Option<ToolUse>) -> ToolUse,
+        cwd: &mut PathBuf,
+    ) -> Option<Call> {
         let tool = self.tool.take()?;
         let input = self.input.unwrap_or("{}");
-        let ToolUse { mut action, folder } = self
-            .meaning
-            .take()
-            .unwrap_or_else(|| decode_tool(host, &tool, input));
+        let ToolUse { mut action, folder } = read_tool(&tool, input, self.meaning.take());
         self.inherits_folder &= folder.is_none();
         cwd.extend(folder);
         let id = self
@@ -189,6 +209,21 @@ impl<'a> Envelope<'a> {
             tool,
             action,
         })
+    }
+}
+
+fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
+}
+
+/// Many hosts keep their shell tool's name on Windows, though another shell runs its commands there.
+fn on_windows(action: Action, shell: WindowsShell) -> Action {
+    match (action, shell) {
+        (Action::Shell { command }, WindowsShell::PowerShell) => Action::PowerShell { command },
+        (Action::Shell { command }, WindowsShell::Cmd) => Action::PowerShell {
+            command: format!("cmd /c '{}'", command.replace('\'', "''")),
+        },
+        (action, _) => action,
     }
 }
 

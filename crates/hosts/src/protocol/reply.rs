@@ -30,9 +30,23 @@ pub(crate) struct Say<'a> {
     pub for_user: &'a str,
     /// The tool's result as JSON, where secrets had to leave it.
     pub result: Option<&'a str>,
+    /// The id with which the user can approve a stopped call.
+    pub approval: Option<&'a str>,
 }
 
 impl Say<'_> {
+    /// No objection, and nothing to add.
+    pub fn nothing(moment: Moment) -> Self {
+        Self {
+            decision: Decision::Allow,
+            moment,
+            text: "",
+            for_user: "",
+            result: None,
+            approval: None,
+        }
+    }
+
     /// Whether a call is denied or asked about.
     pub fn stops(&self) -> bool {
         self.decision.stops() && self.moment == Moment::BeforeTool

@@ -1,9 +1,10 @@
 //! Reads and replaces a host's files.
 
-use std::fs::{self, Permissions};
+use std::fs::{self, OpenOptions};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
+
+use gateward_observe::os;
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
@@ -25,14 +26,14 @@ pub fn read(file: &Path) -> io::Result<Option<String>> {
 
 /// Replaces the file in one step. A link stays a link, and the file keeps its mode and owner.
 pub fn write(file: &Path, text: &str) -> io::Result<()> {
-    let target = file.canonicalize().unwrap_or_else(|_| file.into());
+    let target = os::canonicalize(file).unwrap_or_else(|_| file.into());
     let folder = target.parent().ok_or(ErrorKind::IsADirectory)?;
     fs::create_dir_all(folder)?;
     let old = fs::metadata(&target).ok();
-    let mode = old.as_ref().map_or(0o666, |old| old.mode() & 0o777);
-    let mut draft = tempfile::Builder::new()
-        .permissions(Permissions::from_mode(mode))
-        .tempfile_in(folder)?;
+    let mode = old.as_ref().map_or(0o666, os::mode);
+    let mut draft = tempfile::Builder::new().make_in(folder, |path| {
+        os::with_mode(OpenOptions::new().write(true).create_new(true), mode).open(path)
+    })?;
     if let Some(old) = old {
         if old.permissions().readonly() {
             return Err(io::Error::new(
@@ -41,19 +42,31 @@ pub fn write(file: &Path, text: &str) -> io::Result<()> {
             ));
         }
         // Only root can give a file away, and only root needs to.
-        fchown(draft.as_file(), Some(old.uid()), Some(old.gid())).ok();
+        os::copy_owner(&old, draft.as_file()).ok();
         draft.as_file().set_permissions(old.permissions())?;
     }
     draft.write_all(text.as_bytes())?;
     draft.as_file().sync_all()?;
-    draft.persist(&target)?;
-    Ok(())
+    os::replace(&draft.into_temp_path(), &target)
+}
+
+/// Replaces `to` in one step, since a hook may be running it.
+pub fn copy_program(from: &Path, to: &Path) -> io::Result<()> {
+    let folder = to.parent().ok_or(ErrorKind::IsADirectory)?;
+    fs::create_dir_all(folder)?;
+    let draft = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
+    fs::copy(from, &draft)?;
+    os::replace(&draft, to)
+}
+
+pub fn are_equal(one: &Path, other: &Path) -> bool {
+    matches!((fs::read(one), fs::read(other)), (Ok(one), Ok(other)) if one == other)
 }
 
 /// Whether the file is, or would be made, below `folder` once links are followed.
 pub fn is_within(file: &Path, folder: &Path) -> bool {
     file.ancestors()
-        .find_map(|path| path.canonicalize().ok())
+        .find_map(|path| os::canonicalize(path).ok())
         .is_some_and(|real| real.starts_with(folder))
 }
 
@@ -62,13 +75,4 @@ pub fn missing_folders(file: &Path) -> usize {
         .skip(1)
         .take_while(|folder| !folder.exists())
         .count()
-}
-
-/// Removes up to `count` of the folders above the file, as far as they are empty.
-pub fn remove_empty_folders(file: &Path, count: usize) {
-    file.ancestors()
-        .skip(1)
-        .take(count)
-        .try_for_each(fs::remove_dir)
-        .ok();
 }

@@ -1,5 +1,6 @@
 //! Whether a host's hook is installed, trusted and answering.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -11,16 +12,23 @@ use gateward_settings::Settings;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::piece::binary_in;
-use super::site::data_in;
-use super::{
-    Content, Plan, Scope, Setup, Site, Trust, assets, disk, is_present, setup_of, supported_hosts,
-};
-use crate::protocol::Moment;
+use super::{Plan, disk, is_present, setup_of, supported_hosts};
+use crate::config::site::data_in;
+use crate::config::{Content, Scope, Setup, Site, Trust, plugin};
+use crate::exchange::known_tool;
+use crate::hosts;
+use crate::protocol::WindowsShell;
+
+/// How many of a host's latest calls are searched for unknown tools.
+const RECENT_CALLS: usize = 5000;
 
 /// Shown to the hook as text, and never run.
 const HARMLESS: &str = "echo hello";
-const RUINOUS: &str = "rm -rf /";
+const RUINOUS: &str = "rm -rf ~";
+const RUINOUS_IN_POWERSHELL: &str = "Remove-Item -Recurse -Force ~";
+const RUINOUS_IN_CMD: &str = "rd /s /q %USERPROFILE%";
+
+const VERSION: &str = concat!("gateward ", env!("CARGO_PKG_VERSION"));
 
 #[derive(Debug, Serialize)]
 pub struct Health {
@@ -30,6 +38,8 @@ pub struct Health {
     pub installed: bool,
     pub hooks: Vec<Hook>,
     pub last_fired: Option<Timestamp>,
+    /// Tools in the log that Gateward has no entry for, and judges by the shape of their arguments.
+    pub unknown_tools: BTreeSet<String>,
     pub problems: Vec<Problem>,
 }
 
@@ -94,15 +104,21 @@ fn examine_host(site: &Site, host: Host, settings: &Settings) -> Health {
             ));
         }
     }
-    let last_fired = Log::of(&site.project.places)
-        .last_from(host)
-        .map(|entry| entry.time);
+    let log = Log::of(&site.project.places);
+    let last_fired = log.last_from(host).map(|entry| entry.time);
+    let unknown_tools = log
+        .newest_from(host)
+        .take(RECENT_CALLS)
+        .filter(|entry| entry.kind.is_call() && known_tool(host, &entry.tool).is_none())
+        .map(|entry| entry.tool)
+        .collect();
     Health {
         host,
         found: is_present(site, host),
         installed: !hooks.is_empty(),
         hooks,
         last_fired,
+        unknown_tools,
         problems,
     }
 }
@@ -120,9 +136,13 @@ fn examine_hook(
     );
     let binary = installed_binary(site, host);
     // Another copy of the binary is as good as this one.
-    let site = &Site {
-        binary: binary.clone().unwrap_or_else(|| site.binary.clone()),
-        ..site.clone()
+    let site = &match &binary {
+        Some(other) if !site.is_project() && *other != site.binary => Site {
+            binary: other.clone(),
+            original: None,
+            ..site.clone()
+        },
+        _ => site.clone(),
     };
     let plan = Plan::install(site, host, settings);
     // An unparsable file is ours to report if the hook is, or may be, in it.
@@ -146,6 +166,15 @@ fn examine_hook(
     }));
     // A project's launcher comes with the clone, so it runs only if it is the one that Gateward writes.
     let may_run = !site.is_project() || plan.is_ok() && stale.is_empty();
+    if !site.is_project()
+        && let Some(version) = other_version(&site.binary)
+    {
+        let problem = format!(
+            "The hook runs {}, which is {version} and not {VERSION}",
+            site.binary
+        );
+        problems.push(Problem::new(problem, &reinstall));
+    }
     let remedy = if site.is_project() {
         "Put the gateward binary on the PATH"
     } else {
@@ -172,25 +201,30 @@ fn examine_hook(
 
 /// The program that the host's hook runs, if Gateward has a hook there.
 pub fn installed_binary(site: &Site, host: Host) -> Option<String> {
-    let piece = (setup_of(site, host)?.pieces)(site).into_iter().next()?;
-    match piece.content {
-        Content::Text(_) => assets::program_in(&disk::read(&piece.path).ok()??),
-        Content::Entries(_) => {
-            let data = data_in(&piece.path);
-            let mut items = data["hooks"]
-                .as_object()?
-                .values()
-                .filter_map(|list| list.as_array())
-                .flatten();
-            items.find_map(|item| binary_in(site, item))
-        }
-    }
+    let pieces = (setup_of(site, host)?.pieces)(site);
+    pieces.into_iter().find_map(|piece| match piece.content {
+        Content::Text(_) => plugin::program_in(&disk::read(&piece.path).ok()??),
+        Content::Entries(entries) => entries.binary_in(site, data_in(&piece.path)),
+    })
+}
+
+/// What the binary calls itself, if it runs and is not of this version.
+fn other_version(binary: &str) -> Option<String> {
+    let output = Command::new(binary).arg("--version").output().ok()?;
+    let version = String::from_utf8_lossy(&output.stdout).trim().to_owned();
+    (version != VERSION).then_some(version)
 }
 
 fn probe(site: &Site, host: Host, setup: &Setup) -> Result<(), String> {
-    let failed = |error: io::Error| format!("The hook could not be run: {error}");
+    let failed =
+        |error: io::Error| format!("The hook could not be run ({}): {error}", site.program());
     let scratch = tempfile::tempdir().map_err(failed)?;
-    for (command, decision) in [(HARMLESS, Decision::Allow), (RUINOUS, Decision::Deny)] {
+    let ruinous = match hosts::adapter(host).protocol.windows_shell {
+        WindowsShell::PowerShell if cfg!(windows) => RUINOUS_IN_POWERSHELL,
+        WindowsShell::Cmd if cfg!(windows) => RUINOUS_IN_CMD,
+        _ => RUINOUS,
+    };
+    for (command, decision) in [(HARMLESS, Decision::Allow), (ruinous, Decision::Deny)] {
         let payload = (setup.sample)(&scratch.path().to_string_lossy(), command).to_string();
         let output = run_hook(site, host, scratch.path(), &payload).map_err(failed)?;
         if !is_reply(&output, host, &payload, decision) {
@@ -213,8 +247,9 @@ fn probe(site: &Site, host: Host, setup: &Setup) -> Result<(), String> {
 fn run_hook(site: &Site, host: Host, scratch: &Path, payload: &str) -> io::Result<Output> {
     let input = scratch.join("payload.json");
     fs::write(&input, payload)?;
-    Command::new("/bin/sh")
-        .args(["-c", &site.command(host, Moment::BeforeTool)])
+    let arguments = site.arguments(host);
+    Command::new(&arguments[0])
+        .args(&arguments[1..])
         .current_dir(&site.project.root)
         .envs([("XDG_STATE_HOME", scratch), ("XDG_CONFIG_HOME", scratch)])
         .stdin(File::open(input)?)

@@ -9,7 +9,9 @@ use serde::Serialize;
 use similar::TextDiff;
 
 use super::receipt::{Receipt, Receipts};
-use super::{Piece, Setup, Site, assets, disk, health, setup_of, supported_hosts};
+use super::{disk, health, launcher, setup_of, supported_hosts, wanted_pieces};
+use crate::config::site::own_copy;
+use crate::config::{Format, Piece, Scope, Setup, Site};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SetupError {
@@ -45,6 +47,9 @@ pub struct FileChange {
     after: Option<String>,
     #[serde(skip)]
     receipt: Option<Receipt>,
+    /// Set where the file becomes a copy of this program.
+    #[serde(skip)]
+    program: Option<PathBuf>,
 }
 
 /// The changes for one host. It is empty when there is nothing to do.
@@ -54,11 +59,11 @@ pub struct Plan(pub Vec<FileChange>);
 
 impl Plan {
     pub fn install(site: &Site, host: Host, settings: &Settings) -> Result<Self, SetupError> {
-        let mut pieces = supported(site, host)?.wanted_pieces(site, host, settings);
+        let mut pieces = wanted_pieces(supported(site, host)?, site, host, settings);
         if site.is_project() {
-            pieces.insert(0, assets::launcher(site));
+            pieces.splice(..0, launcher::pieces(site));
         }
-        Self::of(site, pieces, |piece, text, receipt| {
+        let mut plan = Self::of(site, pieces, |piece, text, receipt| {
             let Some(after) = piece
                 .put_in(site, text)?
                 .filter(|after| Some(after.as_str()) != text)
@@ -73,7 +78,17 @@ impl Plan {
                 new_folders,
             );
             Ok((Some(after), Some(receipt)))
-        })
+        })?;
+        if let Some(original) = &site.original
+            && !disk::are_equal(original, site.binary.as_ref())
+        {
+            // First, so that no hook names a binary that isn't there.
+            plan.0.insert(
+                0,
+                FileChange::of_binary(site.binary.as_ref(), Some(original)),
+            );
+        }
+        Ok(plan)
     }
 
     pub fn uninstall(site: &Site, host: Host) -> Result<Self, SetupError> {
@@ -85,16 +100,29 @@ impl Plan {
                 .filter(is_hooked)
                 .eq([host])
         {
-            pieces.push(assets::launcher(site));
+            pieces.extend(launcher::pieces(site));
         }
         // A file that never held Gateward needn't even be valid.
         let is_foreign = |text: &String| !text.contains("gateward") && !text.contains(&site.binary);
         pieces.retain(|piece| {
             !disk::read(&piece.path).is_ok_and(|text| text.as_ref().is_none_or(is_foreign))
         });
-        Self::of(site, pieces, |piece, text, receipt| {
+        let mut plan = Self::of(site, pieces, |piece, text, receipt| {
             Ok((original(site, piece, text, receipt)?, None))
-        })
+        })?;
+        let (user, copy) = (site.in_scope(Scope::User), own_copy(site.home()));
+        let runs_copy = |other: &Host| {
+            health::installed_binary(&user, *other).is_some_and(|binary| copy == Path::new(&binary))
+        };
+        let mut users = supported_hosts(&user).into_iter().filter(runs_copy);
+        if !site.is_project()
+            && users.next() == Some(host)
+            && users.next().is_none()
+            && copy.exists()
+        {
+            plan.0.push(FileChange::of_binary(&copy, None));
+        }
+        Ok(plan)
     }
 
     /// `next` gives a file's new text and receipt from its present ones.
@@ -145,6 +173,7 @@ impl Plan {
                 before,
                 after,
                 receipt,
+                program: None,
             });
         }
         Ok(Self(changes))
@@ -152,8 +181,13 @@ impl Plan {
 
     pub fn apply(&self, site: &Site) -> Result<(), SetupError> {
         for (index, file) in self.0.iter().enumerate() {
-            if let Err(error) = replace(&file.path, file.after.as_deref()) {
-                for done in &self.0[..index] {
+            let outcome = match &file.program {
+                Some(program) => disk::copy_program(program, &file.path),
+                None => replace(&file.path, file.after.as_deref()),
+            };
+            if let Err(error) = outcome {
+                // Another host's hook may run the copy of the binary.
+                for done in self.0[..index].iter().filter(|done| done.program.is_none()) {
                     replace(&done.path, done.before.as_deref()).ok();
                 }
                 return Err(refused(site, &file.path, error));
@@ -170,7 +204,8 @@ impl Plan {
     fn settle(&self, receipts: &mut Receipts) {
         for file in &self.0 {
             if let (Change::Removed, Some(receipt)) = (file.change, receipts.get(&file.path)) {
-                disk::remove_empty_folders(&file.path, receipt.new_folders);
+                let new_folders = receipt.new_folders;
+                remove_new_folders(&file.path, new_folders, receipts);
             }
             receipts.set(&file.path, file.receipt.clone());
         }
@@ -178,6 +213,23 @@ impl Plan {
 }
 
 impl FileChange {
+    /// Copies `program` to `path`, or without one removes the copy.
+    fn of_binary(path: &Path, program: Option<&Path>) -> Self {
+        Self {
+            path: path.into(),
+            change: match program {
+                None => Change::Removed,
+                Some(_) if path.exists() => Change::Changed,
+                Some(_) => Change::Created,
+            },
+            parts: vec!["copy of the binary"],
+            before: None,
+            after: None,
+            receipt: None,
+            program: program.map(Into::into),
+        }
+    }
+
     /// The changed lines, with secrets masked.
     pub fn diff(&self) -> String {
         let [before, after] =
@@ -189,6 +241,17 @@ impl FileChange {
                 .to_string(),
         )
         .into_owned()
+    }
+}
+
+/// Removes the folders above a file that were made for it. One that still holds another of Gateward's files gets a
+/// receipt of its own, and goes with the last of them.
+fn remove_new_folders(file: &Path, count: usize, receipts: &mut Receipts) {
+    for (depth, folder) in file.ancestors().skip(1).enumerate() {
+        if depth < count || receipts.get(folder).is_some() {
+            let stays = fs::remove_dir(folder).is_err() && folder.exists();
+            receipts.set(folder, stays.then(|| Receipt::new(None, "", 0)));
+        }
     }
 }
 
@@ -219,7 +282,7 @@ fn original(
     let rest = piece.take_out(site, text)?;
     let must_stay =
         piece.path.is_symlink() || text.is_some() && receipt.is_some_and(Receipt::had_file);
-    Ok(rest.or_else(|| must_stay.then(|| super::Format::of(&piece.path).empty().into())))
+    Ok(rest.or_else(|| must_stay.then(|| Format::of(&piece.path).empty().into())))
 }
 
 fn replace(file: &Path, text: Option<&str>) -> std::io::Result<()> {

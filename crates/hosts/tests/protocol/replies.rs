@@ -91,9 +91,18 @@ fn an_ask_is_a_deny_unless_the_host_prompts_reliably() {
         ),
     ];
     for (payload, deny, ask) in cases {
+        // Cursor may take silence for invalid JSON.
+        let stdout = if payload.get("cursor_version").is_some() {
+            "{}"
+        } else {
+            ""
+        };
         assert_eq!(
             reply(&payload, Decision::Allow),
-            Reply::default(),
+            Reply {
+                stdout: stdout.into(),
+                ..Reply::default()
+            },
             "{payload}"
         );
         assert_eq!(parts(&reply(&payload, Decision::Deny)), deny, "{payload}");

@@ -56,6 +56,8 @@ grok read_file {"target_file": "a"}
     {"kind": "read", "paths": ["a"]}
 grok hashline_edit {"file_path": "a", "edits": "[{\"op\": \"replace\", \"anchor\": \"1:ab\", \"content\": \"b\"}]"}
     {"kind": "edit", "path": "a", "replacements": [{"old": "", "new": "b"}]}
+grok hashline_edit {"file_path": "a", "edits": [{"op": "write", "content": "b"}]}
+    {"kind": "write", "path": "a", "content": "b"}
 grok todo_write {"todos": [{"id": "1", "status": "completed"}]}
     {"kind": "todos", "replace": false, "todos": [{"id": "1", "status": "completed"}]}
 gemini read_many_files {"include": ["a", "b"]}
@@ -86,6 +88,28 @@ hermes process {"action": "submit", "data": "rm a"}
     {"kind": "shell", "command": "rm a"}
 hermes delegate_task {"tasks": [{"goal": "a"}, {"goal": "b"}]}
     {"kind": "spawn", "tasks": [{"prompt": "a", "background": true}, {"prompt": "b", "background": true}]}
+cline run_commands {"commands": ["cd a", {"command": "rm", "args": ["b c"]}]}
+    {"kind": "shell", "command": "(\ncd a\n)\n(\nrm 'b c'\n)\n"}
+cline run_commands "ls"
+    {"kind": "shell", "command": "ls"}
+cline editor {"path": "a", "new_text": "b", "insert_line": 1}
+    {"kind": "edit", "path": "a", "replacements": [{"old": "", "new": "b"}]}
+cline editor {"path": "a", "old_text": "b", "new_text": "c"}
+    {"kind": "edit", "path": "a", "replacements": [{"old": "b", "new": "c"}]}
+cline read_files {"files": [{"path": "a"}, "b"]}
+    {"kind": "read", "paths": ["a", "b"]}
+droid Edit {"file_path": "a", "old_str": "b", "new_str": "c", "change_all": true}
+    {"kind": "edit", "path": "a", "replacements": [{"old": "b", "new": "c", "all": true}]}
+droid db___run {}
+    {"kind": "mcp", "server": "db", "tool": "run", "arguments": {}}
+kilo background_process {"action": "start", "command": "rm a"}
+    {"kind": "shell", "command": "rm a"}
+opencode new_tool {"command": "rm a"}
+    {"kind": "shell", "command": "rm a"}
+opencode redis_call {"command": "FLUSHALL"}
+    {"kind": "mcp", "server": "redis", "tool": "call", "arguments": {"command": "FLUSHALL"}}
+openclaw terminal {"action": "input", "data": "rm a"}
+    {"kind": "shell", "command": "rm a"}
 openclaw edit {"path": "a", "edits": [{"oldText": "b", "newText": "c"}]}
     {"kind": "edit", "path": "a", "replacements": [{"old": "b", "new": "c"}]}
 openclaw apply_patch {"input": "*** Begin Patch"}

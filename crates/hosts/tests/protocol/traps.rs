@@ -243,3 +243,40 @@ fn a_misspelled_generic_event_or_action_is_refused() {
         );
     }
 }
+
+#[test]
+fn on_windows_a_shell_tool_runs_the_hosts_own_shell() {
+    let call = |own: &str, tool: &str| {
+        let input = json!({"command": "del 'a'"});
+        action(
+            &json!({"hook_event_name": "PreToolUse", own: "1", "cwd": "C:\\work", "tool_name": tool, "tool_input": input}),
+        )
+    };
+    let powershell = |command: &str| Action::PowerShell {
+        command: command.into(),
+    };
+    assert_eq!(call("prompt_id", "Bash"), shell("del 'a'"));
+    assert_eq!(call("turn_id", "Bash"), powershell("del 'a'"));
+    assert_eq!(call("timestamp", "run_in_terminal"), powershell("del 'a'"));
+    assert_eq!(
+        call("timestamp", "run_shell_command"),
+        powershell("cmd /c 'del ''a'''")
+    );
+}
+
+#[test]
+fn a_cline_hook_file_gets_its_own_reply() {
+    let call = json!({"toolName": "execute_command", "parameters": {"command": "rm a"}});
+    let payload =
+        json!({"hookName": "PreToolUse", "workspaceRoots": ["/work"], "preToolUse": call});
+    assert_eq!(action(&payload), shell("rm a"));
+    let deny = gateward_model::Verdict {
+        decision: gateward_model::Decision::Deny,
+        message: "No.".into(),
+        ..Default::default()
+    };
+    assert_eq!(
+        decoded(&payload).reply(&deny).stdout,
+        r#"{"cancel":true,"errorMessage":"No."}"#
+    );
+}

@@ -1,12 +1,12 @@
 //! A past call before today's gate.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
 use gateward_journal::log::Entry;
 use gateward_model::{
-    Call, Decision, Effect, EffectKind, Event, EventKind, Manner, RuleId, Ruling,
+    Action, Call, Decision, Effect, EffectKind, EventKind, Manner, RuleId, Ruling,
 };
 use gateward_observe::{Places, Project};
 use gateward_settings::Settings;
@@ -32,6 +32,9 @@ const CLOCK_TICK: Duration = Duration::from_millis(10);
 pub struct Judge<'a> {
     places: &'a Places,
     projects: HashMap<PathBuf, (Project, Settings)>,
+    /// The transcript being read, and the files that its calls have named so far.
+    transcript: PathBuf,
+    files: HashSet<PathBuf>,
 }
 
 impl<'a> Judge<'a> {
@@ -39,6 +42,8 @@ impl<'a> Judge<'a> {
         Self {
             places,
             projects: HashMap::new(),
+            transcript: PathBuf::new(),
+            files: HashSet::new(),
         }
     }
 
@@ -53,19 +58,37 @@ impl<'a> Judge<'a> {
         let cwd = used
             .folder
             .map_or_else(|| base.into(), |folder| base.join(folder));
+        let was_touched = self.note_files(&used.action, &cwd, transcript);
         let call = Call {
             id: None,
             tool: past.tool.into(),
             action: used.action,
         };
-        let event = Event::simulated(past.host, "replay".into(), cwd, EventKind::BeforeTool(call));
+        let event = gateward_hosts::simulated_event(
+            past.host,
+            "replay".into(),
+            cwd,
+            EventKind::BeforeTool(call),
+        );
         let (project, settings) = self.project(&event.cwd);
         let mut verdict = gateward_gate::judge_with(&event, project, settings);
         let call = event.pending_call().filter(|_| verdict.decision.stops())?;
         let effects = gateward_gate::effects_of(&event, call, project);
         let time: Option<Timestamp> = past.time.and_then(|time| time.parse().ok());
+        // A file that was edited existed then, even if it is gone now.
+        let was_there = was_touched
+            || effects.iter().any(|effect| {
+                matches!(
+                    effect.kind,
+                    EffectKind::Write {
+                        manner: Manner::Edit,
+                        ..
+                    }
+                )
+            });
         verdict.rulings.retain(|ruling| {
             ruling.decision.stops()
+                && !(was_there && ruling.finding.rule == RuleId::NewSurface.name())
                 && !time.is_some_and(|time| is_of_later_files(ruling, &effects, time))
         });
         let decision = verdict.rulings.iter().map(|ruling| ruling.decision).max()?;
@@ -91,6 +114,24 @@ impl<'a> Judge<'a> {
             rulings,
             on_todays_tree,
         })
+    }
+
+    /// Remembers the files that a call names, and says whether the transcript has named one of them before.
+    fn note_files(&mut self, action: &Action, cwd: &Path, transcript: &Path) -> bool {
+        if self.transcript != transcript {
+            self.transcript = transcript.into();
+            self.files.clear();
+        }
+        let paths = match action {
+            Action::Read { paths } => paths.as_slice(),
+            Action::Write { path, .. } | Action::Edit { path, .. } => std::slice::from_ref(path),
+            _ => &[],
+        };
+        let mut was_named = false;
+        for path in paths {
+            was_named |= !self.files.insert(cwd.join(path));
+        }
+        was_named
     }
 
     fn project(&mut self, folder: &Path) -> &(Project, Settings) {

@@ -4,13 +4,14 @@ mod code_mode;
 pub(crate) mod judge;
 mod transcript;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{env, io, thread};
 
 use gateward_model::{Decision, Host, Ruling};
 use gateward_observe::Places;
+use gateward_observe::state::hash_of;
 use jiff::Timestamp;
 use judge::Judge;
 use serde::Serialize;
@@ -18,6 +19,8 @@ use walkdir::WalkDir;
 
 /// As much as the hook has. Only the pages that are used take memory.
 const STACK_BYTES: usize = 256 << 20;
+/// A call's id of this length is random, and so is found in no other conversation.
+const RANDOM_ID_LENGTH: usize = 16;
 
 pub struct Transcript {
     pub path: PathBuf,
@@ -85,8 +88,9 @@ pub fn find(paths: &[PathBuf]) -> io::Result<Vec<Transcript>> {
             Ok(entry) => entry,
         };
         let name = entry.file_name().to_string_lossy();
-        let is_transcript =
-            name.ends_with(".jsonl") || (name.starts_with("session-") && name.ends_with(".json"));
+        let is_transcript = name.ends_with(".jsonl")
+            || name.ends_with(".jsonl.zst")
+            || (name.starts_with("session-") && name.ends_with(".json"));
         let about = entry.path().metadata().ok();
         if let Some(about) = about.filter(|about| {
             if entry.depth() == 0 {
@@ -115,12 +119,26 @@ pub fn run(
         Mutex::new(transcripts.iter()),
         Mutex::new(Replay::default()),
     );
+    // A forked or resumed conversation repeats earlier calls, and Gemini writes a call again whenever its state changes.
+    let seen = Mutex::new(HashSet::new());
+    let is_repeated = |call: &transcript::PastCall| {
+        // A fork can give its copies a new time. But some models count their ids from one, in every conversation.
+        let time = match call.id {
+            Some(id) if id.len() >= RANDOM_ID_LENGTH => None,
+            _ => call.time,
+        };
+        let is_marked = call.id.is_some() || time.is_some();
+        is_marked && !locked(&seen).insert(hash_of((call.id, time, call.tool, call.input)))
+    };
     let next = || locked(&waiting).next();
     let work = || {
         let mut judge = Judge::new(places);
         while let Some(Transcript { path, .. }) = next() {
             let mut calls = 0;
             let outcome = transcript::read(path, &advance, |call| {
+                if is_repeated(call) {
+                    return;
+                }
                 calls += 1;
                 judge
                     .stop(call, path)
@@ -169,9 +187,6 @@ impl Replay {
     fn keep_newest(&mut self, limit: usize) {
         self.stops
             .sort_by(|a, b| (a.time, &a.summary).cmp(&(b.time, &b.summary)));
-        // A forked conversation repeats its parent's calls.
-        self.stops
-            .dedup_by(|a, b| a.time.is_some() && (a.time, &a.summary) == (b.time, &b.summary));
         self.stops.drain(..self.stops.len().saturating_sub(limit));
     }
 }

@@ -1,13 +1,13 @@
 //! The tool calls in a transcript. Each host writes one JSON record a line, and most lines hold no call.
 
 use std::borrow::Cow;
-use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use gateward_model::Host;
 use memchr::memmem::{self, Finder};
+use ruzstd::decoding::StreamingDecoder;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -16,11 +16,10 @@ use super::code_mode;
 const BUFFER_BYTES: usize = 128 << 10;
 /// A longer record is a picture or a tool's output, and is skipped.
 const MAX_RECORD_BYTES: u64 = 64 << 20;
-/// Gemini writes a message again whenever one of its calls changes state.
-const REMEMBERED_CALLS: usize = 64;
 
 pub struct PastCall<'a> {
     pub host: Host,
+    pub id: Option<&'a str>,
     pub time: Option<&'a str>,
     pub cwd: &'a str,
     pub tool: &'a str,
@@ -55,6 +54,7 @@ struct Item<'a> {
     #[serde(default, rename = "type")]
     kind: &'a str,
     id: Option<&'a str>,
+    call_id: Option<&'a str>,
     name: Option<&'a str>,
     namespace: Option<&'a str>,
     cwd: Option<String>,
@@ -65,12 +65,35 @@ struct Item<'a> {
 struct Reader<F> {
     host: Host,
     cwd: String,
-    recent: VecDeque<String>,
     visit: F,
 }
 
+/// Reports how much of the file has been read.
+struct Counted<F> {
+    file: File,
+    advance: F,
+}
+
+impl<F: Fn(u64)> Read for Counted<F> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.file.read(buffer)?;
+        (self.advance)(count as u64);
+        Ok(count)
+    }
+}
+
 pub fn read(path: &Path, advance: impl Fn(u64), visit: impl FnMut(&PastCall)) -> io::Result<()> {
-    let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
+    let stored = Counted {
+        file: File::open(path)?,
+        advance,
+    };
+    // Codex can compress its old transcripts.
+    let text: Box<dyn Read + '_> = if path.extension().is_some_and(|extension| extension == "zst") {
+        Box::new(StreamingDecoder::new(BufReader::new(stored)).map_err(io::Error::other)?)
+    } else {
+        Box::new(stored)
+    };
+    let mut file = BufReader::with_capacity(BUFFER_BYTES, text);
     if file.fill_buf()?.starts_with("\u{feff}".as_bytes()) {
         file.consume('\u{feff}'.len_utf8());
     }
@@ -95,12 +118,7 @@ pub fn read(path: &Path, advance: impl Fn(u64), visit: impl FnMut(&PastCall)) ->
     .unwrap_or_default()
     .trim_end()
     .into();
-    let mut reader = Reader {
-        host,
-        cwd,
-        recent: VecDeque::new(),
-        visit,
-    };
+    let mut reader = Reader { host, cwd, visit };
     let end_of_record = if path
         .extension()
         .is_some_and(|extension| extension == "json")
@@ -109,7 +127,7 @@ pub fn read(path: &Path, advance: impl Fn(u64), visit: impl FnMut(&PastCall)) ->
     } else {
         b'\n'
     };
-    let (mut line, mut unreported) = (Vec::new(), 0);
+    let mut line = Vec::new();
     while file
         .by_ref()
         .take(MAX_RECORD_BYTES)
@@ -122,13 +140,8 @@ pub fn read(path: &Path, advance: impl Fn(u64), visit: impl FnMut(&PastCall)) ->
         {
             reader.take(&record);
         }
-        unreported += line.len();
-        if unreported >= BUFFER_BYTES {
-            advance(std::mem::take(&mut unreported) as u64);
-        }
         line.clear();
     }
-    advance(unreported as u64);
     Ok(())
 }
 
@@ -168,12 +181,10 @@ impl<F: FnMut(&PastCall)> Reader<F> {
         let Some(input) = item.input.map(RawValue::get) else {
             return;
         };
-        if self.host == Host::Gemini && item.id.is_some_and(|id| self.is_repeated(id)) {
-            return;
-        }
         let mut visit = |tool: &str, input: &str| {
             (self.visit)(&PastCall {
                 host: self.host,
+                id: item.call_id.or(item.id),
                 time,
                 cwd: &self.cwd,
                 tool,
@@ -196,14 +207,5 @@ impl<F: FnMut(&PastCall)> Reader<F> {
             }
             _ => {}
         }
-    }
-
-    fn is_repeated(&mut self, id: &str) -> bool {
-        let is_known = self.recent.iter().any(|seen| seen == id);
-        if !is_known {
-            self.recent.truncate(REMEMBERED_CALLS);
-            self.recent.push_front(id.into());
-        }
-        is_known
     }
 }

@@ -1,10 +1,11 @@
 //! The files that Gateward's working depends on.
 
-use std::env;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use gateward_journal::store::in_real_folder;
-use gateward_observe::Project;
+use gateward_model::HostFiles;
+use gateward_observe::{Project, os};
 use gateward_settings::{PROJECT_FILE, USER_FILE};
 
 /// In the state folder.
@@ -25,74 +26,9 @@ pub enum Guard {
     Unreadable,
 }
 
-/// A host's folder under home, the variable that moves it with the path from there, its folder in a project, and the
-/// files in it. Those with Gateward's name are Gateward's alone.
-type HostFiles = (
-    &'static str,
-    (&'static str, &'static str),
-    &'static str,
-    &'static [&'static str],
-);
-
-const HOSTS: &[HostFiles] = &[
-    (
-        ".claude",
-        ("CLAUDE_CONFIG_DIR", ""),
-        ".claude",
-        &["settings.json", "settings.local.json"],
-    ),
-    (
-        ".codex",
-        ("CODEX_HOME", ""),
-        ".codex",
-        &["hooks.json", "config.toml"],
-    ),
-    (".cursor", ("", ""), ".cursor", &["hooks.json"]),
-    (
-        ".grok",
-        ("GROK_HOME", ""),
-        ".grok",
-        &["hooks/gateward.json", "config.toml"],
-    ),
-    (
-        ".gemini",
-        ("GEMINI_CLI_HOME", ".gemini"),
-        ".gemini",
-        &["settings.json"],
-    ),
-    (
-        ".copilot",
-        ("COPILOT_HOME", ""),
-        ".github",
-        &[
-            "hooks/gateward.json",
-            "settings.json",
-            "copilot/settings.json",
-        ],
-    ),
-    (
-        ".config/opencode",
-        ("XDG_CONFIG_HOME", "opencode"),
-        ".opencode",
-        &["plugins/gateward.js"],
-    ),
-    (
-        ".hermes",
-        ("HERMES_HOME", ""),
-        ".hermes",
-        &["config.yaml", "shell-hooks-allowlist.json"],
-    ),
-    (
-        ".openclaw",
-        ("OPENCLAW_STATE_DIR", ""),
-        ".openclaw",
-        &["extensions/gateward", "openclaw.json"],
-    ),
-];
-
 /// A test without system calls that nearly every path fails. A link's target in a dotfiles folder passes it by its
 /// name or by lying in home.
-pub fn may_concern(path: &Path, project: &Project) -> bool {
+pub fn may_concern(path: &Path, project: &Project, hosts: &[&HostFiles]) -> bool {
     let (home, inside) = (&project.places.home, path.strip_prefix(&project.root).ok());
     let text = inside.unwrap_or(path).to_string_lossy();
     let is_data = [".json", ".toml", ".yaml"]
@@ -100,10 +36,14 @@ pub fn may_concern(path: &Path, project: &Project) -> bool {
         .any(|ending| text.ends_with(ending));
     let is_known_folder = |name: &str| {
         matches!(name, ".config" | ".local" | ".cargo")
-            || HOSTS.iter().any(|host| name == host.0 || name == host.2)
+            || name.starts_with('.')
+                && hosts
+                    .iter()
+                    .flat_map(|host| [host.in_home, host.in_project])
+                    .any(|folder| folder.split('/').next() == Some(name))
     };
     text.contains("gateward")
-        || text.split('/').any(is_known_folder)
+        || text.split(std::path::is_separator).any(is_known_folder)
         || is_data
             && ["settings", "hooks", "config", "openclaw"]
                 .iter()
@@ -112,13 +52,18 @@ pub fn may_concern(path: &Path, project: &Project) -> bool {
 }
 
 /// Each comes under the name of its link too, if it is one.
-pub fn all(project: &Project) -> Vec<Guarded> {
+pub fn all(project: &Project, hosts: &[&HostFiles]) -> Vec<Guarded> {
     const HOOK: Guard = Guard::Own("which is Gateward's hook");
     const SETTINGS: Guard = Guard::Own("which holds Gateward's settings");
     let Project { root, places, .. } = project;
     let mut named = vec![
         (root.join(PROJECT_FILE), SETTINGS),
         (root.join(".gateward/hook"), HOOK),
+        (root.join(".gateward/.gitattributes"), HOOK),
+        (
+            places.home.join(".local/share/gateward"),
+            Guard::Own("which holds Gateward's program"),
+        ),
         (places.config.join(USER_FILE), SETTINGS),
         (
             places.state.clone(),
@@ -131,31 +76,27 @@ pub fn all(project: &Project) -> Vec<Guarded> {
             .ok()
             .map(|binary| (binary, Guard::Own("which is Gateward's program"))),
     );
-    for (in_home, (variable, below), in_project, files) in HOSTS {
-        let moved = Some(variable)
-            .filter(|name| !name.is_empty())
-            .and_then(env::var_os);
-        let moved = moved
-            .map(|folder| Path::new(&folder).join(below))
+    for host in hosts {
+        let moved = host
+            .moved_by
+            .iter()
+            .filter_map(|(variable, below)| Some(Path::new(&env::var_os(variable)?).join(below)))
             .filter(|folder| folder.is_absolute());
-        for folder in [places.home.join(in_home), root.join(in_project)]
+        for folder in [places.home.join(host.in_home), root.join(host.in_project)]
             .into_iter()
             .chain(moved)
         {
-            let guard = |file: &str| {
-                if file.contains("gateward") {
+            for file in host.files {
+                let guard = if file.contains("gateward") {
                     HOOK
                 } else {
                     Guard::HostSettings
-                }
-            };
-            named.extend(files.iter().map(|file| (folder.join(file), guard(file))));
+                };
+                named.extend(expand(&folder, file).into_iter().map(|path| (path, guard)));
+            }
         }
     }
-    let home = places
-        .home
-        .canonicalize()
-        .unwrap_or_else(|_| places.home.clone());
+    let home = os::canonicalize(&places.home).unwrap_or_else(|_| places.home.clone());
     // Resolving a path takes a system call for each of its folders, and below these two most have no link.
     let direct = |path: &Path| {
         let (base, real) = [(root, root), (&places.home, &home)]
@@ -172,7 +113,7 @@ pub fn all(project: &Project) -> Vec<Guarded> {
     };
     let spellings = |(path, guard): (PathBuf, Guard)| {
         let (link, target) = direct(&path).map_or_else(
-            || (in_real_folder(&path), path.canonicalize().ok()),
+            || (in_real_folder(&path), os::canonicalize(&path).ok()),
             |path| (path, None),
         );
         let target = target.filter(|target| *target != link);
@@ -182,4 +123,19 @@ pub fn all(project: &Project) -> Vec<Guarded> {
             .map(move |path| Guarded { path, guard })
     };
     named.into_iter().flat_map(spellings).collect()
+}
+
+/// The paths that a pattern with at most one `*` for a folder stands for.
+fn expand(folder: &Path, pattern: &str) -> Vec<PathBuf> {
+    let Some((above, below)) = pattern.split_once("/*/") else {
+        return vec![folder.join(pattern)];
+    };
+    // The host can't use a folder that can't be listed either.
+    let Ok(entries) = fs::read_dir(folder.join(above)) else {
+        return Vec::new();
+    };
+    entries
+        .flatten()
+        .map(|entry| entry.path().join(below))
+        .collect()
 }

@@ -8,6 +8,9 @@ use serde_json::Value;
 const SWITCHES: &[(&str, bool)] = &[
     ("/disableAllHooks", true),
     ("/allowManagedHooksOnly", true),
+    ("/allow_managed_hooks_only", true),
+    ("/hooksDisabled", true),
+    ("/hooks/hooksDisabled", true),
     ("/hooksConfig/enabled", false),
     ("/features/hooks", false),
     ("/features/codex_hooks", false),
@@ -15,7 +18,14 @@ const SWITCHES: &[(&str, bool)] = &[
     ("/plugins/entries/gateward/enabled", false),
 ];
 /// Lists that switch off what they name.
-const BLOCK_LISTS: &[&str] = &["/hooksConfig/disabled", "/plugins/deny"];
+const BLOCK_LISTS: &[&str] = &[
+    "/hooksConfig/disabled",
+    "/hooks/disabled",
+    "/plugins/deny",
+    "/plugins/disabled",
+    "/disabledPlugins",
+    "/extensions",
+];
 /// Variables with which the hook would read other settings.
 const VARIABLES: &[&str] = &["/env/HOME", "/env/XDG_CONFIG_HOME", "/env/XDG_STATE_HOME"];
 
@@ -64,7 +74,11 @@ pub fn harm(file: &Path, before: &str, after: Option<&str>, call: &str) -> Optio
 
 fn parse(file: &Path, text: &str, with_comments: bool) -> Option<Value> {
     let text = text.trim_start_matches('\u{feff}');
-    match file.extension()?.to_str()? {
+    // Grok's list of disabled hooks is plain text.
+    let Some(ending) = file.extension() else {
+        return Some(serde_json::json!({"hooks": {"disabled": text.lines().collect::<Vec<_>>()}}));
+    };
+    match ending.to_str()? {
         "toml" => toml::from_str(text).ok(),
         "yaml" => yaml_serde::from_str(text).ok(),
         _ if with_comments => jsonc_parser::parse_to_serde_value(text, &Default::default()).ok(),
@@ -75,7 +89,13 @@ fn parse(file: &Path, text: &str, with_comments: bool) -> Option<Value> {
 /// Each of Gateward's entries with its event and matcher, wherever it stands among the other hooks.
 fn hook_entries(data: &Value) -> Vec<(String, &Value)> {
     let mut entries = Vec::new();
-    for pointer in ["/hooks", "/approvals", "/plugins/allow"] {
+    // Droid has its events at the top level.
+    let hooks = if data.get("PreToolUse").is_some() {
+        ""
+    } else {
+        "/hooks"
+    };
+    for pointer in [hooks, "/plugins/allow", "/plugins/enabled"] {
         if let Some(value) = data.pointer(pointer) {
             collect(value, pointer, &mut entries);
         }
@@ -96,6 +116,8 @@ fn hook_entries(data: &Value) -> Vec<(String, &Value)> {
 
 fn collect<'a>(value: &'a Value, place: &str, entries: &mut Vec<(String, &'a Value)>) {
     match value {
+        // Taking Gateward off such a list switches it on.
+        _ if BLOCK_LISTS.contains(&place) => {}
         Value::Array(items) => items.iter().for_each(|item| collect(item, place, entries)),
         Value::Object(fields)
             if !fields

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use gateward_model::Host;
 use serde_json::{Map, Value};
 
 use super::{Format, Site};
 use crate::protocol::Moment;
 
-const SERVER_NAME: &str = "gateward";
+/// Of the MCP server and of the plugin.
+const NAME: &str = "gateward";
 
 pub struct Piece {
     pub path: PathBuf,
@@ -24,8 +24,12 @@ pub enum Content {
 
 #[derive(Default)]
 pub struct Entries {
-    /// One item for each event's list under `hooks`.
+    /// The keys of the map of events, if the file has one. Gateward's hooks on other events than `hooks` leave it.
+    pub events: Option<&'static [&'static str]>,
+    /// One item for each event's list.
     pub hooks: Vec<(&'static str, Value)>,
+    /// The keys of a list that must name Gateward's plugin.
+    pub plugins: Option<&'static [&'static str]>,
     /// The keys of the map of MCP servers, and Gateward's entry where it is wanted.
     pub server: Option<(&'static [&'static str], Option<Value>)>,
     /// Whether the host insists on `"version": 1`.
@@ -33,20 +37,20 @@ pub struct Entries {
 }
 
 impl Piece {
-    /// `item` turns the hook's command into an item of an event's list.
+    /// `item` gives the item for an event's list.
     pub fn hooks(
         path: PathBuf,
-        (site, host): (&Site, Host),
         events: &[(&'static str, Moment)],
-        item: impl Fn(String) -> Value,
+        item: impl Fn(Moment) -> Value,
     ) -> Self {
         let hooks = events
             .iter()
-            .map(|(event, moment)| (*event, item(site.command(host, *moment))))
+            .map(|(event, moment)| (*event, item(*moment)))
             .collect();
         Self {
             path,
             content: Content::Entries(Entries {
+                events: Some(&["hooks"]),
                 hooks,
                 ..Entries::default()
             }),
@@ -82,6 +86,21 @@ impl Piece {
         self
     }
 
+    /// For a file whose events are not under `hooks`.
+    pub fn at_top_level(mut self) -> Self {
+        if let Content::Entries(entries) = &mut self.content {
+            entries.events = Some(&[]);
+        }
+        self
+    }
+
+    pub fn with_plugin(mut self, keys: &'static [&'static str]) -> Self {
+        if let Content::Entries(entries) = &mut self.content {
+            entries.plugins = Some(keys);
+        }
+        self
+    }
+
     pub fn versioned(mut self) -> Self {
         if let Content::Entries(entries) = &mut self.content {
             entries.is_versioned = true;
@@ -90,7 +109,7 @@ impl Piece {
     }
 
     pub fn holds_hook(&self) -> bool {
-        !matches!(&self.content, Content::Entries(entries) if entries.hooks.is_empty())
+        !matches!(&self.content, Content::Entries(entries) if entries.events.is_none())
     }
 
     pub fn holds_server(&self) -> bool {
@@ -108,6 +127,13 @@ impl Piece {
         match &self.content {
             Content::Text(_) if text.is_some_and(|text| !is_our_file(text)) => {
                 Err("Gateward did not write it".into())
+            }
+            // Git may have checked it out with Windows line endings, which only a script with `#!` can't bear.
+            Content::Text(ours)
+                if !ours.starts_with("#!")
+                    && text.is_some_and(|text| text.lines().eq(ours.lines())) =>
+            {
+                Ok(text.map(Into::into))
             }
             Content::Text(ours) => Ok(Some(ours.clone())),
             Content::Entries(entries) => self.change_data(text, |data| entries.put_in(site, data)),
@@ -152,16 +178,17 @@ impl Entries {
         if self.is_versioned {
             map_at(data, &[])?.entry("version").or_insert(1.into());
         }
-        for (event, item) in &self.hooks {
-            let list = map_at(data, &["hooks"])?
-                .entry(*event)
-                .or_insert(Value::Null);
-            if list.is_null() {
-                *list = Value::Array(Vec::new());
+        self.remove_hooks(site, data, |event| {
+            self.hooks.iter().all(|(ours, _)| *ours != event)
+        });
+        if let Some(keys) = self.plugins {
+            let plugins = list_at(data, keys)?;
+            if !plugins.contains(&NAME.into()) {
+                plugins.push(NAME.into());
             }
-            let list = list
-                .as_array_mut()
-                .ok_or_else(|| format!("`hooks.{event}` is not a list"))?;
+        }
+        for (event, item) in &self.hooks {
+            let list = list_at(data, &[self.events.unwrap_or_default(), &[event]].concat())?;
             // Codex ties its approval to an item's place in the list, so ours keeps its place.
             let place = list.iter().position(|old| is_all_ours(site, old));
             remove_ours(site, list);
@@ -169,7 +196,7 @@ impl Entries {
         }
         match &self.server {
             Some((keys, Some(server))) => {
-                let entry = map_at(data, &[keys, &[SERVER_NAME][..]].concat())?;
+                let entry = map_at(data, &[keys, &[NAME][..]].concat())?;
                 entry.extend(server.as_object().cloned().unwrap_or_default());
                 Ok(())
             }
@@ -177,21 +204,43 @@ impl Entries {
         }
     }
 
+    /// The binary that one of the hooks in the file runs.
+    pub fn binary_in(&self, site: &Site, mut data: Value) -> Option<String> {
+        let events = value_at(&mut data, self.events?)?.as_object()?;
+        let mut items = events.values().filter_map(Value::as_array).flatten();
+        items.find_map(|item| binary_in(site, item))
+    }
+
+    /// Takes Gateward out of the chosen events, and drops the lists and the map that this leaves empty.
+    fn remove_hooks(&self, site: &Site, data: &mut Value, is_chosen: impl Fn(&str) -> bool) {
+        let Some(keys) = self.events else { return };
+        let Some(events) = value_at(data, keys).and_then(Value::as_object_mut) else {
+            return;
+        };
+        let had_events = !events.is_empty();
+        events.retain(|event, list| match list.as_array_mut() {
+            Some(list) if is_chosen(event) => !remove_ours(site, list) || !list.is_empty(),
+            _ => true,
+        });
+        if had_events && events.is_empty() {
+            remove_with_empty_parents(data, keys);
+        }
+    }
+
     fn take_out(&self, site: &Site, data: &mut Value) {
         let before = data.clone();
-        if !self.hooks.is_empty()
-            && let Some(events) = data.get_mut("hooks").and_then(Value::as_object_mut)
+        self.remove_hooks(site, data, |_| true);
+        if let Some(keys) = self.plugins
+            && let Some(plugins) = value_at(data, keys).and_then(Value::as_array_mut)
+            && let Some(place) = plugins.iter().position(|plugin| plugin == NAME)
         {
-            events.retain(|_, list| {
-                list.as_array_mut()
-                    .is_none_or(|list| !remove_ours(site, list) || !list.is_empty())
-            });
-            if events.is_empty() && *data != before {
-                remove_with_empty_parents(data, &["hooks"]);
+            plugins.remove(place);
+            if plugins.is_empty() {
+                remove_with_empty_parents(data, keys);
             }
         }
         if let Some((keys, _)) = self.server {
-            remove_with_empty_parents(data, &[keys, &[SERVER_NAME]].concat());
+            remove_with_empty_parents(data, &[keys, &[NAME]].concat());
         }
         if self.is_versioned
             && *data != before
@@ -203,7 +252,7 @@ impl Entries {
 }
 
 /// The binary that an item of an event's list runs, if the item or a hook in its group is Gateward's.
-pub fn binary_in(site: &Site, item: &Value) -> Option<String> {
+fn binary_in(site: &Site, item: &Value) -> Option<String> {
     match item["hooks"].as_array() {
         Some(group) => group.iter().find_map(|hook| binary_in(site, hook)),
         None => site.binary_of(item["command"].as_str().or(item["bash"].as_str())?),
@@ -229,6 +278,21 @@ fn remove_ours(site: &Site, list: &mut Vec<Value>) -> bool {
         remove_ours(site, group);
     }
     had_ours
+}
+
+/// The list under these keys, made where it is missing.
+fn list_at<'a>(data: &'a mut Value, keys: &[&str]) -> Result<&'a mut Vec<Value>, String> {
+    let not_a_list = || format!("`{}` is not a list", keys.join("."));
+    let (last, above) = keys.split_last().ok_or_else(not_a_list)?;
+    let list = map_at(data, above)?.entry(*last).or_insert(Value::Null);
+    if list.is_null() {
+        *list = Value::Array(Vec::new());
+    }
+    list.as_array_mut().ok_or_else(not_a_list)
+}
+
+fn value_at<'a>(data: &'a mut Value, keys: &[&str]) -> Option<&'a mut Value> {
+    keys.iter().try_fold(data, |value, key| value.get_mut(key))
 }
 
 /// The map under these keys, made where it is missing.
