@@ -1,9 +1,9 @@
 - id: gateward-vote
   name: Gateward vote
   description: Reviews the staged change, offline.
-  entry: gateward vote --staged --allow-empty
+  entry: packaging/run vote --staged --allow-empty
   args: [--local]
-  language: rust
+  language: script
   pass_filenames: false
   # A change that only deletes files gives pre-commit no file to run on.
   always_run: true
