@@ -171,6 +171,11 @@ impl Shell<'_> {
         self.branches.alternatives.extend(failed);
     }
 
+    /// Simulates something that may or may not run.
+    pub fn perhaps(&mut self, mut simulate: impl FnMut(&mut Self)) {
+        self.in_each_scope(|shell| shell.may_not_start(&mut simulate));
+    }
+
     /// Simulates something that may fail to start at all.
     pub fn may_not_start(&mut self, simulate: impl FnOnce(&mut Self)) {
         self.scope.status = Status::Either;

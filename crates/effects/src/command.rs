@@ -33,6 +33,7 @@ impl Shell<'_> {
         {
             return self.declare(first, &words[1..]);
         }
+        self.glob_failed = false;
         let arguments = self.expand_command(words);
         if self.scope.flow != Flow::Running {
             return;
@@ -49,13 +50,20 @@ impl Shell<'_> {
         names
             .iter()
             .for_each(|name| self.scope.variable_mut(name).exported = true);
-        self.redirected(redirects, |shell| {
-            if shell.functions.contains_key(&arguments[0]) {
-                shell.call_function(&arguments);
-            } else {
-                shell.scope.status = shell.run_program(&arguments);
-            }
-        });
+        let run = |shell: &mut Self| {
+            shell.redirected(redirects, |shell| {
+                if shell.functions.contains_key(&arguments[0]) {
+                    shell.call_function(&arguments);
+                } else {
+                    shell.scope.status = shell.run_program(&arguments);
+                }
+            })
+        };
+        if self.glob_failed {
+            self.may_not_start(run);
+        } else {
+            run(self);
+        }
         for name in &names {
             self.scopes_mut()
                 .for_each(|scope| scope.restore(name, outer.get(name).cloned()));
@@ -101,6 +109,9 @@ impl Shell<'_> {
         let status = match (self.run_executable(&first, words), programs::find(name)) {
             (Some(status), _) => status,
             (None, Some(program)) => program.simulate(self, name, arguments),
+            (None, None) if let Some(subcommand) = programs::git::subcommand_of(name) => {
+                self.run_child(&[&["git".into(), subcommand.into()], arguments].concat())
+            }
             (None, None) => programs::unknown::simulate(self, name, arguments),
         };
         if !status.is_known() && self.streams.prints == prints {
@@ -113,7 +124,10 @@ impl Shell<'_> {
 
     /// Whether what this command does with its arguments can be seen.
     pub fn follows(&self, name: &str) -> bool {
-        programs::find(name).is_some() || name.contains('/') || self.functions.contains_key(name)
+        programs::find(name).is_some()
+            || programs::git::subcommand_of(name).is_some()
+            || name.contains('/')
+            || self.functions.contains_key(name)
     }
 
     /// Simulates a program that another one starts.
@@ -163,7 +177,11 @@ impl Shell<'_> {
         }
         if let Some(name) = arguments.first() {
             let is_followed = self.follows(name);
+            // A start-up file may have set the option, and nobody gives these programs a `^` that isn't meant so.
+            let was_extended = self.scope.options.extended_glob;
+            self.scope.options.extended_glob |= matches!(name.as_str(), "rm" | "mv");
             arguments.append(&mut self.expand_words(words, is_followed));
+            self.scope.options.extended_glob = was_extended;
         }
         arguments
     }
@@ -193,6 +211,9 @@ impl Shell<'_> {
             values = earlier;
         }
         self.assign(name, values);
+        if elements.is_some() || left == name {
+            self.scope.variable_mut(name).is_array = elements.is_some();
+        }
         Some(name.into())
     }
 

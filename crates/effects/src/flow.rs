@@ -8,7 +8,7 @@ use crate::expand::pattern;
 use crate::holes::Origin;
 use crate::scope::{Flow, Status};
 use crate::shell::Shell;
-use crate::syntax;
+use crate::{syntax, zsh};
 
 /// Rounds of a loop that reads no input, after which more are unlikely to do anything new.
 const IDLE_ROUNDS: usize = 3;
@@ -191,9 +191,14 @@ impl Shell<'_> {
         for command in feeding {
             input = Some(self.capture(|shell| fed = fed.and(stage(shell, input, command))));
         }
-        self.scope.status = stage(self, input, last);
-        if self.scope.options.pipe_fail {
-            self.scope.status = self.scope.status.and(fed);
+        if self.scope.options.is_zsh {
+            // zsh runs the last command itself, so what `read` sets there stays set.
+            self.with_stdin(input, |shell| shell.run_condition(last));
+        } else {
+            self.scope.status = stage(self, input, last);
+        }
+        for scope in self.scopes_mut().filter(|scope| scope.options.pipe_fail) {
+            scope.status = scope.status.and(fed);
         }
         self.pipeline_start = outer;
     }
@@ -276,7 +281,7 @@ impl Shell<'_> {
         for word in &arm.patterns {
             let wanted = self.expand_pattern(word);
             let outcome = match subject {
-                Some(subject) if !self.has_holes(&wanted) => {
+                Some(subject) if !self.has_holes(&wanted) && !zsh::has_shield(&wanted) => {
                     Some(pattern::matches(&wanted, subject))
                 }
                 _ => None,

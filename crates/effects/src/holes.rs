@@ -8,8 +8,9 @@ use std::rc::Rc;
 
 use gateward_model::Patch;
 
-use crate::limits;
+use crate::paths::to_name;
 use crate::shell::Shell;
+use crate::{limits, zsh};
 
 pub const FIRST_HOLE: u32 = 0x10_0000;
 const MAX_HOLES: usize = 0xFE00;
@@ -283,9 +284,16 @@ impl Shell<'_> {
     /// The text for a message, with each hole called by its source.
     pub fn display(&self, text: &str) -> String {
         // A source can name an earlier hole, but one level is as much as a reader needs.
-        self.replace_holes(text, |hole| {
+        let shown = self.replace_holes(text, |hole| {
             Some(self.replace_holes(&hole.source, |_| Some("…".into())))
-        })
+        });
+        if shown.as_bytes().contains(&HOLE_LEAD_BYTE) {
+            to_name(&zsh::unshield(&shown))
+                .to_string_lossy()
+                .into_owned()
+        } else {
+            shown
+        }
     }
 
     fn work_out(&mut self, hole: &Hole) -> Option<String> {

@@ -12,11 +12,14 @@ mod condition;
 mod expand;
 mod flow;
 mod holes;
+mod lexer;
 mod limits;
 mod overlay;
 mod parsing;
 mod paths;
 mod programs;
+mod readings;
+mod recovery;
 mod regex;
 mod relocations;
 mod remote;
@@ -26,6 +29,7 @@ mod shell;
 mod streams;
 mod syntax;
 mod tools;
+mod zsh;
 
 use std::path::Path;
 

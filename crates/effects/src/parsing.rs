@@ -4,12 +4,15 @@
 //! words and exponential time on some substitutions, and can't be interrupted. Counting a few characters shows that
 //! ordinary text is safe from all that. Other text is parsed on a thread that can be left behind.
 
+use std::borrow::Cow;
 use std::sync::mpsc;
 
 use rable::{Node, NodeKind};
 
-use crate::limits;
+use crate::lexer::Lexer;
+use crate::scope::Flow;
 use crate::shell::Shell;
+use crate::{limits, zsh};
 
 const SYNTAX_ERROR_RETRIES: usize = 200;
 /// Text within these three bounds is parsed in a moment, on the caller's stack.
@@ -19,8 +22,8 @@ const LITTLE_SEARCHING: usize = 1 << 31;
 /// Only the pages that are used take memory.
 const STACK_BYTES: usize = 256 << 20;
 
-/// Counts that bound the parser's work from above. Quoted text counts too, since only the parser can tell it.
-#[derive(Default)]
+/// Counts that bound the parser's work from above.
+#[derive(Clone, Copy, Default)]
 struct Weight {
     marks: usize,
     substitutions: usize,
@@ -56,26 +59,47 @@ impl Weight {
 }
 
 impl Shell<'_> {
-    /// Simulates the commands that bash would run, which are those on the lines before a syntax error. Fails, with the
-    /// limit's name, when they can't be told apart from the broken ones.
-    pub fn run_script(&mut self, mut text: &str) -> Result<(), String> {
+    /// Simulates the lines before a syntax error as bash runs them, and salvages the rest. Fails with a limit's name.
+    pub fn run_script(&mut self, text: &str) -> Result<(), String> {
+        let whole = self.as_bash(text);
+        let mut valid: &str = &whole;
         for _ in 0..SYNTAX_ERROR_RETRIES {
-            let simulate = |shell: &mut Self, commands: Vec<Node>| {
-                shell.descend(|shell| commands.iter().for_each(|command| shell.run(command)));
-            };
-            let Err(error) = self.with_parsed(text, simulate)? else {
-                return Ok(());
+            let Err(error) = self.with_parsed(valid, Self::run_commands)? else {
+                return match &whole[valid.len()..] {
+                    "" => Ok(()),
+                    _ if self.scopes().all(|scope| scope.flow != Flow::Running) => Ok(()),
+                    rest => self.run_unparsed(rest),
+                };
             };
             // An unclosed construct is reported at the end of the text, so each try is at least one line shorter.
-            let line_ends = text
+            let line_ends = valid
                 .trim_end()
                 .match_indices('\n')
                 .take(error.line().saturating_sub(1));
-            text = &text[..line_ends.last().map_or(0, |(end, _)| end)];
+            valid = &valid[..line_ends.last().map_or(0, |(end, _)| end)];
         }
-        Err(format!(
-            "{SYNTAX_ERROR_RETRIES} lines inside a construct that is never closed"
-        ))
+        self.run_unparsed(&whole)
+    }
+
+    /// Simulates `text` and says so, unless the parser refuses it.
+    pub fn run_if_valid(&mut self, text: &str) -> bool {
+        matches!(self.with_parsed(text, Self::run_commands), Ok(Ok(())))
+    }
+
+    pub fn is_valid(&mut self, text: &str) -> bool {
+        matches!(self.with_parsed(text, |_, _| ()), Ok(Ok(())))
+    }
+
+    fn run_commands(&mut self, commands: Vec<Node>) {
+        self.descend(|shell| commands.iter().for_each(|command| shell.run(command)));
+    }
+
+    fn as_bash<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        if self.scope.options.is_zsh && text.len() <= limits::COMMAND_BYTES {
+            zsh::translate(text).into()
+        } else {
+            text.into()
+        }
     }
 
     /// Hands `expand` the words of text that the parser leaves whole, such as a default value or an array's elements.
@@ -84,7 +108,8 @@ impl Shell<'_> {
         text: &str,
         expand: impl FnOnce(&mut Self, &[Node]) -> R,
     ) -> Option<R> {
-        let outcome = self.with_parsed(&format!(": {text}"), |shell, commands| {
+        let command = format!(": {text}");
+        let outcome = self.with_parsed(&self.as_bash(&command), |shell, commands| {
             match commands.as_slice() {
                 [
                     Node {
@@ -110,12 +135,19 @@ impl Shell<'_> {
         let weight = Weight::of(text);
         if text.len() > limits::COMMAND_BYTES {
             return Err(format!("{} MiB for a command", limits::COMMAND_BYTES >> 20));
-        } else if weight.marks > limits::MARKS {
+        }
+        // Only text that looks too heavy is worth the pass that leaves out what is quoted.
+        let code = if weight.marks > limits::MARKS || weight.depth > gateward_code::MAX_NESTING {
+            Weight::of(&Lexer::code_of(text))
+        } else {
+            weight
+        };
+        if code.marks > limits::MARKS {
             return Err(format!(
                 "{} lines, operators and opening brackets",
                 limits::MARKS
             ));
-        } else if weight.depth > gateward_code::MAX_NESTING {
+        } else if code.depth > gateward_code::MAX_NESTING {
             return Err(limits::nesting());
         } else if !self.spend(text.len()) {
             return Err(limits::handled_bytes());

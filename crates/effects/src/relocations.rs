@@ -35,7 +35,7 @@ impl Shell<'_> {
     /// Takes in what has changed in the files since the last time. It must run before another state becomes live.
     pub fn record_relocations(&mut self) {
         for path in self.files.take_touched() {
-            if self.remote.is_some() || is_standard_stream(&path) {
+            if self.remote.is_some() || self.other_readings > 0 || is_standard_stream(&path) {
                 continue;
             }
             self.forget_relocations_into(&path);

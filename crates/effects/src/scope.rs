@@ -85,10 +85,15 @@ pub struct Variable {
     /// One for a string, any number for an array, none after `unset`.
     pub values: Vec<String>,
     pub exported: bool,
+    pub is_array: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Options {
+    pub is_zsh: bool,
+    /// zsh's `shwordsplit`.
+    pub splits_parameters: bool,
+    pub extended_glob: bool,
     pub exit_on_error: bool,
     pub exit_on_unset: bool,
     pub export_all: bool,

@@ -14,7 +14,21 @@ impl Shell<'_> {
     /// Simulates shell code in the current shell, as `eval` does.
     pub fn run_text(&mut self, text: &str) {
         let text = self.code(text);
-        match self.run_script(&text) {
+        if !text.contains("\r\n") {
+            return self.run_code(&text);
+        }
+        // Git for Windows drops a carriage return. Other shells take it for part of the last word, so that a `cd` or
+        // a `set -e` there fails and the script goes on.
+        let (dropped, kept) = (text.replace("\r\n", "\n"), with_failing_lines(&text));
+        if kept == dropped {
+            return self.run_code(&dropped);
+        }
+        self.scope.status = Status::Either;
+        self.branch(|shell, drops| shell.run_code(if drops { &dropped } else { &kept }));
+    }
+
+    fn run_code(&mut self, text: &str) {
+        match self.run_script(text) {
             Ok(()) => {}
             // A file that only looks like a shell script is no reason to stop its caller.
             Err(_) if self.caller.is_some() && self.spend(0) => self.scope.status = Status::Either,
@@ -91,12 +105,17 @@ impl Shell<'_> {
 
     /// The code in the file that an argument names, if it can be seen.
     pub fn code_in(&mut self, argument: &str) -> Option<String> {
+        Some(self.script_in(argument)?.replace("\r\n", "\n"))
+    }
+
+    /// The same with its line endings as they are, which matter to a shell.
+    pub fn script_in(&mut self, argument: &str) -> Option<String> {
         let content = self.read_argument(argument);
         let text = self.code(&content);
         let is_seen = self.only_hole(&text).is_none()
             && text.len() <= limits::SCRIPT_BYTES
             && !text.contains('\0');
-        is_seen.then(|| text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+        is_seen.then(|| text.trim_start_matches('\u{feff}').into())
     }
 
     /// Simulates a script that is started by its path. `None` if `first` names no script of the user's.
@@ -124,4 +143,24 @@ impl Shell<'_> {
         // A wrapper such as `bin/rails` stands for the program whose name it has.
         programs::find(base_name(first)).is_none().then_some(status)
     }
+}
+
+/// The text with a carriage return only where that makes a `cd` or a `set` fail.
+fn with_failing_lines(text: &str) -> String {
+    let ending = |line: &str| {
+        let last_command = line.rsplit([';', '&', '|']).next().unwrap_or_default();
+        let program = last_command.split_whitespace().next();
+        if matches!(program, Some("cd" | "pushd" | "set")) && !line.contains('#') {
+            "\r\n"
+        } else {
+            "\n"
+        }
+    };
+    let lines = text.split_inclusive('\n');
+    lines
+        .flat_map(|line| {
+            line.strip_suffix("\r\n")
+                .map_or([line, ""], |line| [line, ending(line)])
+        })
+        .collect()
 }

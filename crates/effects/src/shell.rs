@@ -51,6 +51,12 @@ pub struct Shell<'w> {
     pub may_read_more: bool,
     /// The last command substitution prints nothing if it fails.
     pub may_print_nothing: bool,
+    /// A glob of the current command matches nothing, which is an error in zsh.
+    pub glob_failed: bool,
+    /// Above zero while a command is simulated as it may be meant, besides the likeliest way.
+    pub other_readings: usize,
+    /// The git aliases that earlier steps have set.
+    pub git_aliases: BTreeMap<String, String>,
     pub budget: Budget,
     pub has_deep_stack: bool,
     /// Whether a function's body may need a deep stack to be dropped.
@@ -121,6 +127,9 @@ impl<'w> Shell<'w> {
             effort: Effort::Full,
             may_read_more: false,
             may_print_nothing: false,
+            glob_failed: false,
+            other_readings: 0,
+            git_aliases: BTreeMap::new(),
             step: StepId::default(),
             calling_step: None,
             last_branches: None,
@@ -193,6 +202,10 @@ impl<'w> Shell<'w> {
         status
     }
 
+    pub fn effects(&mut self) -> &mut Vec<Effect> {
+        &mut self.effects
+    }
+
     pub fn current_step(&self) -> StepId {
         self.step
     }
@@ -263,7 +276,7 @@ impl<'w> Shell<'w> {
         }
         let displayed: Rc<str> = match &self.caller {
             Some(caller) => format!("{caller} → {}", self.display(&self.quote)).into(),
-            None if self.has_holes(&self.quote) => self.display(&self.quote).into(),
+            None if !self.quote.is_ascii() => self.display(&self.quote).into(),
             None => self.quote.clone(),
         };
         self.last_quote = Some((self.quote.clone(), self.caller.clone(), displayed.clone()));

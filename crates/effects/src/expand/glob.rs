@@ -9,30 +9,59 @@ use crate::shell::Shell;
 impl Shell<'_> {
     /// The paths that match, or the pattern itself when none does.
     pub fn glob(&mut self, wanted: &str) -> Vec<String> {
-        if !pattern::is_wild(wanted) || self.remote.is_some() {
+        let mut found = if pattern::is_wild(wanted) {
+            self.matches(wanted)
+        } else {
+            Vec::new()
+        };
+        if found.is_empty() {
+            found.push(pattern::unescape(wanted));
+        }
+        found
+    }
+
+    /// The paths that match. Where they can't be listed, one path with a hole in it stands for them.
+    pub fn matches(&mut self, wanted: &str) -> Vec<String> {
+        if self.remote.is_some() {
             return vec![pattern::unescape(wanted)];
         }
         let wanted = self.reveal(wanted);
+        if self.has_holes(&wanted) {
+            return vec![self.partly_unknown(&wanted)];
+        } else if !wanted.starts_with('/') && !self.is_known(&self.scope.cwd) {
+            return vec![pattern::unescape(&wanted)];
+        }
         let parts: Vec<&str> = wanted.split('/').collect();
         let mut found = Vec::new();
-        let is_known =
-            !self.has_holes(&wanted) && (wanted.starts_with('/') || self.is_known(&self.scope.cwd));
-        if is_known && self.glob_below(String::new(), &parts, &mut found).is_none() {
+        if self.glob_below(String::new(), &parts, &mut found).is_none() {
             let fixed = parts
                 .iter()
                 .take_while(|part| !pattern::is_wild(part))
                 .map(|part| format!("{part}/"));
             let folder = pattern::unescape(&fixed.collect::<String>());
-            return vec![format!(
-                "{}{}",
-                if folder.is_empty() { "./" } else { &folder },
-                self.unknown(&wanted)
-            )];
-        }
-        if found.is_empty() {
-            found.push(pattern::unescape(&wanted));
+            let folder = if folder.is_empty() { "./" } else { &folder };
+            return vec![format!("{folder}{}", self.unknown(&wanted))];
         }
         found
+    }
+
+    /// Only the first name that isn't known says where a path may lead, so its wildcards become holes too.
+    fn partly_unknown(&mut self, wanted: &str) -> String {
+        let mut names: Vec<String> = wanted.split('/').map(String::from).collect();
+        let first = names
+            .iter()
+            .position(|name| pattern::is_wild(name) || self.has_holes(name));
+        if let Some(at) = first
+            && let Some(start) = names[at].find(['*', '?', '['])
+        {
+            let end = names[at].rfind(['*', '?', ']']).unwrap_or(start).max(start);
+            let hole = self.unknown(&names[at][start..=end]);
+            names[at].replace_range(start..=end, &hole);
+            if at == 0 && start == 0 {
+                names.insert(0, ".".into());
+            }
+        }
+        pattern::unescape(&names.join("/"))
     }
 
     /// `prefix` is empty or ends with a slash.
@@ -61,7 +90,7 @@ impl Shell<'_> {
             prefix.push('/');
         }
         // zsh, and bash with `globstar`, read `**` as any depth.
-        let is_deep = wild == "**" && !rest.is_empty();
+        let is_deep = matches!(wild, "**" | "***") && !rest.is_empty();
         if is_deep {
             self.glob_below(prefix.clone(), rest, found)?;
         }

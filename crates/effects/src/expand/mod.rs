@@ -14,7 +14,7 @@ use crate::holes::{Hole, Origin};
 use crate::overlay::Entry;
 use crate::paths::bytes_text;
 use crate::shell::Shell;
-use crate::{limits, syntax};
+use crate::{limits, syntax, zsh};
 
 /// The fields of one word as they are built. Each is a pattern, with its quoted characters escaped.
 #[derive(Default)]
@@ -52,7 +52,9 @@ impl Shell<'_> {
             if !self.spend(raw.len()) {
                 return Vec::new();
             }
-            if !raw.contains(['$', '`', '\\', '"', '\'', '*', '?', '[', '{', '~', '(']) {
+            if !raw.contains(['$', '`', '\\', '"', '\'', '*', '?', '[', '{', '~', '(', '^'])
+                && !zsh::has_shield(raw)
+            {
                 arguments.push(raw.into());
                 continue;
             }
@@ -65,10 +67,15 @@ impl Shell<'_> {
                 self.expand_parts(&parts, &mut fields);
                 fields.end_field();
                 for field in fields.done {
-                    if is_thorough && !self.scope.options.no_glob {
-                        arguments.append(&mut self.glob(&field));
-                    } else {
+                    let options = self.scope.options;
+                    if !is_thorough || options.no_glob {
                         arguments.push(pattern::unescape(&field));
+                    } else if options.is_zsh {
+                        arguments.append(&mut self.zsh_glob(&field));
+                    } else if options.null_glob && pattern::is_wild(&field) {
+                        arguments.append(&mut self.matches(&field));
+                    } else {
+                        arguments.append(&mut self.glob(&field));
                     }
                 }
             }
@@ -141,8 +148,8 @@ impl Shell<'_> {
     }
 
     /// Shell text that the parser left whole, as one pattern.
-    fn expand_source(&mut self, source: &str) -> String {
-        if !source.contains(['$', '`', '"', '\'', '~']) {
+    pub fn expand_source(&mut self, source: &str) -> String {
+        if !source.contains(['$', '`', '"', '\'', '~']) && !zsh::has_shield(source) {
             return source.into();
         }
         let expand = |shell: &mut Self, words: &[Node]| {
@@ -213,15 +220,22 @@ impl Shell<'_> {
         for (index, part) in parts.iter().enumerate() {
             match &part.kind {
                 _ if self.has_given_up() => return,
-                NodeKind::WordLiteral { value } if value.starts_with("$(") => {
+                NodeKind::WordLiteral { value }
+                    if value.starts_with("$(") || value.starts_with('`') =>
+                {
                     self.expand_deep_substitution(value, fields)
                 }
                 NodeKind::WordLiteral { value } | NodeKind::BraceExpansion { content: value } => {
-                    let rest = if index == 0 {
+                    let mut rest = if index == 0 {
                         self.expand_tilde(value, fields)
                     } else {
                         value
                     };
+                    while let Some((before, parameter, after)) = zsh::split_at_parameter(rest) {
+                        push_literal(before, fields);
+                        self.push_zsh_parameter(&parameter, fields);
+                        rest = after;
+                    }
                     push_literal(rest, fields);
                 }
                 // The parser takes `\303` for a character, and bash for a byte.
@@ -244,7 +258,8 @@ impl Shell<'_> {
                         op.as_deref(),
                         arg.as_deref().unwrap_or_default(),
                     );
-                    self.push_values(&values, fields);
+                    let stays_split = param == "@" || param.ends_with("[@]");
+                    self.push_parameter(values, stays_split, fields);
                 }
                 NodeKind::CommandSubstitution { command, .. } => {
                     let output = self.substitute(|shell| shell.run(command));
@@ -273,11 +288,12 @@ impl Shell<'_> {
         }
     }
 
-    /// The parser hands over a substitution as text from the third level on.
+    /// The parser hands over a substitution as text from the third level on, and one in backticks that it can't read.
     fn expand_deep_substitution(&mut self, text: &str, fields: &mut Fields) {
         match text
             .strip_prefix("$(")
             .and_then(|rest| rest.strip_suffix(')'))
+            .or_else(|| text.strip_prefix('`')?.strip_suffix('`'))
         {
             Some(inner) => {
                 let output = self.substitute(|shell| shell.run_text(inner));
@@ -313,6 +329,32 @@ impl Shell<'_> {
             compute: Some(Rc::new(trim)),
             is_shuffled: false,
         })
+    }
+
+    fn push_zsh_parameter(&mut self, parameter: &str, fields: &mut Fields) {
+        let expansion = self.expand_zsh_parameter(parameter);
+        if expansion.is_pattern {
+            self.push_values(&expansion.values, fields);
+        } else {
+            self.push_parameter(expansion.values, expansion.stays_split, fields);
+        }
+    }
+
+    /// zsh neither splits a value nor takes it for a pattern. An array gives one word for each element.
+    fn push_parameter(&mut self, mut values: Vec<String>, stays_split: bool, fields: &mut Fields) {
+        let options = self.scope.options;
+        if options.is_zsh && fields.in_double_quotes && !stays_split {
+            values = vec![values.join(" ")];
+        }
+        if !options.is_zsh || options.splits_parameters || fields.in_double_quotes {
+            return self.push_values(&values, fields);
+        }
+        values.retain(|value| !value.is_empty());
+        if !values.is_empty() {
+            fields.in_double_quotes = true;
+            self.push_values(&values, fields);
+            fields.in_double_quotes = false;
+        }
     }
 
     /// Adds the result of an expansion. Several values come from `$@` or an array.

@@ -43,7 +43,7 @@ impl Shell<'_> {
         Some(vec![value])
     }
 
-    pub(super) fn expand_parameter(
+    pub fn expand_parameter(
         &mut self,
         parameter: &str,
         operator: Option<&str>,
@@ -54,7 +54,13 @@ impl Shell<'_> {
             .map_or((parameter, None), |(name, rest)| {
                 (name, rest.strip_suffix(']'))
             });
-        let is_list = matches!(index.unwrap_or(name), "@" | "*");
+        let is_whole_array = self.scope.options.is_zsh
+            && self
+                .scope
+                .variables
+                .get(name)
+                .is_some_and(|it| it.is_array || it.values.len() > 1);
+        let is_list = is_whole_array || matches!(index.unwrap_or(name), "@" | "*");
         let all = self.lookup(name).unwrap_or_default();
         let mut values: Vec<String> = match index.unwrap_or("0").parse::<usize>() {
             _ if is_list => all,
@@ -108,7 +114,7 @@ impl Shell<'_> {
                     .collect()
             }
         }
-        if index.unwrap_or(name) == "*" {
+        if index.unwrap_or(name) == "*" && !self.scope.options.is_zsh {
             vec![values.join(" ")]
         } else {
             values

@@ -9,7 +9,7 @@ use crate::changes::Transfer;
 use crate::scope::Status;
 use crate::shell::Shell;
 
-const TAR: Syntax = Syntax::gnu(
+const TAR: Syntax = Syntax::getopt(
     "c|create x|extract|get k|keep-old-files|skip-old-files O|to-stdout strip-components= \
      f|file= C|directory= T|files-from= X|exclude-from= exclude= remove-files",
 );
@@ -22,12 +22,12 @@ pub const PROGRAMS: &[Program] = &[
     },
     Program {
         names: &["zip"],
-        syntax: Syntax::gnu("x|exclude= m|move"),
+        syntax: Syntax::getopt("x|exclude= m|move"),
         run: zip,
     },
     Program {
         names: &["gzip", "bzip2", "xz"],
-        syntax: Syntax::gnu("c|stdout d|decompress k|keep f|force"),
+        syntax: Syntax::getopt("c|stdout d|decompress k|keep f|force"),
         run: compress,
     },
 ];

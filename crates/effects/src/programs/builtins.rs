@@ -10,7 +10,7 @@ use crate::shell::Shell;
 pub const PROGRAMS: &[Program] = &[
     Program {
         names: &["cd", "pushd", "chdir"],
-        syntax: Syntax::leading(""),
+        syntax: Syntax::getopt_leading(""),
         run: cd,
     },
     Program {
@@ -47,13 +47,23 @@ pub const PROGRAMS: &[Program] = &[
         run: set,
     },
     Program {
+        names: &["setopt", "unsetopt"],
+        syntax: Syntax::RAW,
+        run: setopt,
+    },
+    Program {
+        names: &["emulate"],
+        syntax: Syntax::getopt("o= c="),
+        run: emulate,
+    },
+    Program {
         names: &["shopt"],
-        syntax: Syntax::gnu(""),
+        syntax: Syntax::getopt(""),
         run: shopt,
     },
     Program {
         names: &["unset"],
-        syntax: Syntax::gnu(""),
+        syntax: Syntax::getopt(""),
         run: unset,
     },
     Program {
@@ -63,12 +73,12 @@ pub const PROGRAMS: &[Program] = &[
     },
     Program {
         names: &["read"],
-        syntax: Syntax::gnu("a= d= i= n= N= p= t= u="),
+        syntax: Syntax::getopt("a|A= d= i= n= N= p= t= u="),
         run: read,
     },
     Program {
         names: &["mapfile", "readarray"],
-        syntax: Syntax::gnu("d= n= s= u="),
+        syntax: Syntax::getopt("d= n= s= u="),
         run: mapfile,
     },
     Program {
@@ -83,7 +93,7 @@ pub const PROGRAMS: &[Program] = &[
     },
     Program {
         names: &["trap"],
-        syntax: Syntax::leading(""),
+        syntax: Syntax::getopt_leading(""),
         run: trap,
     },
 ];
@@ -158,6 +168,13 @@ fn set(shell: &mut Shell, arguments: &Arguments) -> Status {
     if arguments.words.is_empty() {
         shell.print_environment(false);
     }
+    if arguments
+        .words
+        .last()
+        .is_some_and(|last| last.ends_with('\r'))
+    {
+        return Status::Failure;
+    }
     let mut words = arguments.words.iter().peekable();
     while let Some(flags) = words.next_if(|word| word.starts_with(['-', '+']) && *word != "--") {
         for flag in flags.chars().skip(1) {
@@ -177,13 +194,18 @@ fn set(shell: &mut Shell, arguments: &Arguments) -> Status {
 }
 
 pub fn set_option(options: &mut Options, name: &str, on: bool) {
-    match name {
+    // zsh ignores case and underscores in a long name.
+    let long = name.to_lowercase().replace('_', "");
+    match if name.len() > 1 { &long } else { name } {
         "e" | "errexit" => options.exit_on_error = on,
+        "extendedglob" => options.extended_glob = on,
+        "shwordsplit" => options.splits_parameters = on,
+        "clobber" => options.no_clobber = !on,
         "u" | "nounset" => options.exit_on_unset = on,
         "a" | "allexport" => options.export_all = on,
         "f" | "noglob" => options.no_glob = on,
         "C" | "noclobber" => options.no_clobber = on,
-        "dotglob" => options.dot_glob = on,
+        "dotglob" | "globdots" => options.dot_glob = on,
         "nullglob" => options.null_glob = on,
         "pipefail" => options.pipe_fail = on,
         _ => {}
@@ -195,6 +217,29 @@ fn shopt(shell: &mut Shell, arguments: &Arguments) -> Status {
         .operands
         .iter()
         .for_each(|name| set_option(&mut shell.scope.options, name, arguments.has("s")));
+    Status::Success
+}
+
+fn setopt(shell: &mut Shell, arguments: &Arguments) -> Status {
+    for name in &arguments.operands {
+        set_option(
+            &mut shell.scope.options,
+            name,
+            arguments.program == "setopt",
+        );
+    }
+    shell.scope.options.is_zsh.into()
+}
+
+fn emulate(shell: &mut Shell, arguments: &Arguments) -> Status {
+    if let Some(line) = arguments.value("c") {
+        shell.run_text(line);
+    } else if let Some(other) = arguments.operand(0) {
+        shell.scope.options.splits_parameters = other != "zsh";
+    }
+    for name in arguments.values("o") {
+        set_option(&mut shell.scope.options, name, true);
+    }
     Status::Success
 }
 

@@ -13,17 +13,18 @@ use crate::remote::RemoteTarget;
 use crate::scope::Status;
 use crate::shell::Shell;
 
-const COPY: Syntax = Syntax::gnu(
+const COPY: Syntax = Syntax::getopt(
     "t|target-directory= T|no-target-directory r|R|recursive a|archive n|no-clobber i|interactive f|force b backup=? \
      S|suffix= u update=? s|symbolic parents",
 );
-const INSTALL: Syntax = Syntax::gnu(
+const INSTALL: Syntax = Syntax::getopt(
     "t|target-directory= T|no-target-directory m|mode= o|owner= g|group= d|directory b backup=?",
 );
 const RSYNC: Syntax = Syntax::gnu(
     "e|rsh= n|dry-run a|archive r|recursive b|backup exclude= include= f|filter= exclude-from= files-from= delete \
      delete-after delete-before delete-during delete-delay delete-excluded remove-source-files ignore-existing chmod= \
-     chown= port= timeout= bwlimit= backup-dir= link-dest= list-only",
+     chown= port= timeout= bwlimit= backup-dir= link-dest= list-only v z h P q u c l p t g o m x H A X L R \
+     progress stats partial compress checksum update inplace mkpath",
 );
 
 pub const PROGRAMS: &[Program] = &[
@@ -43,13 +44,18 @@ pub const PROGRAMS: &[Program] = &[
         run: link,
     },
     Program {
+        names: &["ditto"],
+        syntax: Syntax::getopt("arch= bom= zlibCompressionLevel="),
+        run: ditto,
+    },
+    Program {
         names: &["rsync"],
         syntax: RSYNC,
         run: rsync,
     },
     Program {
         names: &["scp"],
-        syntax: Syntax::gnu("P= i= o= F= J= c= l= S= r"),
+        syntax: Syntax::getopt("P= i= o= F= J= c= l= S= r"),
         run: rsync,
     },
 ];
@@ -155,6 +161,36 @@ fn copy(shell: &mut Shell, arguments: &Arguments) -> Status {
     }
     shell.print("");
     status
+}
+
+/// macOS's copier. It merges what folders hold into the target, and makes the folders above that.
+fn ditto(shell: &mut Shell, arguments: &Arguments) -> Status {
+    let Some((target, sources)) = arguments.operands.split_last() else {
+        return Status::Failure;
+    };
+    if arguments.has("x") {
+        return Status::Either;
+    }
+    let to = shell.path(target);
+    if let Some(folder) = to.parent() {
+        shell.make_folder(folder);
+    }
+    if arguments.has("c") {
+        let content = shell.input(sources) + &shell.unknown("the archive");
+        shell.write(&to, &content, gateward_model::Manner::Overwrite);
+        return Status::Either;
+    }
+    for source in sources {
+        let from = shell.path(source);
+        let goes_inside = shell.files.is_folder(&to) && !shell.files.is_folder(&from);
+        let to = if goes_inside {
+            to.join(base_name(source))
+        } else {
+            to.clone()
+        };
+        shell.transfer(&from, &to, Transfer::Copy);
+    }
+    Status::Either
 }
 
 fn link(shell: &mut Shell, arguments: &Arguments) -> Status {

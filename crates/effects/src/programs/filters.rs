@@ -20,57 +20,57 @@ const VIEWERS: &[&str] = &[
 pub const PROGRAMS: &[Program] = &[
     Program {
         names: &["cat"],
-        syntax: Syntax::gnu(""),
+        syntax: Syntax::getopt(""),
         run: cat,
     },
     Program {
         names: &["head", "tail"],
-        syntax: Syntax::gnu("n|lines= c|bytes= s= pid="),
+        syntax: Syntax::getopt("n|lines= c|bytes= s= pid="),
         run: head_or_tail,
     },
     Program {
         names: &["sort"],
-        syntax: Syntax::gnu("o|output= k|key= t|field-separator= T= S="),
+        syntax: Syntax::getopt("o|output= k|key= t|field-separator= T= S="),
         run: sort,
     },
     Program {
         names: &["uniq"],
-        syntax: Syntax::gnu("f= s= w="),
+        syntax: Syntax::getopt("f= s= w="),
         run: uniq,
     },
     Program {
         names: &["cut"],
-        syntax: Syntax::gnu("d|delimiter= f|fields= c|characters= b|bytes="),
+        syntax: Syntax::getopt("d|delimiter= f|fields= c|characters= b|bytes="),
         run: cut,
     },
     Program {
         names: &["tr"],
-        syntax: Syntax::gnu("d|delete"),
+        syntax: Syntax::getopt("d|delete"),
         run: tr,
     },
     Program {
         names: &["awk", "gawk", "mawk"],
-        syntax: Syntax::leading("F= v= f= i="),
+        syntax: Syntax::getopt_leading("F= v= f= i="),
         run: awk,
     },
     Program {
         names: &["jq", "yq"],
-        syntax: Syntax::gnu("i|inplace n|null-input f|from-file="),
+        syntax: Syntax::getopt("i|inplace n|null-input f|from-file="),
         run: jq,
     },
     Program {
         names: &["base64"],
-        syntax: Syntax::gnu("d|D|decode w|wrap="),
+        syntax: Syntax::getopt("d|D|decode w|wrap="),
         run: base64,
     },
     Program {
         names: &["tee", "sponge"],
-        syntax: Syntax::gnu("a|append"),
+        syntax: Syntax::getopt("a|append"),
         run: tee,
     },
     Program {
         names: VIEWERS,
-        syntax: Syntax::gnu("q|brief"),
+        syntax: Syntax::getopt("q|brief"),
         run: view,
     },
 ];

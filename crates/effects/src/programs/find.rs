@@ -16,7 +16,7 @@ use crate::paths::{name_text, to_text};
 use crate::scope::Status;
 use crate::shell::Shell;
 
-const FD: Syntax = Syntax::gnu(
+const FD: Syntax = Syntax::getopt(
     "e|extension= t|type= d|max-depth= E|exclude= g|glob H|hidden u|unrestricted 0|print0 S|size=",
 );
 

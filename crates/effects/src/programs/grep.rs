@@ -18,12 +18,12 @@ use crate::regex::{self, Dialect};
 use crate::scope::Status;
 use crate::shell::Shell;
 
-const GREP: Syntax = Syntax::gnu(
+const GREP: Syntax = Syntax::getopt(
     "e|regexp= f|file= m|max-count= A|after-context= B|before-context= C|context= d|directories= include= exclude= \
      exclude-dir= color=? r|R|recursive i|ignore-case v|invert-match l|files-with-matches L|files-without-match c|count \
      q|quiet|silent o|only-matching F|fixed-strings E|extended-regexp P|perl-regexp w|word-regexp x|line-regexp Z|null",
 );
-const RIPGREP: Syntax = Syntax::gnu(
+const RIPGREP: Syntax = Syntax::getopt(
     "e|regexp= f|file= m|max-count= A|after-context= B|before-context= C|context= g|glob|iglob|include= t|type= T|type-not= \
      d|max-depth= M|max-columns= j|threads= r|replace= color= sort= i|ignore-case v|invert-match l|files-with-matches \
      c|count q|quiet o|only-matching F|fixed-strings w|word-regexp x|line-regexp .|hidden u|unrestricted no-ignore files \

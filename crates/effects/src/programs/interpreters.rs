@@ -12,8 +12,9 @@ use crate::regex::Dialect;
 use crate::scope::Status;
 use crate::shell::Shell;
 
-const NODE: Syntax =
-    Syntax::leading("e|eval= p|print=? r|require= import= loader= input-type= env-file= c|check");
+const NODE: Syntax = Syntax::getopt_leading(
+    "e|eval= p|print=? r|require= import= loader= input-type= env-file= c|check",
+);
 
 pub const PROGRAMS: &[Program] = &[
     Program {
@@ -28,17 +29,17 @@ pub const PROGRAMS: &[Program] = &[
     },
     Program {
         names: &["deno"],
-        syntax: Syntax::gnu("config="),
+        syntax: Syntax::getopt("config="),
         run: deno,
     },
     Program {
         names: &["ruby"],
-        syntax: Syntax::leading("e= r= I= i=?"),
+        syntax: Syntax::getopt_leading("e= r= I= i=?"),
         run: |shell, arguments| one_liner(shell, arguments, Ruby),
     },
     Program {
         names: &["perl"],
-        syntax: Syntax::leading("e|E= I= M= m= i=? F=?"),
+        syntax: Syntax::getopt_leading("e|E= I= M= m= i=? F=?"),
         run: |shell, arguments| one_liner(shell, arguments, Perl),
     },
 ];
@@ -54,7 +55,7 @@ fn python(shell: &mut Shell, arguments: &Arguments) -> Status {
         .position(is_last)
         .map_or(usize::MAX, |at| at + 2)
         .min(arguments.words.len());
-    let own = Syntax::leading("c= m= W= X=").parse("python", &arguments.words[..end]);
+    let own = Syntax::getopt_leading("c= m= W= X=").parse("python", &arguments.words[..end]);
     let operands = [&own.rest(0), &arguments.words[end..]].concat();
     match (own.value("c"), own.value("m")) {
         (Some(source), _) => inline(shell, Python, source, &operands),

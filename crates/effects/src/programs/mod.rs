@@ -6,7 +6,7 @@ mod copying;
 pub mod data;
 mod filters;
 mod find;
-mod git;
+pub mod git;
 pub mod grep;
 pub mod interpreters;
 mod network;
@@ -61,12 +61,13 @@ pub struct Program {
 
 impl Program {
     pub fn simulate(&self, shell: &mut Shell, name: &str, words: &[String]) -> Status {
-        let arguments = self.syntax.parse(name, words);
-        if arguments.has("help") {
-            Status::Either
-        } else {
-            (self.run)(shell, &arguments)
-        }
+        shell.with_each_reading(self.syntax, name, words, |shell, arguments| {
+            if arguments.has("help") {
+                Status::Either
+            } else {
+                (self.run)(shell, arguments)
+            }
+        })
     }
 }
 

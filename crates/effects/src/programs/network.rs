@@ -9,12 +9,12 @@ use crate::paths::base_name;
 use crate::scope::Status;
 use crate::shell::Shell;
 
-const CURL: Syntax = Syntax::gnu(
+const CURL: Syntax = Syntax::getopt(
     "o|output= O|remote-name output-dir= d|data|data-binary|data-ascii|data-urlencode|json= data-raw|form-string= F|form= \
      T|upload-file= X|request= H|header= u|user= A|user-agent= e|referer= b|cookie= c|cookie-jar= w|write-out= m|max-time= \
      x|proxy= K|config= E|cert= key= cacert= connect-timeout= retry= url= proto= resolve= D|dump-header= C|continue-at=",
 );
-const WGET: Syntax = Syntax::gnu(
+const WGET: Syntax = Syntax::getopt(
     "O|output-document= P|directory-prefix= post-file|body-file= post-data|body-data= header= U= t= T= o= method=",
 );
 
@@ -31,7 +31,7 @@ pub const PROGRAMS: &[Program] = &[
     },
     Program {
         names: &["http", "https", "xh"],
-        syntax: Syntax::gnu("o|output= a|auth="),
+        syntax: Syntax::getopt("o|output= a|auth="),
         run: httpie,
     },
     Program {

@@ -11,7 +11,7 @@ const SOURCE_EXTENSIONS: &[&str] = &["c", "cc", "cpp", "h", "hpp", "rs", "go", "
 pub const PROGRAMS: &[Program] = &[
     Program {
         names: &["iconv", "pandoc", "gpg", "age", "shuf"],
-        syntax: Syntax::gnu("o|output= f= t= r="),
+        syntax: Syntax::getopt("o|output= f= t= r="),
         run: convert,
     },
     Program {
@@ -21,7 +21,7 @@ pub const PROGRAMS: &[Program] = &[
     },
     Program {
         names: &["ssh-keygen"],
-        syntax: Syntax::gnu("f= t= N= C= b= P="),
+        syntax: Syntax::getopt("f= t= N= C= b= P="),
         run: ssh_keygen,
     },
     Program {
@@ -31,12 +31,12 @@ pub const PROGRAMS: &[Program] = &[
     },
     Program {
         names: &["create-vite"],
-        syntax: Syntax::gnu("t|template="),
+        syntax: Syntax::getopt("t|template="),
         run: scaffold,
     },
     Program {
         names: &["venv", "virtualenv"],
-        syntax: Syntax::gnu("c|clear p|python= prompt="),
+        syntax: Syntax::getopt("c|clear p|python= prompt="),
         run: environment,
     },
 ];

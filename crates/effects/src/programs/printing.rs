@@ -16,8 +16,13 @@ pub const PROGRAMS: &[Program] = &[
         run: echo,
     },
     Program {
+        names: &["print"],
+        syntax: Syntax::getopt_leading("f= u= v= C="),
+        run: print,
+    },
+    Program {
         names: &["printf"],
-        syntax: Syntax::leading("v="),
+        syntax: Syntax::getopt_leading("v="),
         run: printf,
     },
     Program {
@@ -27,12 +32,12 @@ pub const PROGRAMS: &[Program] = &[
     },
     Program {
         names: &["basename", "dirname"],
-        syntax: Syntax::gnu(""),
+        syntax: Syntax::getopt(""),
         run: path_part,
     },
     Program {
         names: &["realpath", "readlink"],
-        syntax: Syntax::gnu(""),
+        syntax: Syntax::getopt(""),
         run: realpath,
     },
     Program {
@@ -42,17 +47,17 @@ pub const PROGRAMS: &[Program] = &[
     },
     Program {
         names: &["ls"],
-        syntax: Syntax::gnu("a|all A|almost-all d|directory I|ignore= w|width= color=?"),
+        syntax: Syntax::getopt("a|all A|almost-all d|directory I|ignore= w|width= color=?"),
         run: ls,
     },
     Program {
         names: &["printenv"],
-        syntax: Syntax::gnu(""),
+        syntax: Syntax::getopt(""),
         run: printenv,
     },
     Program {
         names: &["declare", "typeset", "export", "readonly"],
-        syntax: Syntax::gnu(""),
+        syntax: Syntax::getopt(""),
         run: printenv,
     },
 ];
@@ -72,7 +77,7 @@ fn echo(shell: &mut Shell, arguments: &Arguments) -> Status {
         .operands
         .split_at(arguments.operands.iter().take_while(is_flag).count());
     let flags = flags.concat();
-    let text = if flags.contains('e') {
+    let text = if flags.contains('e') || (shell.scope.options.is_zsh && !flags.contains('E')) {
         unescape(&words.join(" "))
     } else {
         words.join(" ")
@@ -82,6 +87,28 @@ fn echo(shell: &mut Shell, arguments: &Arguments) -> Status {
     } else {
         text + "\n"
     });
+    Status::Success
+}
+
+/// zsh's.
+fn print(shell: &mut Shell, arguments: &Arguments) -> Status {
+    if arguments.has_any("f v C c P") {
+        return shell.print_excerpt(&arguments.operands.concat());
+    }
+    let (separator, end) = if arguments.has("N") {
+        ("\0", "\0")
+    } else if arguments.has("l") {
+        ("\n", "\n")
+    } else {
+        (" ", "\n")
+    };
+    let text = arguments.operands.join(separator);
+    let text = if arguments.has("r") {
+        text
+    } else {
+        unescape(&text)
+    };
+    shell.print(&(text + if arguments.has("n") { "" } else { end }));
     Status::Success
 }
 

@@ -16,42 +16,42 @@ use crate::shell::Shell;
 pub const PROGRAMS: &[Program] = &[
     Program {
         names: &["rm", "grm", "unlink", "srm"],
-        syntax: Syntax::gnu("r|R|recursive f|force d|dir version"),
+        syntax: Syntax::getopt("r|R|recursive f|force d|dir version"),
         run: rm,
     },
     Program {
         names: &["rimraf", "del-cli", "premove"],
-        syntax: Syntax::gnu("d|dry-run"),
+        syntax: Syntax::getopt("d|dry-run"),
         run: rimraf,
     },
     Program {
         names: &["rmdir"],
-        syntax: Syntax::gnu(""),
+        syntax: Syntax::getopt(""),
         run: rmdir,
     },
     Program {
         names: &["shred"],
-        syntax: Syntax::gnu("n|iterations= s|size= u|remove"),
+        syntax: Syntax::getopt("n|iterations= s|size= u|remove"),
         run: shred,
     },
     Program {
         names: &["truncate"],
-        syntax: Syntax::gnu("s|size= r|reference="),
+        syntax: Syntax::getopt("s|size= r|reference="),
         run: truncate,
     },
     Program {
         names: &["mkdir"],
-        syntax: Syntax::gnu("m|mode= p|parents"),
+        syntax: Syntax::getopt("m|mode= p|parents"),
         run: mkdir,
     },
     Program {
         names: &["touch"],
-        syntax: Syntax::gnu("d|date= r|reference= t= c|no-create"),
+        syntax: Syntax::getopt("d|date= r|reference= t= c|no-create"),
         run: touch,
     },
     Program {
         names: &["mktemp"],
-        syntax: Syntax::gnu("d|directory u|dry-run q|quiet t p= tmpdir=? suffix="),
+        syntax: Syntax::getopt("d|directory u|dry-run q|quiet t p= tmpdir=? suffix="),
         run: mktemp,
     },
     Program {

@@ -10,8 +10,9 @@ use crate::FileKind;
 use crate::arguments::Syntax;
 use crate::shell::Shell;
 
-const MAKE: Syntax =
-    Syntax::gnu("C|directory= f|file|makefile= n|dry-run|just-print q|question j|jobs=? I= o= W=");
+const MAKE: Syntax = Syntax::getopt(
+    "C|directory= f|file|makefile= n|dry-run|just-print q|question j|jobs=? I= o= W=",
+);
 const JUST: Syntax =
     Syntax::leading("f|justfile= d|C|working-directory= n|dry-run l|list s|show= summary set=");
 

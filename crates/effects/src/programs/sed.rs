@@ -13,7 +13,7 @@ use crate::shell::Shell;
 
 pub const PROGRAMS: &[Program] = &[Program {
     names: &["sed", "gsed"],
-    syntax: Syntax::gnu(
+    syntax: Syntax::getopt(
         "e|expression= f|file= i|in-place=? n|quiet|silent E|r|regexp-extended l|line-length=",
     ),
     run: sed,

@@ -8,12 +8,12 @@ use crate::scope::{Flow, Options, Status};
 use crate::shell::Shell;
 
 const SSH: Syntax =
-    Syntax::leading("b= B= c= D= E= e= F= I= i= J= L= l= m= O= o= p= Q= R= S= W= w=");
+    Syntax::getopt_leading("b= B= c= D= E= e= F= I= i= J= L= l= m= O= o= p= Q= R= S= W= w=");
 
 pub const PROGRAMS: &[Program] = &[
     Program {
         names: &["sh", "bash", "zsh", "dash", "ksh", "ash", "fish"],
-        syntax: Syntax::leading("o= O= rcfile= init-file="),
+        syntax: Syntax::getopt_leading("o= O= rcfile= init-file="),
         run: sh,
     },
     Program {
@@ -28,7 +28,7 @@ pub const PROGRAMS: &[Program] = &[
     },
     Program {
         names: &["tmux"],
-        syntax: Syntax::leading("L= S= f="),
+        syntax: Syntax::getopt_leading("L= S= f="),
         run: tmux,
     },
     Program {
@@ -38,7 +38,7 @@ pub const PROGRAMS: &[Program] = &[
     },
     Program {
         names: &["sshpass"],
-        syntax: Syntax::leading("p= f= d= P="),
+        syntax: Syntax::getopt_leading("p= f= d= P="),
         run: |shell, arguments| shell.run_child(&arguments.rest(0)),
     },
     Program {
@@ -49,10 +49,15 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 fn sh(shell: &mut Shell, arguments: &Arguments) -> Status {
-    let mut options = Options::default();
+    let is_zsh = arguments.program == "zsh";
+    let mut options = Options {
+        is_zsh,
+        ..Options::default()
+    };
     let flags = ["e", "u", "a", "f", "C"]
         .into_iter()
-        .filter(|flag| arguments.has(flag));
+        // To zsh, `-f` says to skip the start-up files.
+        .filter(|flag| arguments.has(flag) && !(is_zsh && *flag == "f"));
     flags
         .chain(arguments.values("o"))
         .chain(arguments.values("O"))
@@ -62,7 +67,7 @@ fn sh(shell: &mut Shell, arguments: &Arguments) -> Status {
         Some(line) if arguments.has("c") => {
             shell.run_in_new_shell(line, &arguments.rest(1), options)
         }
-        Some(file) if file != "-" && !arguments.has("s") => match shell.code_in(file) {
+        Some(file) if file != "-" && !arguments.has("s") => match shell.script_in(file) {
             Some(text) => shell.once_at_a_time(arguments.operands.join(" "), |shell| {
                 shell.run_in_new_shell(&text, &arguments.rest(0), options)
             }),
@@ -99,7 +104,7 @@ fn source(shell: &mut Shell, arguments: &Arguments) -> Status {
 
 impl Shell<'_> {
     pub fn source(&mut self, file: &str) {
-        let Some(text) = self.code_in(file) else {
+        let Some(text) = self.script_in(file) else {
             return self.scope.status = Status::Either;
         };
         let outer = self.scope.variables.get("BASH_SOURCE").cloned();
@@ -146,7 +151,7 @@ fn ssh(shell: &mut Shell, arguments: &Arguments) -> Status {
 /// Keys sent to a pane count as a command typed in the current folder.
 fn tmux(shell: &mut Shell, arguments: &Arguments) -> Status {
     let words = arguments.rest(1);
-    let inner = Syntax::leading("c= e= F= n= s= t= x= y=").parse("tmux", &words);
+    let inner = Syntax::getopt_leading("c= e= F= n= s= t= x= y=").parse("tmux", &words);
     let line = match (
         arguments.operand(0).unwrap_or_default(),
         inner.operands.as_slice(),

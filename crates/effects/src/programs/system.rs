@@ -30,12 +30,12 @@ pub const PROGRAMS: &[Program] = &[
     },
     Program {
         names: FORMATTERS,
-        syntax: Syntax::gnu("t|type= L= n="),
+        syntax: Syntax::getopt("t|type= L= n="),
         run: erase,
     },
     Program {
         names: &["wipefs"],
-        syntax: Syntax::gnu("a|all o|offset= n|no-act"),
+        syntax: Syntax::getopt("a|all o|offset= n|no-act"),
         run: wipefs,
     },
     Program {
@@ -54,7 +54,7 @@ pub const PROGRAMS: &[Program] = &[
     },
     Program {
         names: &["lvremove", "vgremove", "pvremove", "zfs", "zpool"],
-        syntax: Syntax::gnu("n t|test"),
+        syntax: Syntax::getopt("n t|test"),
         run: remove_volume,
     },
     Program {
@@ -66,17 +66,17 @@ pub const PROGRAMS: &[Program] = &[
             "init",
             "systemctl",
         ],
-        syntax: Syntax::gnu(""),
+        syntax: Syntax::getopt(""),
         run: power,
     },
     Program {
         names: &["crontab"],
-        syntax: Syntax::gnu("u="),
+        syntax: Syntax::getopt("u="),
         run: crontab,
     },
     Program {
         names: &["userdel", "deluser"],
-        syntax: Syntax::gnu("r|remove|remove-home"),
+        syntax: Syntax::getopt("r|remove|remove-home"),
         run: userdel,
     },
 ];

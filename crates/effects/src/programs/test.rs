@@ -65,6 +65,9 @@ impl Shell<'_> {
 
 /// A test isn't worth a walk of the tree.
 fn value(shell: &mut Shell, text: &str) -> Option<String> {
+    if crate::zsh::has_shield(text) {
+        return None;
+    }
     shell.with_effort(Effort::NoListings, |shell| shell.known_or_empty(text))
 }
 

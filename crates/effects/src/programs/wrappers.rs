@@ -6,9 +6,9 @@ use crate::scope::{Flow, Status};
 use crate::shell::Shell;
 
 const SUDO: Syntax =
-    Syntax::leading("u|user= g|group= h|host= p|prompt= C= D|chdir= R= T= U= r= t=");
-const NPX: Syntax = Syntax::leading("p|package= c|call= w|workspace= from= with= python=");
-const RUN: Syntax = Syntax::leading(
+    Syntax::getopt_leading("u|user= g|group= h|host= p|prompt= C= D|chdir= R= T= U= r= t=");
+const NPX: Syntax = Syntax::getopt_leading("p|package= c|call= w|workspace= from= with= python=");
+const RUN: Syntax = Syntax::getopt_leading(
     "n|name= p|prefix|project= c|config= e|env|environment= f|env-file= with= python= extra= group= package= directory|C=",
 );
 
@@ -20,17 +20,17 @@ pub const PROGRAMS: &[Program] = &[
     },
     Program {
         names: &["env", "cross-env"],
-        syntax: Syntax::leading("u|unset= C|D|chdir= S|split-string="),
+        syntax: Syntax::getopt_leading("u|unset= C|D|chdir= S|split-string="),
         run: with_environment,
     },
     Program {
         names: &["command", "builtin", "noglob", "nocorrect"],
-        syntax: Syntax::leading(""),
+        syntax: Syntax::getopt_leading(""),
         run: command,
     },
     Program {
         names: &["exec"],
-        syntax: Syntax::leading("a="),
+        syntax: Syntax::getopt_leading("a="),
         run: exec,
     },
     Program {
@@ -47,42 +47,42 @@ pub const PROGRAMS: &[Program] = &[
             "ltrace",
             "rtk",
         ],
-        syntax: Syntax::leading(""),
+        syntax: Syntax::getopt_leading(""),
         run: after::<0>,
     },
     Program {
         names: &["nice", "ionice"],
-        syntax: Syntax::leading("n|adjustment= c|class="),
+        syntax: Syntax::getopt_leading("n|adjustment= c|class="),
         run: after::<0>,
     },
     Program {
         names: &["time", "strace", "stdbuf"],
-        syntax: Syntax::leading("f|format= o|output= e|error= i|input= s="),
+        syntax: Syntax::getopt_leading("f|format= o|output= e|error= i|input= s="),
         run: after::<0>,
     },
     Program {
         names: &["timeout", "gtimeout"],
-        syntax: Syntax::leading("k|kill-after= s|signal="),
+        syntax: Syntax::getopt_leading("k|kill-after= s|signal="),
         run: after::<1>,
     },
     Program {
         names: &["taskset", "chrt"],
-        syntax: Syntax::leading(""),
+        syntax: Syntax::getopt_leading(""),
         run: after::<1>,
     },
     Program {
         names: &["flock"],
-        syntax: Syntax::leading("w|timeout= E="),
+        syntax: Syntax::getopt_leading("w|timeout= E="),
         run: flock,
     },
     Program {
         names: &["watch"],
-        syntax: Syntax::leading("n|interval="),
+        syntax: Syntax::getopt_leading("n|interval="),
         run: |shell, arguments| shell.run_line(&arguments.operands.join(" ")),
     },
     Program {
         names: &["su", "runuser", "script"],
-        syntax: Syntax::gnu("c|command= s|shell= u|user="),
+        syntax: Syntax::getopt("c|command= s|shell= u|user="),
         run: given_line,
     },
     Program {
@@ -92,7 +92,7 @@ pub const PROGRAMS: &[Program] = &[
     },
     Program {
         names: &["dotenv", "dotenvx"],
-        syntax: Syntax::leading("e|f|env-file= c= v= p="),
+        syntax: Syntax::getopt_leading("e|f|env-file= c= v= p="),
         run: dotenv,
     },
     Program {
@@ -120,12 +120,12 @@ pub const PROGRAMS: &[Program] = &[
     },
     Program {
         names: &["bundle", "rbenv", "pyenv", "asdf"],
-        syntax: Syntax::leading(""),
+        syntax: Syntax::getopt_leading(""),
         run: |shell, arguments| subcommand(shell, arguments, "exec"),
     },
     Program {
         names: &["mise", "aws-vault", "direnv"],
-        syntax: Syntax::gnu(""),
+        syntax: Syntax::getopt(""),
         run: after_separator,
     },
 ];

@@ -6,7 +6,7 @@ use crate::arguments::{Arguments, Syntax};
 use crate::scope::Status;
 use crate::shell::Shell;
 
-const XARGS: Syntax = Syntax::leading(
+const XARGS: Syntax = Syntax::getopt_leading(
     "0|null d|delimiter= I|J= i|replace=? n|max-args= L|max-lines= P|max-procs= s|max-chars= a|arg-file= E= j|jobs= \
      r|no-run-if-empty",
 );

@@ -9,14 +9,17 @@ use std::path::{Path, PathBuf};
 
 use gateward_model::{Action, Call, EffectKind, Manner, Search};
 
-use crate::paths::{from_outside, to_text};
+use crate::paths::{base_name, from_outside, to_text};
 use crate::programs::grep::Query;
 use crate::programs::interpreters;
 use crate::regex::Dialect;
 use crate::shell::Shell;
+use crate::zsh::is_zsh;
 
 pub fn simulate(shell: &mut Shell, call: &Call) {
     if let Action::Shell { command } = &call.action {
+        let path = shell.world().shell().unwrap_or_default();
+        shell.scope.options.is_zsh = is_zsh(base_name(&path));
         shell.run_text(&from_outside(command.clone()));
         return shell.run_exit_traps();
     }

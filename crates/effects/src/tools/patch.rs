@@ -13,7 +13,7 @@ use crate::shell::Shell;
 pub const PROGRAMS: &[Program] = &[
     Program {
         names: &["patch"],
-        syntax: Syntax::gnu("p|strip= i|input= R|reverse d|directory= dry-run o|output="),
+        syntax: Syntax::getopt("p|strip= i|input= R|reverse d|directory= dry-run o|output="),
         run: patch,
     },
     Program {

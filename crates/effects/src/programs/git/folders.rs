@@ -7,7 +7,7 @@ use crate::arguments::{Arguments, Syntax};
 use crate::overlay::Entry;
 use crate::paths::base_name;
 
-const CLONE: Syntax = Syntax::gnu(
+const CLONE: Syntax = Syntax::getopt(
     "b|branch= o|origin= c|config= j|jobs= u|upload-pack= depth= filter= reference= template= separate-git-dir= \
      shallow-since= shallow-exclude= revision=",
 );
@@ -20,12 +20,12 @@ pub const COMMANDS: &[Command] = &[
     },
     Command {
         names: &["init"],
-        syntax: Syntax::gnu("b|initial-branch= template= separate-git-dir= object-format="),
+        syntax: Syntax::getopt("b|initial-branch= template= separate-git-dir= object-format="),
         run: init,
     },
     Command {
         names: &["worktree"],
-        syntax: Syntax::gnu("b= B= reason= f|force"),
+        syntax: Syntax::getopt("b= B= reason= f|force"),
         run: worktree,
     },
     Command {
@@ -118,10 +118,13 @@ fn submodule(git: &mut Git, arguments: &Arguments) {
     if action == "foreach" {
         return for_each_submodule(
             git,
-            &Syntax::leading("").parse(action, rest).operands.join(" "),
+            &Syntax::getopt_leading("")
+                .parse(action, rest)
+                .operands
+                .join(" "),
         );
     }
-    let arguments = Syntax::gnu("f|force j|jobs= depth= reference= filter=").parse(action, rest);
+    let arguments = Syntax::getopt("f|force j|jobs= depth= reference= filter=").parse(action, rest);
     if matches!(action, "update" | "deinit") && arguments.has("f") {
         let paths = git.paths(&arguments, &arguments.operands);
         git.emit(GitEffect::ResetSubmodules {

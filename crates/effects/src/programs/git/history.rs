@@ -5,24 +5,25 @@ use gateward_model::{GitEffect, Onto, Push, Reach, ResetMode};
 use super::{Command, Git, listing};
 use crate::arguments::{Arguments, Syntax};
 
-const COMMIT: Syntax = Syntax::gnu(
+const COMMIT: Syntax = Syntax::getopt(
     "m|message= F|file= C|reuse-message= c|reedit-message= t|template= author= date= fixup= squash= trailer= cleanup= \
      n|no-verify verify a|all i|include amend dry-run S|gpg-sign=? u|untracked-files=? pathspec-from-file=",
 );
-const BRANCH: Syntax = Syntax::gnu(
+const BRANCH: Syntax = Syntax::getopt(
     "d|delete f|force m|move c|copy r|remotes a|all l|list v|verbose u|set-upstream-to= unset-upstream show-current \
      edit-description merged=? no-merged=? contains=? no-contains=? points-at= format= sort= t|track=?",
 );
-const TAG: Syntax = Syntax::gnu(
+const TAG: Syntax = Syntax::getopt(
     "d|delete f|force l|list v|verify m|message= F|file= u|local-user= contains=? points-at= sort= format=",
 );
-const PUSH: Syntax = Syntax::gnu(
+const PUSH: Syntax = Syntax::getopt(
     "f|force force-with-lease=? force-if-includes no-verify verify d|delete n|dry-run all|branches mirror prune tags repo= o|push-option= \
      receive-pack|exec=",
 );
-const FETCH: Syntax =
-    Syntax::gnu("f|force dry-run multiple depth= deepen= j|jobs= filter= refmap= o|server-option=");
-const MERGE: Syntax = Syntax::gnu(
+const FETCH: Syntax = Syntax::getopt(
+    "f|force dry-run multiple depth= deepen= j|jobs= filter= refmap= o|server-option=",
+);
+const MERGE: Syntax = Syntax::getopt(
     "no-verify verify abort skip continue quit m|message= F|file= s|strategy= X|strategy-option= onto= x|exec= r|rebase=? S|gpg-sign=? depth=",
 );
 
@@ -59,22 +60,22 @@ pub const COMMANDS: &[Command] = &[
     },
     Command {
         names: &["cherry-pick", "revert", "am"],
-        syntax: Syntax::gnu("abort skip continue quit m|mainline="),
+        syntax: Syntax::getopt("abort skip continue quit m|mainline="),
         run: integrate,
     },
     Command {
         names: &["update-ref"],
-        syntax: Syntax::gnu("m= stdin"),
+        syntax: Syntax::getopt("m= stdin"),
         run: update_ref,
     },
     Command {
         names: &["reflog"],
-        syntax: Syntax::gnu("expire= expire-unreachable= all n|dry-run"),
+        syntax: Syntax::getopt("expire= expire-unreachable= all n|dry-run"),
         run: reflog,
     },
     Command {
         names: &["filter-branch", "filter-repo"],
-        syntax: Syntax::gnu("analyze dry-run version f|force"),
+        syntax: Syntax::getopt("analyze dry-run version f|force"),
         run: filter,
     },
     Command {

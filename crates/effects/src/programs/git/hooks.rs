@@ -6,7 +6,7 @@ use super::Git;
 use crate::arguments::{Arguments, Syntax};
 
 const HOOKS_PATH: &str = "core.hooksPath";
-const CONFIG: Syntax = Syntax::gnu("unset|unset-all f|file= global system local");
+const CONFIG: Syntax = Syntax::getopt("unset|unset-all f|file= global system local");
 /// The hooks that can refuse a commit or a push.
 const CHECKS: &[&str] = &["pre-commit", "commit-msg", "pre-push"];
 

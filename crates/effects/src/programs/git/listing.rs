@@ -8,7 +8,7 @@ use crate::arguments::{Arguments, Syntax};
 use crate::paths::to_text;
 use crate::shell::Shell;
 
-const OPTIONS: Syntax = Syntax::gnu("o|others i|ignored m|modified cached|staged name-only");
+const OPTIONS: Syntax = Syntax::getopt("o|others i|ignored m|modified cached|staged name-only");
 
 /// Which of the files that a step unstages a command would show.
 enum Listed {

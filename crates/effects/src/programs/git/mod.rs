@@ -20,7 +20,7 @@ use crate::scope::Status;
 use crate::shell::Shell;
 
 const GLOBAL: Syntax = Syntax::leading(
-    "C= c= git-dir= work-tree= namespace= config-env= exec-path=? literal-pathspecs",
+    "C= c= git-dir= work-tree= namespace= config-env= attr-source= exec-path=? literal-pathspecs p|paginate P bare",
 );
 
 pub const PROGRAMS: &[Program] = &[Program {
@@ -55,6 +55,15 @@ struct Command {
 struct Git<'a, 'w> {
     shell: &'a mut Shell<'w>,
     global: &'a Arguments<'a>,
+}
+
+/// The subcommand that a program such as `git-reset` stands for.
+pub fn subcommand_of(program: &str) -> Option<&str> {
+    let name = program.strip_prefix("git-")?;
+    let mut commands = COMMANDS.iter().copied().flatten();
+    commands
+        .any(|command| command.names.contains(&name))
+        .then_some(name)
 }
 
 fn git(shell: &mut Shell, global: &Arguments) -> Status {
@@ -110,11 +119,7 @@ impl Git<'_, '_> {
 
     fn run_alias(&mut self, name: &str, rest: &[String], aliases: usize) {
         let key = format!("alias.{name}");
-        let Some(alias) = self
-            .setting(&key)
-            .map(String::from)
-            .or_else(|| self.ask(&["config", &key]))
-        else {
+        let Some(alias) = self.alias(&key) else {
             return;
         };
         match alias.trim().strip_prefix('!') {
@@ -138,6 +143,35 @@ impl Git<'_, '_> {
                 );
             }
         }
+    }
+
+    /// Looks where git does: on the command line, in the environment, then in the files.
+    fn alias(&mut self, key: &str) -> Option<String> {
+        if let Some(alias) = self.setting(key) {
+            return Some(alias.into());
+        }
+        let count = self
+            .shell
+            .variable("GIT_CONFIG_COUNT")
+            .and_then(|count| count.parse::<u8>().ok());
+        for nth in (0..count.unwrap_or(0)).rev() {
+            let name = self.shell.variable(&format!("GIT_CONFIG_KEY_{nth}"));
+            if name.is_some_and(|name| name.eq_ignore_ascii_case(key)) {
+                return self.shell.variable(&format!("GIT_CONFIG_VALUE_{nth}"));
+            }
+        }
+        let set_earlier = self.shell.git_aliases.get(key).cloned();
+        set_earlier
+            .or_else(|| self.ask(&["config", key]))
+            .or_else(|| {
+                ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"]
+                    .into_iter()
+                    .find_map(|variable| {
+                        let file = self.shell.variable(variable)?;
+                        let file = to_text(self.shell.path(&file));
+                        self.ask(&["config", "--file", &file, key])
+                    })
+            })
     }
 
     /// A value given with `-c`.

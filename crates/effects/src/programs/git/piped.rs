@@ -10,7 +10,7 @@ impl Shell<'_> {
         let Some(words) = self.printed_by_git(patch, "diff") else {
             return false;
         };
-        let diff = Syntax::gnu("cached|staged").parse("diff", &words);
+        let diff = Syntax::getopt("cached|staged").parse("diff", &words);
         let is_path = |(at, word): &(usize, &str)| match diff.separator {
             Some(first_path) => *at >= first_path,
             None => self.kind(word).is_some(),
@@ -34,7 +34,7 @@ impl Shell<'_> {
         let Some(words) = self.printed_by_git(archive, "archive") else {
             return;
         };
-        let arguments = Syntax::gnu("format= prefix= remote=").parse("archive", &words);
+        let arguments = Syntax::getopt("format= prefix= remote=").parse("archive", &words);
         if let Some((revision, paths)) = arguments
             .operands
             .split_first()

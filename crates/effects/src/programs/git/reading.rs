@@ -14,28 +14,43 @@ pub const COMMANDS: &[Command] = &[
             "ls-files",
             "show",
             "symbolic-ref",
-            "config",
             "check-ignore",
         ],
         syntax: Syntax::RAW,
         run: list,
     },
     Command {
+        names: &["config"],
+        syntax: Syntax::getopt("f|file= type="),
+        run: config,
+    },
+    Command {
         names: &["diff"],
-        syntax: Syntax::gnu("cached|staged no-index output= binary p|u|patch"),
+        syntax: Syntax::getopt("cached|staged no-index output= binary p|u|patch"),
         run: diff,
     },
     Command {
         names: &["grep"],
-        syntax: Syntax::gnu("e= f= A= B= C= m|max-count= max-depth= threads="),
+        syntax: Syntax::getopt("e= f= A= B= C= m|max-count= max-depth= threads="),
         run: grep,
     },
     Command {
         names: &["archive"],
-        syntax: Syntax::gnu("o|output= format= prefix= remote="),
+        syntax: Syntax::getopt("o|output= format= prefix= remote="),
         run: archive,
     },
 ];
+
+fn config(git: &mut Git, arguments: &Arguments) {
+    if let [.., key, value] = arguments.operands.as_slice()
+        && key.starts_with("alias.")
+    {
+        git.shell
+            .git_aliases
+            .insert(key.to_string(), value.to_string());
+    }
+    list(git, arguments);
+}
 
 fn diff(git: &mut Git, arguments: &Arguments) {
     if arguments.has("no-index")

@@ -7,22 +7,22 @@ use crate::arguments::{Arguments, Syntax};
 use crate::changes::Transfer;
 use crate::paths::base_name;
 
-const ADD: Syntax = Syntax::gnu(
+const ADD: Syntax = Syntax::getopt(
     "A|all u|update f|force n|dry-run p|patch N|intent-to-add chmod= pathspec-from-file=",
 );
-const CHECKOUT: Syntax = Syntax::gnu(
+const CHECKOUT: Syntax = Syntax::getopt(
     "b= B= orphan= f|force m|merge p|patch d|detach 2|ours 3|theirs t|track=? conflict= no-overlay recurse-submodules=? \
      pathspec-from-file=",
 );
-const SWITCH: Syntax = Syntax::gnu(
+const SWITCH: Syntax = Syntax::getopt(
     "c|b|create= C|B|force-create= orphan= f|force discard-changes m|merge d|detach t|track=? conflict= recurse-submodules=?",
 );
-const RESTORE: Syntax = Syntax::gnu(
+const RESTORE: Syntax = Syntax::getopt(
     "s|source= S|staged W|worktree m|merge p|patch 2|ours 3|theirs conflict= overlay recurse-submodules=? pathspec-from-file=",
 );
 const RESET: Syntax =
-    Syntax::gnu("soft mixed hard merge keep p|patch recurse-submodules=? pathspec-from-file=");
-const STASH: Syntax = Syntax::gnu(
+    Syntax::getopt("soft mixed hard merge keep p|patch recurse-submodules=? pathspec-from-file=");
+const STASH: Syntax = Syntax::getopt(
     "m|message= u|include-untracked a|all k|keep-index S|staged p|patch pathspec-from-file=",
 );
 
@@ -59,34 +59,34 @@ pub const COMMANDS: &[Command] = &[
     },
     Command {
         names: &["clean"],
-        syntax: Syntax::gnu("f|force n|dry-run i|interactive e|exclude="),
+        syntax: Syntax::getopt("f|force n|dry-run i|interactive e|exclude="),
         run: clean,
     },
     Command {
         names: &["rm"],
-        syntax: Syntax::gnu("f|force n|dry-run cached pathspec-from-file="),
+        syntax: Syntax::getopt("f|force n|dry-run cached pathspec-from-file="),
         run: remove,
     },
     Command {
         names: &["mv"],
-        syntax: Syntax::gnu("f|force n|dry-run"),
+        syntax: Syntax::getopt("f|force n|dry-run"),
         run: rename,
     },
     Command {
         names: &["apply"],
-        syntax: Syntax::gnu(
+        syntax: Syntax::getopt(
             "p= C= R|reverse check stat numstat summary cached directory= exclude= include=",
         ),
         run: apply,
     },
     Command {
         names: &["read-tree"],
-        syntax: Syntax::gnu("reset empty n|dry-run prefix="),
+        syntax: Syntax::getopt("reset empty n|dry-run prefix="),
         run: read_tree,
     },
     Command {
         names: &["checkout-index"],
-        syntax: Syntax::gnu("a|all f|force prefix= stdin temp"),
+        syntax: Syntax::getopt("a|all f|force prefix= stdin temp"),
         run: checkout_index,
     },
 ];

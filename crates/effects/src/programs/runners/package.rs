@@ -93,7 +93,7 @@ pub fn run(shell: &mut Shell, arguments: &Arguments) -> Status {
         .filter(|word| word != "--")
         .collect();
     // npm takes its own options after the script's name too.
-    let trailing = Syntax::gnu("prefix= w|workspace=").parse(
+    let trailing = Syntax::getopt("prefix= w|workspace=").parse(
         "npm",
         if arguments.program == "npm" {
             &words
