@@ -171,9 +171,18 @@ impl Shell<'_> {
         self.branches.alternatives.extend(failed);
     }
 
+    /// Merges the states that have become alike since they were put away.
+    pub fn merge_states(&mut self) {
+        if !self.branches.alternatives.is_empty() {
+            let states = self.take_states();
+            self.put_states(states);
+        }
+    }
+
     /// Simulates something that may or may not run.
     pub fn perhaps(&mut self, mut simulate: impl FnMut(&mut Self)) {
         self.in_each_scope(|shell| shell.may_not_start(&mut simulate));
+        self.merge_states();
     }
 
     /// Simulates something that may fail to start at all.

@@ -190,7 +190,7 @@ impl Shell<'_> {
         if is_folder && (target == Some(FileKind::Folder) || (is_mixed && target.is_none())) {
             self.make_folder(to);
             let Ok(names) = self.files.try_list(from) else {
-                let unread = self.unknown(&format!("what is in {}", to_text(from)));
+                let unread = self.unknown("<each file>");
                 return self.destroy_unseen(&to.join(unread), Destruction::Overwrite);
             };
             for name in names.into_keys() {
@@ -228,8 +228,16 @@ impl Shell<'_> {
 
     /// Whether it is known what stands at `path`.
     pub fn is_visible(&self, path: &Path) -> bool {
-        (self.remote.is_none() && self.is_known(path) && self.files.obstacle(path).is_none())
-            || self.files.is_settled(path)
+        if self.files.is_settled(path) {
+            true
+        } else if self.remote.is_some() {
+            false
+        } else if self.is_known(path) {
+            self.files.obstacle(path).is_none()
+        } else {
+            // A real name can hold the character that a hole is.
+            self.files.kind(path).is_some()
+        }
     }
 
     /// Reports that something is destroyed at a path that is partly unknown or on another machine.
@@ -293,11 +301,7 @@ impl Shell<'_> {
             return vec![None];
         }
         let wildcard = |origin: &Origin| {
-            if *origin == Origin::Word {
-                "*[0-9]*"
-            } else {
-                "*"
-            }
+            if origin.is_word() { "*[0-9]*" } else { "*" }
         };
         let wanted = self.replace_holes(&pattern::escape(&name), |hole| {
             Some(wildcard(&hole.origin).into())

@@ -15,8 +15,12 @@ const IDLE_ROUNDS: usize = 3;
 
 impl Shell<'_> {
     pub fn run(&mut self, node: &Node) {
+        self.merge_states();
         match &node.kind {
             NodeKind::List { .. } => self.run_list(node),
+            _ if reads_exit_code(node) => {
+                self.descend(|shell| shell.branch(|shell, _| shell.run_in_one_scope(node)))
+            }
             _ => self.descend(|shell| shell.in_each_scope(|shell| shell.run_in_one_scope(node))),
         }
     }
@@ -312,4 +316,20 @@ fn is_background(item: &ListItem) -> bool {
 
 fn is_background_list(node: &Node) -> bool {
     matches!(&node.kind, NodeKind::List { items } if items.first().is_some_and(is_background))
+}
+
+/// Whether a command tests `$?` or keeps it for later, so that it is worth simulating for either value.
+fn reads_exit_code(node: &Node) -> bool {
+    let has_code = |word: &Node| syntax::raw(word).contains("$?");
+    match &node.kind {
+        NodeKind::Command {
+            assignments, words, ..
+        } => match words.first().map(syntax::raw) {
+            None => assignments.iter().any(has_code),
+            Some(name) => matches!(name, "[" | "test" | "local") && words.iter().any(has_code),
+        },
+        NodeKind::ConditionalExpr { body, .. } => reads_exit_code(body),
+        NodeKind::BinaryTest { left, .. } => has_code(left),
+        _ => false,
+    }
 }

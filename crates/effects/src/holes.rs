@@ -34,6 +34,12 @@ pub struct Hole {
     pub is_shuffled: bool,
 }
 
+impl Origin {
+    pub fn is_word(&self) -> bool {
+        matches!(self, Self::Word | Self::ErrorCode)
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub enum Origin {
     #[default]
@@ -42,6 +48,8 @@ pub enum Origin {
     Unset,
     /// A date or a number: unknown, but never a whole path.
     Word,
+    /// The exit code of a command that has failed: a word too, and not 0.
+    ErrorCode,
     /// The content of a file on disk.
     File(PathBuf),
     /// Some of `made_from`, perhaps encoded.

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use bstr::ByteVec;
 
-use crate::holes::{FIRST_HOLE, HOLE_LEAD_BYTE, Origin};
+use crate::holes::{FIRST_HOLE, HOLE_LEAD_BYTE};
 use crate::shell::Shell;
 use crate::{FileKind, limits};
 
@@ -46,7 +46,7 @@ impl Shell<'_> {
         }
         let text = self.reveal(argument);
         let first = text.chars().next().and_then(|letter| self.hole_at(letter));
-        let may_be_absolute = first.is_some_and(|hole| hole.origin != Origin::Word);
+        let may_be_absolute = first.is_some_and(|hole| !hole.origin.is_word());
         if may_be_absolute {
             Path::new("/")
         } else {

@@ -30,7 +30,12 @@ impl Shell<'_> {
             self.suppose(|shell| _ = simulate(shell, reading));
         }
         let supposed = start..self.effects().len();
-        let status = simulate(self, &first);
+        if supposed.is_empty() {
+            return simulate(self, &first);
+        }
+        // If another reading is the right one, nothing that this one saves is saved.
+        let mut status = Status::Either;
+        self.may_not_start(|shell| status = simulate(shell, &first));
         self.drop_repeated(supposed);
         status
     }
@@ -59,9 +64,6 @@ impl Shell<'_> {
 
     /// One stop is enough for one command, and the first reading words it best.
     fn drop_repeated(&mut self, supposed: std::ops::Range<usize>) {
-        if supposed.is_empty() {
-            return;
-        }
         let effects = self.effects();
         let mut first = effects.split_off(supposed.end);
         let others = effects.split_off(supposed.start);

@@ -3,7 +3,7 @@
 use super::pattern;
 use crate::FileKind;
 use crate::budget::Unlisted;
-use crate::paths::{name_text, to_text};
+use crate::paths::name_text;
 use crate::shell::Shell;
 
 impl Shell<'_> {
@@ -102,7 +102,7 @@ impl Shell<'_> {
             Err(Unlisted::Unreadable) => {
                 // A glob that only comes across a closed folder can't get into it either.
                 if self.may_read_more || !wild_before {
-                    let unread = self.unknown(&format!("what is in {}", to_text(&folder)));
+                    let unread = self.unknown("<each match>");
                     found.push(format!(
                         "{}{unread}",
                         if prefix.is_empty() { "./" } else { &prefix }

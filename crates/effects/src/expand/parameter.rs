@@ -28,6 +28,7 @@ impl Shell<'_> {
             "#" => positional.len().saturating_sub(1).to_string(),
             "0" | "BASH_SOURCE" => positional.first().map_or("bash", String::as_str).into(),
             "?" if self.scope.status == Status::Success => "0".into(),
+            "?" if self.scope.status == Status::Failure => self.hole("$?", Origin::ErrorCode),
             "$" | "!" | "RANDOM" | "BASHPID" | "PPID" => FRESH_NUMBER.into(),
             "?" | "-" | "SECONDS" | "LINENO" | "UID" | "EUID" | "EPOCHSECONDS" | "OSTYPE"
             | "HOSTNAME" | "BASH_VERSION" => self.hole(&format!("${name}"), Origin::Word),

@@ -23,7 +23,8 @@ const INSTALL: Syntax = Syntax::getopt(
 const RSYNC: Syntax = Syntax::gnu(
     "e|rsh= n|dry-run a|archive r|recursive b|backup exclude= include= f|filter= exclude-from= files-from= delete \
      delete-after delete-before delete-during delete-delay delete-excluded remove-source-files ignore-existing chmod= \
-     chown= port= timeout= bwlimit= backup-dir= link-dest= list-only v z h P q u c l p t g o m x H A X L R \
+     chown= port= timeout= bwlimit= backup-dir= link-dest= log-file= rsync-path= max-size= min-size= suffix= temp-dir= \
+     include-from= compare-dest= copy-dest= partial-dir= info= out-format= list-only v z h P q u c l p t g o m x H A X L R \
      progress stats partial compress checksum update inplace mkpath",
 );
 

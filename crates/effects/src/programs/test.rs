@@ -6,7 +6,7 @@ use super::Program;
 use crate::FileKind;
 use crate::arguments::{Arguments, Syntax};
 use crate::expand::pattern;
-use crate::holes::Effort;
+use crate::holes::{Effort, Origin};
 use crate::scope::Status;
 use crate::shell::Shell;
 
@@ -104,6 +104,13 @@ fn unary(shell: &mut Shell, operator: &str, operand: &str) -> Status {
 
 /// `right` is a pattern.
 fn binary(shell: &mut Shell, left: &str, operator: &str, right: &str) -> Status {
+    if right == "0"
+        && shell
+            .only_hole(left)
+            .is_some_and(|hole| hole.origin == Origin::ErrorCode)
+    {
+        return binary(shell, "1", operator, right);
+    }
     let (Some(left), Some(right)) = (value(shell, left), value(shell, right)) else {
         return Status::Either;
     };

@@ -497,6 +497,7 @@ fn is_bash_parameter(parameter: &str) -> bool {
         inside.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '_');
     let rest = match inside.as_bytes() {
         _ if named.len() < inside.len() => named,
+        [b'$', b'{' | b'(', ..] => return false,
         [b'@' | b'*' | b'?' | b'$' | b'!', ..] | [b'#', b'}'] => &inside[1..],
         _ => return false,
     };

@@ -159,7 +159,12 @@ fn compose(shell: &mut Shell, arguments: &Arguments) -> Status {
 }
 
 fn start_in_container(shell: &mut Shell, words: &[String], is_new: bool) -> Status {
-    let arguments = START.parse("docker", words);
+    shell.with_each_reading(START, "docker", words, |shell, arguments| {
+        start(shell, arguments, is_new)
+    })
+}
+
+fn start(shell: &mut Shell, arguments: &Arguments, is_new: bool) -> Status {
     let Some((container, command)) = arguments.operands.split_first() else {
         return Status::Either;
     };

@@ -27,10 +27,11 @@ const NARROW: &str =
 const POSTGRES: Syntax = Syntax::gnu(
     "c|command= f|file= d|dbname= h|host= p|port= U|username= v|set|variable= o|output= P|pset= \
      F|field-separator= R|record-separator= L|log-file= T|table-attr= maintenance-db=",
-);
+)
+.abbreviated();
 const MYSQL: Syntax = Syntax::gnu(
     "e|execute|command= D|database|dbname= h|host= P|port= u|user= p|password=? S|socket= protocol= init-command=",
-);
+).abbreviated();
 
 pub const PROGRAMS: &[Program] = &[
     Program {
