@@ -250,7 +250,11 @@ impl Shell<'_> {
             return;
         }
         let (verb, text) = (how.verb(), path.to_string_lossy());
-        let Some(hole) = self.holes_in(&text).next() else {
+        // A wildcard beside it is only unknown because of the other hole.
+        let Some(hole) = self
+            .holes_in(&text)
+            .min_by_key(|hole| hole.origin == Origin::Listing)
+        else {
             let why = self
                 .files
                 .obstacle(path)

@@ -98,7 +98,7 @@ impl Shell<'_> {
 
     fn start_program(&mut self, first: &str, arguments: &[String], words: &[String]) -> Status {
         let first = self.unfold(first);
-        let name = base_name(&first);
+        let name = programs::plain_name(base_name(&first));
         self.emit(EffectKind::Run {
             program: self.display(name),
             arguments: arguments.iter().map(|word| self.display(word)).collect(),

@@ -27,6 +27,17 @@ pub struct Outcome {
 pub struct Branch(pub Rc<[Outcome]>);
 
 impl Branch {
+    /// Whether there is no way on which both hold.
+    pub fn excludes(&self, other: &Self) -> bool {
+        let opposite = |it: &Outcome| Outcome {
+            succeeded: !it.succeeded,
+            ..*it
+        };
+        self.0
+            .iter()
+            .any(|outcome| other.0.contains(&opposite(outcome)))
+    }
+
     /// Whether `other` holds on every way on which this branch does.
     pub fn implies(&self, other: &Self) -> bool {
         other.0.iter().all(|outcome| self.0.contains(outcome))

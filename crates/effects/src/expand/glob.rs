@@ -3,6 +3,7 @@
 use super::pattern;
 use crate::FileKind;
 use crate::budget::Unlisted;
+use crate::holes::Origin;
 use crate::paths::name_text;
 use crate::shell::Shell;
 
@@ -55,7 +56,7 @@ impl Shell<'_> {
             && let Some(start) = names[at].find(['*', '?', '['])
         {
             let end = names[at].rfind(['*', '?', ']']).unwrap_or(start).max(start);
-            let hole = self.unknown(&names[at][start..=end]);
+            let hole = self.hole(&names[at][start..=end], Origin::Listing);
             names[at].replace_range(start..=end, &hole);
             if at == 0 && start == 0 {
                 names.insert(0, ".".into());

@@ -87,7 +87,16 @@ pub fn only_reads(command: &[String]) -> bool {
         || (is_filter && !command.iter().any(may_write))
 }
 
+/// A program's name without the extension that Windows gives it, as WSL and Git Bash may too.
+pub fn plain_name(name: &str) -> &str {
+    match name.rsplit_once('.') {
+        Some((stem, extension)) if extension.eq_ignore_ascii_case("exe") => stem,
+        _ => name,
+    }
+}
+
 pub fn find(name: &str) -> Option<&'static Program> {
+    let name = plain_name(name);
     // `python3.12`, `mkfs.ext4` and `prisma@latest` are variants of one program.
     let stem = name
         .split(['.', '@'])

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use gateward_code::{Checks, Language};
-use gateward_model::{Content, EffectKind, Finding, RuleId};
+use gateward_model::{Content, Effect, EffectKind, Finding, RuleId};
 use gateward_observe::read_text;
 use gateward_settings::Level;
 
@@ -33,9 +33,13 @@ fn findings(case: &Case) -> Vec<Finding> {
             continue;
         };
         let mut later = case.effects.iter().skip(index + 1);
-        let is_replaced = |kind: &EffectKind| matches!(kind, EffectKind::Write { path: again, content: Content::Text(_), .. } if again == path);
+        // A write on another branch leaves this one standing, and an equal one is read in its place.
+        let replaces = |later: &Effect| {
+            matches!(&later.kind, EffectKind::Write { path: again, content: Content::Text(_), .. } if again == path)
+                && (!effect.branch.excludes(&later.branch) || later.kind == effect.kind)
+        };
         if (inside.extension().is_some() && Language::of(inside, "").is_none())
-            || later.any(|it| is_replaced(&it.kind))
+            || later.any(replaces)
         {
             continue;
         }

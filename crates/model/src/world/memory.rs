@@ -22,11 +22,12 @@ impl MemoryWorld {
     pub const HOME: &str = "/home/dev";
     pub const PROJECT: &str = "/home/dev/project";
 
-    /// A home with an empty project in it, and `/tmp`.
+    /// A home with an empty project in it, `/tmp` and `/dev/null`.
     pub fn new() -> Self {
         Self::default()
             .folder(Self::PROJECT)
             .folder("/tmp")
+            .entry("/dev/null", FileKind::Stream)
             .with_variable("HOME", Self::HOME)
     }
 
