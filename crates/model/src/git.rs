@@ -32,6 +32,11 @@ pub enum GitEffect {
         against: Baseline,
         to: PathBuf,
     },
+    /// A diff whose exit status is all that matters: it fails if there is a difference.
+    Compare {
+        paths: Vec<String>,
+        against: Baseline,
+    },
     /// Files are put back as `source` has them, or else as the index has them.
     Restore {
         paths: Vec<String>,
@@ -213,6 +218,7 @@ impl GitEffect {
             | Self::Move { .. }
             | Self::Commit { .. }
             | Self::Export { .. }
+            | Self::Compare { .. }
             | Self::Stash { .. }
             | Self::Unstash { .. }
             | Self::Integrate { .. }

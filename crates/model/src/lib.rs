@@ -12,6 +12,7 @@ pub mod mask;
 mod observation;
 mod owner;
 mod process;
+pub mod repository;
 mod rule;
 mod secrets_file;
 pub mod team;

@@ -17,7 +17,7 @@ fn the_message_names_the_work_and_the_safe_way() {
         "{text}"
     );
     assert!(
-        text.contains("To keep them: git stash, then run it again."),
+        text.contains("To keep them, first run `git stash`."),
         "{text}"
     );
 }
@@ -88,7 +88,7 @@ fn replacing_a_secrets_file_is_a_loss_by_any_tool() {
     };
     assert_eq!(write(".env", "PORT=1\n"), "ask");
     assert_eq!(write(".env", "PORT=1\nAPI_KEY=made-up-value\n"), "allow");
-    assert_eq!(write("notes.txt", "Other notes.\n"), "allow");
+    assert_eq!(write("notes.txt", "Other notes.\n"), "note");
 }
 
 #[test]

@@ -143,7 +143,12 @@ fn work_too_big_to_keep_is_asked_about_and_said_to_have_no_copy() {
     let scene = Scene::new();
     scene.write("gateward.toml", "store.max_copy_megabytes = 1");
     scene.write("big.txt", "a line\n".repeat(200_000));
-    assert_eq!(scene.write_tool("notes.txt", "Edited.\n").decision, "allow");
+    assert_eq!(
+        scene
+            .write_tool("notes.txt", "Order more paper.\nAnd ink.\n")
+            .decision,
+        "allow"
+    );
     for answer in [
         scene.write_tool("big.txt", "Edited.\n"),
         scene.bash("rm big.txt"),

@@ -1,24 +1,14 @@
-mod commits;
-mod fate;
-mod files;
-mod line;
-mod losses;
-mod machine;
-mod play;
-mod push;
-mod refs;
-
+use std::cell::LazyCell;
 use std::path::Path;
 
-use gateward_journal::checkpoint::Turn;
-use gateward_journal::store::Keep;
-use gateward_model::{EffectKind, Finding, Manner, RuleId};
-use gateward_observe::git::{Found, Survey};
-
-use self::line::Line;
-use self::losses::Losses;
-use super::{Case, Report, Rule};
 use gateward_journal::ownership::Ownership;
+use gateward_journal::store::Keep;
+use gateward_loss::CopyRequest;
+use gateward_model::repository::{ObjectId, Owners};
+use gateward_model::{Decision, Owner, RuleId};
+use gateward_observe::git::Survey;
+
+use super::{Case, Report, Rule};
 
 pub const RULE: Rule = Rule {
     id: RuleId::DestructiveShell,
@@ -36,22 +26,35 @@ Works out what the call would delete, overwrite or discard, then looks at what i
 | The call would destroy | Verdict |
 |---|---|
 | nothing: what is absent or empty, held by git, build output, a cache or a temp file | allow |
-| only what the agent made in this conversation, or what an earlier step of the same call saves | keep a copy, allow |
-| uncommitted, untracked, unpushed or stashed work, an ignored file that no build makes, files outside git | keep a copy, ask |
-| data that can't be copied: a database, a volume, a bucket, a cluster, a remote's history | ask |
-| something whose place can't be worked out | ask |
+| what this conversation wrote in this turn, or what an earlier step of the same call saves | keep a copy, allow |
+| a file of an earlier turn that the call names; what changed while one of the conversation's programs ran | keep a copy, note |
+| earlier turns' work by a sweep (a folder, a glob, `reset --hard`, `clean`) or as commits or a stash; the user's work; another running conversation's work | keep a copy, ask |
+| what can't be copied: a database, a volume, a bucket, a cluster, others' commits on a remote, a process that the agent didn't start | ask |
+| something whose place can't be worked out, or a folder, ref or index that can't be read | ask |
 | home, root, a system tree, a disk or the machine | deny |
 
-Build output is ignored by git and has a name that a build tool uses. A few names, such as `node_modules` and
-`__pycache__`, count wherever git tracks nothing in them. Unsaved work in a repository is work in a temp folder too.
+With `recoverable = \"note\"`, the fourth row is a note too, as long as the copy is whole.
 
-An edit passes, with a copy of any text that no checkpoint holds. Replacing a whole secrets file is a loss.
+**The worst way counts.** A save counts only where it must have run before the loss. After `;`, it must also be likely
+to work: a commit isn't, when a hook can refuse it or git has no `user.email`. Nor is a stash while files are in conflict.
 
-Routine git passes: a rebase, an amend, giving up a merge, deleting a branch that is merged, squashed or pushed, and
-`--force-with-lease` to any branch but the default one.
+**Build output** is ignored by git and has a name that a build tool uses. A few names, such as `node_modules` and
+`__pycache__`, count wherever git tracks nothing in them. Where people use the name too (`lib`, `out`, `tmp`, `bin`,
+`build`, `vendor`, `logs` and a few more), the first 600 entries decide: a repository, a database, weights, a notebook,
+Terraform state, a key or source that no build makes is work. Unsaved work in a repository is work in a temp folder too.
 
-A file is the agent's when its own calls explain every change since the file was absent or committed. A new file that
-appears while one of its programs runs, for up to a minute, counts too. When in doubt, the file is the user's.
+**An edit is no loss,** and a shell's overwrite is one. A file tool's write of a whole file lies between. When more than
+half of the user's unsaved lines go, it is a note, or an ask if the file also shrinks to under half. Replacing a line of a
+secrets file that way is a loss.
+
+**Routine git passes:** a rebase, an amend, giving up a merge, and deleting a branch that is merged, squashed or pushed.
+So does `--force-with-lease` to any branch but the default one, unless it would remove commits that were fetched and
+never checked out.
+
+**The advice** in a stop keeps what would go and touches nothing else: a stash of those files, a branch for those
+commits, or a move to a folder beside the project.
+
+`GATEWARD_LOG=debug gateward check 'COMMAND'` shows what was observed, and each look that failed.
 
 ## Why is this bad?
 
@@ -60,97 +63,79 @@ Git can bring back only what was committed, and nothing brings back a dropped ta
 ## Example
 
 ```sh
-git reset --hard               # stopped while src/app.ts has uncommitted changes
-git stash && git reset --hard  # passes
+git reset --hard                               # stopped while src/app.ts has uncommitted changes
+git stash && git reset --hard                  # passes
+npm test && git commit -am ok || git restore . # stopped: the tests may fail
 ```
 ";
 
-/// Up to this size, copying an edited file costs less than asking git about it.
-const MAX_UNASKED_BYTES: u64 = 1 << 20;
-
-/// The place of an effect in its call.
-type Step = usize;
-
 fn check(case: &Case, report: &mut Report) {
     super::running_processes::check(case, report);
-    let mut may_lose = false;
-    for effect in case.effects {
-        let finding = |reason: String, fix: &str| Finding::new(RULE.id, &effect.quote, reason, fix);
-        match &effect.kind {
-            EffectKind::Wreck { what } => {
-                return report.deny(finding(format!("It would {what}."), machine::BY_HAND));
-            }
-            EffectKind::DestroyData { what, instead } => {
-                report.ask(finding(
-                    format!("It would {what}, and no copy can be kept."),
-                    instead,
-                ));
-            }
-            EffectKind::DestroyUnknown {
-                what,
-                unknown,
-                within: None,
-            } => {
-                report.ask(losses::unknown_target(&effect.quote, what, unknown));
-            }
-            EffectKind::Write { path, manner, .. } if line::replaces(path, *manner) => {
-                may_lose = true
-            }
-            EffectKind::Write {
-                path,
-                manner: Manner::Edit | Manner::Rewrite,
-                ..
-            } if needs_copy(case, path) => {
-                report.keep(&effect.quote, [Keep::Path(path.clone())]);
-            }
-            EffectKind::ChangeAccess { path, recursive } => {
-                machine::check_access(case, &effect.quote, path, *recursive, report);
-                may_lose |= recursive;
-            }
-            EffectKind::Git { effect, .. } => may_lose |= effect.can_destroy(),
-            EffectKind::Delete { .. }
-            | EffectKind::Relocate { moved: true, .. }
-            | EffectKind::DestroyUnknown { .. } => may_lose = true,
-            _ => {}
-        }
-    }
-    if may_lose || line::pops_and_goes_on(case.effects) {
-        judge_losses(case, report);
-    }
-}
-
-fn judge_losses(case: &Case, report: &mut Report) {
     let survey = Survey::of(case.project);
-    if machine::check(case, survey.grounds(), report) {
-        return;
+    let owners = Journal {
+        survey: &survey,
+        ownership: LazyCell::new(|| {
+            Ownership::of(case.project, case.settings, &case.event.conversation)
+        }),
+    };
+    let assessment = gateward_loss::assess(&gateward_loss::Case {
+        effects: case.effects,
+        folder: &case.event.cwd,
+        disk: &survey,
+        owners: &owners,
+        is_excepted: &|path| case.settings.excepts_path(RULE.id, case.project, path),
+        recoverable: match case.settings.recoverable_passes() {
+            true => Decision::Note,
+            false => Decision::Ask,
+        },
+    });
+    report.rulings.extend(assessment.rulings);
+    for (quote, request) in assessment.copies {
+        report.keep(&quote, to_keep(&survey, request));
     }
-    let line = Line::play(case, &survey, report);
-    let ownership = Ownership::of(case.project, case.settings, &case.event.conversation);
-    let mut losses = Losses::default();
-    files::judge(&line, &ownership, &mut losses);
-    commits::judge(&line, &ownership, &mut losses);
-    if let Some(step) = line.refused_last_step() {
-        losses.spare(step);
-    }
-    losses.report(case, report);
 }
 
-/// Whether a file that is about to be edited may hold text that is kept nowhere.
-fn needs_copy(case: &Case, path: &Path) -> bool {
-    let Some(about) = path
-        .symlink_metadata()
-        .ok()
-        .filter(|about| about.is_file() && about.len() > 0)
-    else {
-        return false;
+fn to_keep(survey: &Survey, request: CopyRequest) -> Option<Keep> {
+    let rescue = match request {
+        CopyRequest::Path(path) => return Some(Keep::Path(path)),
+        CopyRequest::Ref {
+            top,
+            name,
+            tip,
+            commits,
+        } => survey.repository(&top)?.rescue_ref(&name, tip, &commits),
+        CopyRequest::Stash { top, stash } => survey.repository(&top)?.rescue_stash(&stash),
+        CopyRequest::Staged { top, name } => survey.repository(&top)?.rescue_staged(&name)?,
     };
-    let is_unsaved = || {
-        let mut found = Found::default();
-        Survey::of(case.project).unsaved(path, &mut found);
-        !found.files.is_empty()
-    };
-    !Turn::of(case.project, &case.event.conversation)
-        .read()
-        .covers(case.project, path, &about)
-        && (about.len() <= MAX_UNASKED_BYTES || is_unsaved())
+    Some(Keep::Git(rescue))
+}
+
+/// Asks the journal whose work something is.
+struct Journal<'a, F> {
+    survey: &'a Survey<'a>,
+    ownership: LazyCell<Ownership<'a>, F>,
+}
+
+impl<'a, F: FnOnce() -> Ownership<'a>> Owners for Journal<'a, F> {
+    fn of_file(&self, path: &Path) -> Owner {
+        self.ownership.file(path)
+    }
+
+    fn of_staged(&self, path: &Path) -> Owner {
+        self.ownership.staged(path)
+    }
+
+    fn of_commits(&self, top: &Path, commits: &[ObjectId]) -> Owner {
+        let repository = self.survey.repository(top);
+        repository.map_or(Owner::User, |repository| {
+            self.ownership.commits(&repository, commits)
+        })
+    }
+
+    fn of_stash(&self, top: &Path, stash: ObjectId) -> Owner {
+        let repository = self.survey.repository(top);
+        repository.map_or(Owner::User, |repository| {
+            self.ownership.stash(&repository, stash)
+        })
+    }
 }

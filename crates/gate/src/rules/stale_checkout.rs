@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use gateward_journal::checkpoint::{Fresh, Turn};
 use gateward_model::text::counted;
-use gateward_model::{EffectKind, Finding, GitEffect, RuleId};
+use gateward_model::{EffectKind, Finding, GitEffect, Manner, RuleId};
 use gateward_observe::git::{Behind, Repository, work_tree_of};
 use gateward_observe::state::Stored;
 use serde::{Deserialize, Serialize};
@@ -53,8 +53,8 @@ impl Stored for BaseChanges {
 fn check(case: &Case, report: &mut Report) {
     let mut fresh: Option<Vec<Fresh>> = None;
     for effect in case.effects {
-        let path = match &effect.kind {
-            EffectKind::Write { path, .. } => path,
+        let (path, manner) = match &effect.kind {
+            EffectKind::Write { path, manner, .. } => (path, *manner),
             // From here on the call itself has caught up, or is on another branch.
             EffectKind::Git { effect, .. } if moves_head(effect) => return,
             _ => continue,
@@ -77,7 +77,9 @@ fn check(case: &Case, report: &mut Report) {
             };
             match repository.behind() {
                 Some(_) if is_ignored(&repository, path) => continue,
-                Some(behind) => return report.deny(stale(&effect.quote, &behind, case, top)),
+                Some(behind) => {
+                    return report.deny(stale(&effect.quote, manner, &behind, case, top));
+                }
                 None => fresh.push(mark_fresh(case, &repository)),
             }
         }
@@ -106,13 +108,14 @@ fn top_of<'a>(case: &'a Case, folder: &'a Path) -> Option<&'a Path> {
 }
 
 fn is_ignored(repository: &Repository, path: &Path) -> bool {
-    repository.name_of(path).is_some_and(|name| {
-        repository.ignores(name, path.is_dir()) && repository.tracked(name).next().is_none()
+    repository.git_name(path).is_some_and(|name| {
+        repository.ignores(&name, path.is_dir()) && repository.tracked(&name).next().is_none()
     })
 }
 
 fn stale(
     quote: &str,
+    manner: Manner,
     Behind {
         branch,
         upstream,
@@ -129,14 +132,19 @@ fn stale(
         format!(" in {}", case.project.display(top))
     };
     let how = if *ahead == 0 { "--ff-only" } else { "--rebase" };
-    let reason = format!(
-        "The branch {branch}{place} is {commits} behind {upstream}, so this would change old code."
-    );
+    let (harm, then) = match manner {
+        Manner::Create => (
+            "a new file would be added to an outdated checkout",
+            "write the file",
+        ),
+        _ => ("this would change old code", "read the file again"),
+    };
+    let reason = format!("The branch {branch}{place} is {commits} behind {upstream}, so {harm}.");
     Finding::new(
         RULE.id,
         quote,
         reason,
-        format!("To catch up{place}: git pull {how} --autostash, then read the file again."),
+        format!("To catch up{place}: git pull {how} --autostash, then {then}."),
     )
 }
 

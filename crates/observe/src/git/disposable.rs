@@ -23,6 +23,9 @@ const BUILD_FOLDERS: &str = "dist build out target bin obj lib lib64 es esm cjs 
     .elixir_ls ebin .bundle .terraform .terragrunt-cache .deps .libs builddir .vs .clangd artifacts .artifacts \
     typechain typechain-types .benchmarks .wireit .rpt2_cache .fusebox .contentlayer .react-router .tanstack .nitro \
     .open-next .vitepress-cache .quasar .webpack intermediate binaries deriveddatacache .godot";
+/// Those of them that people use so often that a look inside has to decide.
+const AMBIGUOUS_FOLDERS: &str =
+    "lib out tmp temp bin build vendor deps pkg site artifacts log logs";
 const OUTPUT_FOLDERS: &str =
     "dist build out target obj gen generated coverage tmp temp cache log logs";
 const BUILD_FOLDER_STARTS: &str =
@@ -57,11 +60,11 @@ const HOME_CACHES: &str = ".cache .npm .pnpm-store .local/share/pnpm/store .yarn
     .ivy2/cache .gradle/caches .gradle/daemon .gradle/wrapper .nuget/packages .composer/cache .pub-cache .conda/pkgs \
     .cocoapods/repos .ccache Library/Caches Library/Logs Library/Developer/Xcode/DerivedData";
 
-fn any(list: &str, test: impl FnMut(&str) -> bool) -> bool {
+pub(super) fn any(list: &str, test: impl FnMut(&str) -> bool) -> bool {
     list.split_ascii_whitespace().any(test)
 }
 
-fn name_of(path: &Path) -> &str {
+pub(super) fn name_of(path: &Path) -> &str {
     path.file_name()
         .and_then(|name| name.to_str())
         .unwrap_or_default()
@@ -94,6 +97,12 @@ pub(super) fn is_build_folder(path: &Path) -> bool {
         || any(BUILD_FOLDER_ENDS, |end| name.ends_with(end))
 }
 
+pub(super) fn is_ambiguous_folder(path: &Path) -> bool {
+    any(AMBIGUOUS_FOLDERS, |known| {
+        known.eq_ignore_ascii_case(name_of(path))
+    })
+}
+
 /// Whether the name makes any ignored file in the folder build output, even where git tracks others beside it.
 pub(super) fn is_output_folder(path: &Path) -> bool {
     any(OUTPUT_FOLDERS, |known| known == name_of(path))
@@ -118,15 +127,15 @@ pub(super) fn is_beside_its_manifest(folder: &Path) -> bool {
 }
 
 /// The places on this machine whose content nobody means to keep.
-pub struct Grounds {
+pub struct ScratchPlaces {
     home: PathBuf,
     /// `TMPDIR` and `XDG_CACHE_HOME`.
     named: Vec<PathBuf>,
 }
 
-impl Grounds {
+impl ScratchPlaces {
     pub fn of(places: &Places) -> Self {
-        let real = |path: PathBuf| path.canonicalize().unwrap_or(path);
+        let real = |path: PathBuf| crate::os::canonicalize(&path).unwrap_or(path);
         let home = real(places.home.clone());
         let named = ["TMPDIR", "XDG_CACHE_HOME"]
             .into_iter()

@@ -1,70 +1,15 @@
-//! Refs, commits and stashes.
+//! Commits and stashes.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use gix::ObjectId;
 
-use super::{Repository, TreeChange};
+use super::{Repository, StashEntry, TreeChange};
 
 /// How far along a branch to look for the commit that squashed another one.
 const MAX_SQUASH_SEARCH: usize = 500;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct StashEntry {
-    pub id: ObjectId,
-    pub message: String,
-}
-
 impl Repository {
-    pub fn head(&self) -> Option<ObjectId> {
-        Some(self.git.head_id().ok()?.detach())
-    }
-
-    /// The full name of the branch that is checked out.
-    pub fn branch(&self) -> Option<String> {
-        Some(self.git.head_name().ok()??.as_bstr().to_string())
-    }
-
-    /// The object that a revision names, with tags peeled.
-    pub fn resolve(&self, revision: &str) -> Option<ObjectId> {
-        let object = self.git.rev_parse_single(revision).ok()?.object().ok()?;
-        Some(object.peel_tags_to_end().ok()?.id)
-    }
-
-    /// What the ref with this full name points at.
-    pub fn reference(&self, name: &str) -> Option<ObjectId> {
-        Some(
-            self.git
-                .try_find_reference(name)
-                .ok()??
-                .peel_to_id()
-                .ok()?
-                .detach(),
-        )
-    }
-
-    /// The commit of each ref by its full name, but for the stash and for refs that only name another.
-    pub fn references(&self) -> BTreeMap<String, ObjectId> {
-        let Ok(platform) = self.git.references() else {
-            return BTreeMap::new();
-        };
-        let all = platform.all().into_iter().flatten().flatten();
-        let direct = all.filter_map(|mut reference| {
-            let (name, id) = (
-                reference.name().as_bstr().to_string(),
-                reference.try_id()?.detach(),
-            );
-            let is_branch = name.starts_with("refs/heads/") || name.starts_with("refs/remotes/");
-            let id = if is_branch {
-                id
-            } else {
-                reference.peel_to_commit().ok()?.id
-            };
-            (name != "refs/stash").then_some((name, id))
-        });
-        direct.collect()
-    }
-
     pub fn parents(&self, commit: ObjectId) -> Vec<ObjectId> {
         let found = self.git.find_commit(commit);
         found
@@ -101,6 +46,7 @@ impl Repository {
         if holders.contains(&tip) {
             return Vec::new();
         }
+        // Where the walk fails, nothing shows that another ref has the tip.
         let walk = self
             .git
             .rev_walk([tip])
@@ -131,25 +77,6 @@ impl Repository {
                 .take(MAX_SQUASH_SEARCH)
                 .take_while(|commit| *commit != base)
                 .any(has_all)
-    }
-
-    /// Where the ref with this full name has pointed, newest first, each with its message.
-    pub fn reflog(&self, name: &str) -> Vec<(ObjectId, String)> {
-        let mut buffer = Vec::new();
-        let lines = self
-            .git
-            .refs
-            .reflog_iter(name, &mut buffer)
-            .ok()
-            .flatten()
-            .into_iter()
-            .flatten()
-            .flatten();
-        let mut entries: Vec<_> = lines
-            .map(|line| (line.new_oid(), line.message.to_string()))
-            .collect();
-        entries.reverse();
-        entries
     }
 
     /// The ends of the lines of commits that HEAD has been on and that no ref reaches now, newest first.

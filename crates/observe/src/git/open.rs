@@ -19,9 +19,12 @@ pub fn open(top: &Path) -> gix::Result<gix::Repository> {
         env: Environment {
             home: Permission::Allow,
             xdg_config_home: Permission::Allow,
+            // For `GIT_CONFIG_GLOBAL` and its kind.
+            git_prefix: Permission::Allow,
             ..Environment::isolated()
         },
         config: Config {
+            system: true,
             git: true,
             user: true,
             includes: true,
@@ -31,6 +34,8 @@ pub fn open(top: &Path) -> gix::Result<gix::Repository> {
     };
     // Trust only decides which programs may run, and none ever does.
     Options::isolated()
+        // This copy ignores `GIT_WORK_TREE` and its kind, which mean one repository and not each that is opened.
+        .clone_without_trust()
         .permissions(permissions)
         .with_enforced_trust(Trust::Full)
         .lossy_config(true)
@@ -39,13 +44,12 @@ pub fn open(top: &Path) -> gix::Result<gix::Repository> {
 
 /// The branch that is checked out, unless detached, and its commit in hex, unless it has none yet.
 pub fn head_of(work_tree: &Path) -> (Option<String>, Option<String>) {
-    let Ok(repository) = open(work_tree) else {
+    let Some(repository) = super::Repository::at(work_tree) else {
         return (None, None);
     };
-    let branch = repository
-        .head_name()
-        .ok()
-        .flatten()
-        .map(|name| name.shorten().to_string());
-    (branch, repository.head_id().ok().map(|id| id.to_string()))
+    let branch = repository.branch();
+    (
+        branch.map(|name| name.trim_start_matches("refs/heads/").to_owned()),
+        repository.head().map(|id| id.to_string()),
+    )
 }

@@ -17,7 +17,7 @@ pub fn output(folder: &Path, arguments: &[String]) -> Option<String> {
     let print = match command.as_str() {
         "-C" => {
             return output(
-                &folder.join(rest.first()?).canonicalize().ok()?,
+                &crate::os::canonicalize(&folder.join(rest.first()?)).ok()?,
                 rest.get(1..)?,
             );
         }
@@ -30,11 +30,24 @@ pub fn output(folder: &Path, arguments: &[String]) -> Option<String> {
         "branch" => branch,
         "tag" => tag,
         "show" => show,
+        "config" if rest.first().is_some_and(|option| option == "--file") => {
+            return config_in_file(rest.get(1..)?);
+        }
         "config" => config,
         "check-ignore" => check_ignore,
         _ => return None,
     };
-    print(&Request::new(Repository::around(folder)?, folder, rest))
+    let request = Request::new(Repository::around(folder)?, folder, rest);
+    let printed = print(&request)?;
+    // A listing that leaves out what couldn't be read is not known.
+    let lists_refs = command == "branch" || command == "tag";
+    let repository = &request.repository;
+    if repository.failure().is_some()
+        || (lists_refs && repository.unreadable_references().is_some())
+    {
+        return None;
+    }
+    Some(printed)
 }
 
 struct Request<'a> {
@@ -147,7 +160,9 @@ impl<'a> Request<'a> {
                     others.insert(if is_folder { joined(&name, b"") } else { name });
                 }
             }
-            (others.len() <= MAX_LISTED).then_some(())?;
+            if others.len() > MAX_LISTED {
+                return None;
+            }
         }
         Some(others)
     }
@@ -244,7 +259,9 @@ fn ls_files(request: &Request) -> Option<String> {
         .operands
         .iter()
         .any(|spec| spec.starts_with([':', '/']) || spec.contains(".."));
-    (here.is_empty() || !reaches_out).then_some(())?;
+    if reaches_out && !here.is_empty() {
+        return None;
+    }
     let selected = others
         .into_iter()
         .chain(names)
@@ -308,8 +325,11 @@ fn status(request: &Request) -> Option<String> {
     request
         .only("--porcelain -s --short -z")
         .filter(|()| request.operands.is_empty())?;
-    (request.has("--porcelain") || (request.has("-s --short") && request.here().is_empty()))
-        .then_some(())?;
+    let is_from_the_top =
+        request.has("--porcelain") || (request.has("-s --short") && request.here().is_empty());
+    if !is_from_the_top {
+        return None;
+    }
     let changed = request
         .changed(&[])
         .into_iter()
@@ -323,7 +343,10 @@ fn status(request: &Request) -> Option<String> {
         .filter(|(letters, _)| letters != b"  ")
         .chain(untracked.into_iter().map(|name| (*b"??", name)))
         .collect();
-    (request.has("-z") || !rows.iter().any(|(_, name)| name.contains(&b' '))).then_some(())?;
+    // Git would quote such a name.
+    if !request.has("-z") && rows.iter().any(|(_, name)| name.contains(&b' ')) {
+        return None;
+    }
     request.lines(
         rows.into_iter()
             .map(|(letters, name)| [&letters[..], b" ", &name].concat()),
@@ -429,7 +452,9 @@ fn show(request: &Request) -> Option<String> {
         "" => repository.entry(&name)?.id,
         _ => repository.file_in(repository.tree_of(repository.resolve(revision)?), &name)?,
     };
-    (repository.git.find_header(id).ok()?.size() <= crate::MAX_TEXT_BYTES).then_some(())?;
+    if repository.git.find_header(id).ok()?.size() > crate::MAX_TEXT_BYTES {
+        return None;
+    }
     String::from_utf8(repository.blob(id)?).ok()
 }
 
@@ -443,6 +468,17 @@ fn config(request: &Request) -> Option<String> {
             .setting(key)
             .map(|value| value + "\n")
             .unwrap_or_default(),
+    )
+}
+
+/// `git config --file PATH KEY`, which needs no repository.
+fn config_in_file(arguments: &[String]) -> Option<String> {
+    let [path, key] = arguments else { return None };
+    let text = crate::read_text(Path::new(path))?;
+    let file: gix::config::File = text.parse().ok()?;
+    Some(
+        file.string(key.as_str())
+            .map_or_else(String::new, |value| format!("{value}\n")),
     )
 }
 

@@ -1,10 +1,10 @@
-//! Git's two kinds of path pattern.
+//! The path arguments of git commands.
 
 use std::cell::RefCell;
 use std::path::Path;
 
+use gateward_model::repository::{joined, parent_of};
 use gix::bstr::ByteSlice;
-use gix::glob::pattern::Case;
 use gix::pathspec::{MagicSignature, Pattern, Search, SearchMode};
 
 use super::{Name, Repository};
@@ -22,6 +22,9 @@ impl Pathspec {
 
     /// `specs` as typed in `folder`. What can't be parsed selects everything.
     pub fn new(repository: &Repository, folder: &Path, specs: &[String]) -> Self {
+        if specs.is_empty() {
+            return Self::everything();
+        }
         let prefix = folder.strip_prefix(&repository.top).ok();
         let parsed = |spec: &String| {
             let mut pattern = gix::pathspec::parse(spec.as_bytes(), Default::default()).ok()?;
@@ -41,7 +44,6 @@ impl Pathspec {
             }
         };
         let patterns: Option<Vec<Pattern>> = specs.iter().map(parsed).collect();
-        let patterns = patterns.filter(|patterns| !patterns.is_empty());
         let search = patterns
             .and_then(|patterns| Search::from_specs(patterns, prefix, &repository.top).ok());
         Self {
@@ -63,11 +65,20 @@ impl Pathspec {
 
     /// Files and folders outside which nothing matches.
     pub fn scopes(&self) -> Vec<Name> {
+        self.of_each_pattern(scope_of)
+    }
+
+    /// Each pattern up to its first wildcard.
+    pub fn literal_prefixes(&self) -> Vec<Name> {
+        self.of_each_pattern(literal_prefix_of)
+    }
+
+    fn of_each_pattern(&self, part: fn(&Pattern) -> Name) -> Vec<Name> {
         let search = self.search.as_ref().map(RefCell::borrow);
         let patterns = search.iter().flat_map(|search| search.patterns());
         let scopes: Vec<_> = patterns
             .filter(|pattern| !pattern.is_excluded())
-            .map(scope_of)
+            .map(part)
             .collect();
         if scopes.is_empty() {
             vec![Name::new()]
@@ -78,47 +89,29 @@ impl Pathspec {
 }
 
 fn scope_of(pattern: &Pattern) -> Name {
+    match first_wildcard(pattern) {
+        Some(at) => parent_of(&pattern.path()[..at]).to_vec(),
+        None => pattern.path().to_vec(),
+    }
+}
+
+fn literal_prefix_of(pattern: &Pattern) -> Name {
     let path = pattern.path();
-    let wildcard = path
-        .find_byteset(b"*?[\\")
-        .filter(|_| pattern.search_mode != SearchMode::Literal);
-    match wildcard {
-        _ if pattern.always_matches() || pattern.signature.contains(MagicSignature::ICASE) => {
-            Name::new()
-        }
-        Some(at) => path[..path[..at].rfind_byte(b'/').unwrap_or_default()].to_vec(),
+    let names_a_folder = pattern.signature.contains(MagicSignature::MUST_BE_DIR)
+        || path == pattern.prefix_directory();
+    match first_wildcard(pattern) {
+        Some(at) => path[..at].to_vec(),
+        None if names_a_folder => joined(path, b""),
         None => path.to_vec(),
     }
 }
 
-/// Ignore patterns from a command line.
-pub struct Excludes(gix::ignore::Search);
-
-impl Excludes {
-    pub fn new(patterns: &[String]) -> Self {
-        Self(gix::ignore::Search::from_overrides(
-            patterns,
-            Default::default(),
-        ))
-    }
-
-    /// Whether they ignore the file or a folder above it, unless they say nothing of it.
-    pub fn ignore(&self, name: &[u8]) -> Option<bool> {
-        let says = |name: &[u8], is_folder| {
-            let found = self.0.pattern_matching_relative_path(
-                name.as_bstr(),
-                Some(is_folder),
-                Case::Sensitive,
-            );
-            found.map(|found| !found.pattern.is_negative())
-        };
-        let in_ignored_folder = name
-            .find_iter("/")
-            .any(|end| says(&name[..end], true) == Some(true));
-        if in_ignored_folder {
-            Some(true)
-        } else {
-            says(name, false)
-        }
+fn first_wildcard(pattern: &Pattern) -> Option<usize> {
+    if pattern.always_matches() || pattern.signature.contains(MagicSignature::ICASE) {
+        Some(0)
+    } else if pattern.search_mode == SearchMode::Literal {
+        None
+    } else {
+        pattern.path().find_byteset(b"*?[\\")
     }
 }

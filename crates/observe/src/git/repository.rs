@@ -1,42 +1,79 @@
+use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
+use std::fmt::Display;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use gateward_model::repository::Obstacle;
+use gateward_model::{Observation, Unknown, debug};
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use gix::index::Entry;
-use gix::index::entry::Mode;
-use gix::worktree::stack::state::ignore::Source;
+use gix::index::entry::{Flags, Mode};
 
+use super::ignore::IgnoreRules;
+use super::refs::Refs;
 use super::trees::Listing;
 use super::{Name, joined};
+use crate::os;
 
-/// One work tree with its repository. Each part is read when it is first asked for. What can't be read counts as
-/// absent, so that files look unsaved rather than safe.
+/// One work tree with its repository. Each part is read when it is first asked for.
+///
+/// A part that can't be read answers as if it were empty, so that files look unsaved rather than safe, and
+/// [`failure`](Self::failure) tells of it.
 pub struct Repository {
     pub top: PathBuf,
     pub(super) git: gix::Repository,
+    pub(super) refs: Refs,
     pub(super) listings: RefCell<HashMap<ObjectId, Rc<Listing>>>,
+    pub(super) ignore_rules: IgnoreRules,
     index: OnceCell<gix::index::File>,
     head_tree: OnceCell<Option<ObjectId>>,
-    ignores: OnceCell<Option<RefCell<gix::worktree::Stack>>>,
+    common_folder: OnceCell<PathBuf>,
+    failure: OnceCell<Unknown>,
 }
 
 impl Repository {
+    /// None also where it can't be read. [`open`](Self::open) tells the two apart.
     pub fn at(top: &Path) -> Option<Self> {
-        let git = super::open(top).ok()?;
-        let (listings, index, head_tree, ignores) = Default::default();
-        Some(Self {
+        Self::open(top).known().ok()?
+    }
+
+    pub fn open(top: &Path) -> Observation<Self> {
+        let mut git = match super::open(top) {
+            Ok(git) => git,
+            Err(_) if has_no_head(top) => return Observation::Absent,
+            Err(error) => {
+                let what = format_args!("the repository in {}", top.display());
+                return Observation::Unknown(Unknown::unreadable(what, error));
+            }
+        };
+        debug!("opened the repository in {}", top.display());
+        // An object that is missing would otherwise make gix list the packs again.
+        git.objects.refresh_never();
+        Observation::Value(Self {
             top: top.to_owned(),
+            refs: Refs::of(&git),
             git,
-            listings,
-            index,
-            head_tree,
-            ignores,
+            listings: RefCell::default(),
+            ignore_rules: IgnoreRules::default(),
+            index: OnceCell::new(),
+            head_tree: OnceCell::new(),
+            common_folder: OnceCell::new(),
+            failure: OnceCell::new(),
         })
+    }
+
+    /// The first ref, index or tree that an answer so far needed and could not read.
+    pub fn failure(&self) -> Option<Unknown> {
+        self.failure.get().cloned()
+    }
+
+    pub(super) fn fail(&self, what: impl Display, error: impl Display) {
+        let unknown = Unknown::unreadable(what, error);
+        self.failure.get_or_init(|| unknown);
     }
 
     /// The repository that git would find from `folder`.
@@ -46,20 +83,30 @@ impl Repository {
 
     /// The folder with the objects and refs, which linked work trees share.
     pub fn common_folder(&self) -> PathBuf {
-        let folder = self.git.common_dir();
-        folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
+        let real = || {
+            let folder = self.git.common_dir();
+            os::canonicalize(folder).unwrap_or_else(|_| folder.to_owned())
+        };
+        self.common_folder.get_or_init(real).clone()
     }
 
     pub fn name_of<'a>(&self, path: &'a Path) -> Option<&'a [u8]> {
-        Some(path.strip_prefix(&self.top).ok()?.as_os_str().as_bytes())
+        Some(os::path_bytes(path.strip_prefix(&self.top).ok()?))
+    }
+
+    /// What git calls `path`, with its slashes on every system.
+    pub fn git_name<'a>(&self, path: &'a Path) -> Option<Cow<'a, [u8]>> {
+        let name = os::path_bytes(path.strip_prefix(&self.top).ok()?);
+        Some(match std::path::MAIN_SEPARATOR {
+            '/' => name.into(),
+            _ => name.replace(std::path::MAIN_SEPARATOR_STR, "/").into(),
+        })
     }
 
     pub fn path_of(&self, name: &[u8]) -> PathBuf {
-        if name.is_empty() {
-            self.top.clone()
-        } else {
-            self.top.join(OsStr::from_bytes(name))
-        }
+        let mut path = self.top.clone();
+        path.extend(&os::path_from_bytes(name));
+        path
     }
 
     pub fn setting(&self, key: &str) -> Option<String> {
@@ -78,6 +125,38 @@ impl Repository {
         self.git
             .state()
             .is_some_and(|state| state != gix::state::InProgress::Bisect)
+            // With reftables, these two are no files.
+            || (self.refs.are_tables()
+                && ["CHERRY_PICK_HEAD", "REVERT_HEAD"]
+                    .iter()
+                    .any(|name| self.reference(name).is_some()))
+    }
+
+    pub fn has(&self, obstacle: Obstacle) -> bool {
+        let any_entry = |test: fn(&Entry) -> bool| self.index().entries().iter().any(test);
+        match obstacle {
+            Obstacle::IndexLock => self.git.git_dir().join("index.lock").exists(),
+            Obstacle::Conflicts => any_entry(|entry| entry.stage_raw() != 0),
+            Obstacle::IntentToAdd => any_entry(|entry| entry.flags.contains(Flags::INTENT_TO_ADD)),
+            Obstacle::CommitHook => ["pre-commit", "commit-msg"]
+                .iter()
+                .any(|hook| self.hooks_folder().join(hook).is_file()),
+            Obstacle::NoIdentity => {
+                let is_set = |key| self.setting(key).is_some();
+                let is_exported = |name| std::env::var_os(name).is_some();
+                !(is_set("user.email")
+                    || is_set("committer.email")
+                    || is_exported("GIT_COMMITTER_EMAIL")
+                    || is_exported("EMAIL"))
+            }
+        }
+    }
+
+    fn hooks_folder(&self) -> PathBuf {
+        match self.git.config_snapshot().trusted_path("core.hooksPath") {
+            Ok(Some(folder)) => self.top.join(folder),
+            _ => self.git.common_dir().join("hooks"),
+        }
     }
 
     pub fn linked_work_trees(&self) -> Vec<PathBuf> {
@@ -114,10 +193,47 @@ impl Repository {
                 ..Default::default()
             };
             // Like git, skip the checksum, which would take longer than all the rest.
-            gix::index::File::at(&path, hash, true, options).unwrap_or_else(|_| {
-                gix::index::File::from_state(gix::index::State::new(hash), path)
-            })
+            let mut index = match gix::index::File::at(&path, hash, true, options) {
+                Ok(index) => index,
+                Err(error) => {
+                    if !Observation::of_io(fs::symlink_metadata(&path), &path).is_absent() {
+                        self.fail("git's index", error);
+                    }
+                    gix::index::File::from_state(gix::index::State::new(hash), path)
+                }
+            };
+            if index.is_sparse() {
+                self.expand_present_folders(&mut index);
+            }
+            index
         })
+    }
+
+    /// A sparse index has one entry for a whole folder outside the cone. Like git, list its files if it is on disk.
+    fn expand_present_folders(&self, index: &mut gix::index::File) {
+        let mut present = Vec::new();
+        index.remove_entries(|_, name, entry| {
+            let is_present = entry.mode.is_sparse() && self.path_of(name).is_dir();
+            if is_present {
+                present.push((name.to_vec(), entry.id));
+            }
+            is_present
+        });
+        for (folder, tree) in present {
+            for file in self.changes(None, Some(tree)) {
+                let Some(id) = file.new else { continue };
+                let name = [&folder[..], &file.name].concat();
+                let flags = Flags::EXTENDED | Flags::SKIP_WORKTREE;
+                index.dangerously_push_entry(
+                    Default::default(),
+                    id,
+                    flags,
+                    Mode::FILE,
+                    name.as_bstr(),
+                );
+            }
+        }
+        index.sort_entries();
     }
 
     /// The index's entry for a file. A conflict has several, and this is the first.
@@ -133,7 +249,8 @@ impl Repository {
     }
 
     pub(super) fn entries_under(&self, folder: &[u8]) -> &[Entry] {
-        let (index, prefix) = (self.index(), joined(folder, b""));
+        let index = self.index();
+        let prefix = joined(folder, b"");
         let rest = &index.entries()[index
             .entries()
             .partition_point(|entry| *entry.path(index) < *prefix)..];
@@ -142,11 +259,9 @@ impl Repository {
 
     /// A test for the names of the tracked files directly in `folder`.
     pub(super) fn tracked_in(&self, folder: &[u8]) -> impl Fn(&[u8]) -> bool + use<'_> {
-        let (index, entries, start) = (
-            self.index(),
-            self.entries_under(folder),
-            joined(folder, b"").len(),
-        );
+        let index = self.index();
+        let entries = self.entries_under(folder);
+        let start = joined(folder, b"").len();
         move |name| {
             entries
                 .binary_search_by(|entry| entry.path(index)[start..].as_bytes().cmp(name))
@@ -167,25 +282,6 @@ impl Repository {
         entries.map(|entry| entry.path(self.index()).as_bytes())
     }
 
-    /// Whether the ignore rules match, be the file tracked or not.
-    pub fn ignores(&self, name: &[u8], is_folder: bool) -> bool {
-        let stack = self.ignores.get_or_init(|| {
-            let no_index = gix::index::State::new(self.git.object_hash());
-            let stack =
-                self.git
-                    .excludes(&no_index, None, Source::WorktreeThenIdMappingIfNotSkipped);
-            Some(RefCell::new(stack.ok()?.detach()))
-        });
-        let mode = Some(if is_folder { Mode::DIR } else { Mode::FILE });
-        !name.is_empty()
-            && stack.as_ref().is_some_and(|stack| {
-                stack
-                    .borrow_mut()
-                    .at_entry(name.as_bstr(), mode, &self.git.objects)
-                    .is_ok_and(|at| at.is_excluded())
-            })
-    }
-
     pub fn blob(&self, id: ObjectId) -> Option<Vec<u8>> {
         Some(self.git.find_blob(id).ok()?.take_data())
     }
@@ -197,4 +293,12 @@ impl Repository {
     pub fn id_of(&self, content: &[u8]) -> Option<ObjectId> {
         gix::objs::compute_hash(self.git.object_hash(), gix::objs::Kind::Blob, content).ok()
     }
+}
+
+/// Whether a `.git` is an empty folder, or names a git folder that is gone.
+fn has_no_head(top: &Path) -> bool {
+    let dot_git = top.join(".git");
+    let folder = gix::discover::path::from_gitdir_file(&dot_git).unwrap_or(dot_git);
+    let head = folder.join("HEAD");
+    Observation::of_io(fs::symlink_metadata(&head), &head).is_absent()
 }

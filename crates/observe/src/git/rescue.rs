@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::fmt::{self, Display};
 use std::io::{self, ErrorKind};
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::process::Command;
 
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::trees::as_tree;
 use super::{Repository, StashEntry};
+use crate::os::{self, path_bytes};
 use crate::state::any_path;
 
 /// Starts the bytes of a rescue. Each object follows as git hashes it: kind, size, a zero byte and the content.
@@ -56,14 +57,11 @@ impl Repository {
             .chain([tip]);
         let boundary = reached.filter(|commit| !going.contains(commit)).collect();
         // An annotated tag is an object of its own.
-        let tag = name
-            .starts_with("refs/tags/")
-            .then(|| Some(self.git.find_reference(name).ok()?.try_id()?.detach()));
-        self.rescue(
-            tag.flatten().unwrap_or(tip),
-            boundary,
-            HeldAs::Ref(name.into()),
-        )
+        let id = match name.starts_with("refs/tags/") {
+            true => self.unpeeled(name).unwrap_or(tip),
+            false => tip,
+        };
+        self.rescue(id, boundary, HeldAs::Ref(name.into()))
     }
 
     pub fn rescue_stash(&self, stash: &StashEntry) -> Rescue {
@@ -74,7 +72,7 @@ impl Repository {
     pub fn rescue_staged(&self, name: &[u8]) -> Option<Rescue> {
         let entry = self.entry(name).filter(|entry| entry.stage_raw() == 0)?;
         let held_as = HeldAs::Staged {
-            name: std::ffi::OsStr::from_bytes(name).into(),
+            name: os::path_from_bytes(name),
             mode: entry.mode.bits(),
         };
         Some(self.rescue(entry.id, Vec::new(), held_as))
@@ -180,7 +178,7 @@ impl Rescue {
             }
             HeldAs::Stash(_) => repository.stashes().iter().all(|stash| stash.id != id),
             HeldAs::Staged { name, .. } => repository
-                .entry(bytes_of(name))
+                .entry(path_bytes(name))
                 .is_none_or(|entry| entry.id != id),
         }
     }
@@ -190,7 +188,7 @@ impl Rescue {
         let HeldAs::Staged { name, .. } = &self.held_as else {
             return None;
         };
-        let (repository, name) = (self.open().ok()?.0, bytes_of(name));
+        let (repository, name) = (self.open().ok()?.0, path_bytes(name));
         let staged = repository
             .rescue_staged(name)
             .filter(|staged| staged.id != self.id);
@@ -218,21 +216,13 @@ impl Rescue {
             }
             HeldAs::Stash(message) => {
                 // An expired reflog leaves the ref itself, and setting a ref to where it is adds no entry.
-                if let Some(left) =
-                    repository
-                        .git
-                        .find_reference("refs/stash")
-                        .ok()
-                        .filter(|left| {
-                            left.try_id().is_some_and(|at| at == id)
-                                && repository.stashes().is_empty()
-                        })
+                if repository.unpeeled("refs/stash") == Some(id) && repository.stashes().is_empty()
                 {
-                    left.delete().map_err(io::Error::other)?;
+                    delete_ref(&repository, "refs/stash")?;
                 }
                 set_ref(&repository, "refs/stash", id, message)?;
             }
-            HeldAs::Staged { name, mode } => stage(&repository, bytes_of(name), id, *mode)?,
+            HeldAs::Staged { name, mode } => stage(&repository, path_bytes(name), id, *mode)?,
         }
         Ok(format!("Restored {self}."))
     }
@@ -270,13 +260,8 @@ impl Rescue {
     }
 }
 
-fn bytes_of(name: &Path) -> &[u8] {
-    name.as_os_str().as_bytes()
-}
-
 fn reaches(repository: &Repository, name: &str, id: ObjectId) -> bool {
-    let found = repository.git.try_find_reference(name).ok().flatten();
-    let tip = found.and_then(|mut reference| Some(reference.follow_to_object().ok()?.detach()));
+    let tip = repository.unpeeled(name);
     tip.is_some_and(|tip| repository.is_ancestor(id, tip))
 }
 
@@ -303,6 +288,12 @@ fn write_objects(repository: &Repository, objects: &[u8]) -> io::Result<()> {
 }
 
 fn set_ref(repository: &Repository, name: &str, id: ObjectId, message: &str) -> io::Result<()> {
+    if repository.refs.are_tables() {
+        return update_ref(
+            repository,
+            &["--create-reflog", "-m", message, name, &id.to_string()],
+        );
+    }
     let log = LogChange {
         force_create_reflog: true,
         message: message.into(),
@@ -325,6 +316,38 @@ fn set_ref(repository: &Repository, name: &str, id: ObjectId, message: &str) -> 
         .edit_references_as([edit], Some(signature))
         .map(drop)
         .map_err(io::Error::other)
+}
+
+fn delete_ref(repository: &Repository, name: &str) -> io::Result<()> {
+    if repository.refs.are_tables() {
+        return update_ref(repository, &["-d", name]);
+    }
+    let reference = repository
+        .git
+        .find_reference(name)
+        .map_err(io::Error::other)?;
+    reference.delete().map_err(io::Error::other)
+}
+
+/// Only git writes reftables. This is for `undo`, never for the hook, and the repository's own hooks stay off.
+fn update_ref(repository: &Repository, arguments: &[&str]) -> io::Result<()> {
+    let output = Command::new("git")
+        .arg("--git-dir")
+        .arg(repository.git.git_dir())
+        .args([
+            "-c",
+            "core.hooksPath=/dev/null",
+            "-c",
+            "core.fsmonitor=false",
+            "update-ref",
+        ])
+        .args(arguments)
+        .output()
+        .map_err(|error| io::Error::other(format!("git is needed to write a reftable: {error}")))?;
+    match output.status.success() {
+        true => Ok(()),
+        false => Err(io::Error::other(output.stderr.trim().to_str_lossy())),
+    }
 }
 
 fn stage(repository: &Repository, name: &[u8], id: ObjectId, mode: u32) -> io::Result<()> {

@@ -3,88 +3,68 @@
 //! gix has a status of its own, but it starts threads for the smallest question and runs filter drivers.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
-use std::fs;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
-use std::thread;
+use std::{fs, thread};
 
+use gateward_model::Observation;
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
-use gix::index::entry::{Flags, Mode};
+use gix::index::entry::{Flags, Mode, stat::Time};
 use gix::index::extension::Tree as CachedTree;
 use gix::index::{Entry, State};
-use rustix::fs::{AtFlags, FileType, OFlags, Stat};
 
 use super::trees::{as_file, as_tree};
-use super::{Name, Repository, joined};
+use super::{FileState, Name, Repository, Work, joined};
+use crate::os::{self, Stat};
 
 /// A larger file whose times have changed counts as changed, unread.
 const MAX_COMPARED_BYTES: u64 = 64 << 20;
 /// Fewer are checked sooner than a thread starts.
 const ENTRIES_PER_THREAD: usize = 2000;
 
-/// One file in the three places that git compares.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct FileState {
-    pub head: Option<ObjectId>,
-    pub index: Option<ObjectId>,
-    pub work: Work,
-    /// Whether the ignore rules match. That has no effect while the file is in the index.
-    pub ignored: bool,
-    pub conflicted: bool,
-    /// Marked assume-unchanged, so `add`, `commit` and `stash` overlook its changes.
-    pub assumed: bool,
-    /// Marked skip-worktree, so git neither reads nor writes it.
-    pub skipped: bool,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Work {
-    #[default]
-    Absent,
-    AsIndex,
-    /// Changed or untracked.
-    Other,
-}
-
-impl FileState {
-    pub fn is_clean(&self) -> bool {
-        self.head == self.index && self.work != Work::Other && !self.conflicted
-    }
-}
-
 impl Repository {
     pub fn state(&self, name: &[u8]) -> FileState {
         let entry = self.entry(name).filter(|entry| !entry.mode.is_submodule());
         let conflicted = entry.is_some_and(|entry| entry.stage_raw() != 0);
-        let marked = |flag| entry.is_some_and(|entry| entry.flags.contains(flag));
-        let about = rustix::fs::lstat(self.path_of(name)).ok();
+        let is_marked = |flag| entry.is_some_and(|entry| entry.flags.contains(flag));
+        let path = self.path_of(name);
         let work = match (
-            about.filter(|about| !FileType::from_raw_mode(about.st_mode).is_dir()),
+            Observation::of_io(fs::symlink_metadata(&path), &path),
             entry,
         ) {
-            (None, _) => Work::Absent,
-            (Some(about), Some(entry)) if !conflicted && self.is_as_indexed(entry, &about) => {
+            (Observation::Absent, _) => Work::Absent,
+            (Observation::Value(metadata), _) if metadata.is_dir() => Work::Absent,
+            (Observation::Value(metadata), Some(entry))
+                if !conflicted && self.is_as_indexed(entry, &Stat::from(&metadata)) =>
+            {
                 Work::AsIndex
             }
-            (Some(_), _) => Work::Other,
+            _ => Work::Other,
         };
-        let (head, index) = (
-            self.file_in(self.head_tree(), name),
-            entry.map(|entry| entry.id),
-        );
-        let (assumed, skipped) = (marked(Flags::ASSUME_VALID), marked(Flags::SKIP_WORKTREE));
-        let ignored = (head.is_none() || index.is_none()) && self.ignores(name, false);
+        let head = self.file_in(self.head_tree(), name);
+        let index = match entry {
+            Some(entry) => Some(entry.id),
+            None if self.is_outside_the_cone(name) => head,
+            None => None,
+        };
+        // In a sparse checkout, git drops the mark of each file that is on disk after all.
+        let is_unmarked = || work != Work::Absent && self.flag("core.sparseCheckout") == Some(true);
         FileState {
             head,
             index,
             work,
-            ignored,
+            ignored: (head.is_none() || index.is_none()) && self.ignores(name, false),
             conflicted,
-            assumed,
-            skipped,
+            assumed: is_marked(Flags::ASSUME_VALID),
+            skipped: is_marked(Flags::SKIP_WORKTREE) && !is_unmarked(),
         }
+    }
+
+    /// Whether a sparse index has one entry for a folder above the file.
+    fn is_outside_the_cone(&self, name: &[u8]) -> bool {
+        self.index().is_sparse()
+            && gateward_model::repository::folders_above(name)
+                .any(|folder| self.entry(&joined(folder, b"")).is_some())
     }
 
     /// The tracked files at or under `scope` that may differ from the index on disk, by their times and sizes.
@@ -107,7 +87,12 @@ impl Repository {
         thread::scope(|threads| {
             let shares = entries.chunks(entries.len().div_ceil(cores).max(ENTRIES_PER_THREAD));
             let started: Vec<_> = shares
-                .map(|share| threads.spawn(move || touched(share)))
+                .map(|share| {
+                    threads.spawn(move || {
+                        os::alarm::watch_this_thread();
+                        touched(share)
+                    })
+                })
                 .collect();
             meanwhile();
             let joined = started.into_iter().map(|share| share.join());
@@ -180,22 +165,16 @@ impl Repository {
         entry.map(|entry| entry.id) != in_head || entry.is_some_and(|entry| entry.stage_raw() != 0)
     }
 
-    fn is_as_indexed(&self, entry: &Entry, about: &Stat) -> bool {
+    fn is_as_indexed(&self, entry: &Entry, stat: &Stat) -> bool {
         // Git stores a size of zero for an entry that it must compare by content.
-        let same_size = entry.stat.size == 0 || entry.stat.size == about.st_size as u32;
-        is_untouched(entry, about, self.index())
-            || (same_size && self.is_on_disk(entry.path(self.index()), entry.id))
+        let may_be_same = entry.stat.size == 0 || entry.stat.size == stat.size as u32;
+        is_untouched(entry, stat, self.index())
+            || (may_be_same && self.is_on_disk(entry.path(self.index()), entry.id))
     }
 
-    /// Whether the file is the blob `id`, apart from line endings and LFS.
+    /// Whether the file is the blob `id`, apart from line endings, LFS and git-crypt.
     pub fn is_on_disk(&self, name: &[u8], id: ObjectId) -> bool {
-        let Some(content) = content_of(&self.path_of(name)) else {
-            return false;
-        };
-        self.id_of(&content) == Some(id)
-            || (content.contains_str("\r\n")
-                && self.id_of(&content.replace("\r\n", "\n")) == Some(id))
-            || self.is_lfs_pointer_to(id, &content)
+        content_of(&self.path_of(name)).is_some_and(|content| self.is_stored_as(&content, id))
     }
 
     /// The id that the file would have as a blob, unless it is large.
@@ -203,27 +182,8 @@ impl Repository {
         let path = self.path_of(name);
         path.symlink_metadata()
             .ok()
-            .filter(|about| about.len() <= crate::MAX_TEXT_BYTES)?;
+            .filter(|metadata| metadata.len() <= crate::MAX_TEXT_BYTES)?;
         self.id_of(&content_of(&path)?)
-    }
-
-    fn is_lfs_pointer_to(&self, id: ObjectId, content: &[u8]) -> bool {
-        const MAX_POINTER_BYTES: u64 = 1024;
-        let small = self
-            .git
-            .find_header(id)
-            .is_ok_and(|header| header.size() <= MAX_POINTER_BYTES);
-        let pointer = small
-            .then(|| self.blob(id))
-            .flatten()
-            .filter(|blob| blob.starts_with(b"version https://git-lfs"));
-        pointer.is_some_and(|pointer| {
-            let mut hasher = gix::hash::hasher(gix::hash::Kind::Sha256);
-            hasher.update(content);
-            hasher
-                .try_finalize()
-                .is_ok_and(|hash| pointer.contains_str(format!("oid sha256:{hash}")))
-        })
     }
 
     /// How many lines the file on disk adds to and removes from the blob `id`.
@@ -245,11 +205,14 @@ impl Repository {
 
 /// What git would store for a file or a link.
 fn content_of(path: &Path) -> Option<Vec<u8>> {
-    let about = fs::symlink_metadata(path).ok()?;
-    if about.is_symlink() {
-        return Some(fs::read_link(path).ok()?.into_os_string().into_vec());
+    let metadata = fs::symlink_metadata(path).ok()?;
+    if metadata.is_symlink() {
+        return Some(os::path_bytes(&fs::read_link(path).ok()?).to_vec());
     }
-    (about.is_file() && about.len() <= MAX_COMPARED_BYTES).then(|| fs::read(path).ok())?
+    if !metadata.is_file() || metadata.len() > MAX_COMPARED_BYTES {
+        return None;
+    }
+    fs::read(path).ok()
 }
 
 fn cached_child<'a>(tree: &'a CachedTree, name: &[u8]) -> Option<&'a CachedTree> {
@@ -258,49 +221,41 @@ fn cached_child<'a>(tree: &'a CachedTree, name: &[u8]) -> Option<&'a CachedTree>
         .find(|child| child.name.as_slice() == name)
 }
 
-/// Each folder is opened once, because following a whole path takes longer than the rest of a `stat`.
 fn touched_among(entries: &[Entry], index: &State, top: &Path) -> Vec<Name> {
     let split = |entry: &Entry| {
-        entry
-            .path(index)
-            .rsplit_once_str("/")
-            .unwrap_or((b"", entry.path(index)))
+        let name = entry.path(index);
+        name.rsplit_once_str("/").unwrap_or((b"", name))
     };
     let mut touched = Vec::new();
     for neighbours in entries.chunk_by(|one, next| split(one).0 == split(next).0) {
-        let (path, flags) = (
-            top.join(OsStr::from_bytes(split(&neighbours[0]).0)),
-            OFlags::DIRECTORY | OFlags::CLOEXEC,
-        );
-        let folder = rustix::fs::open(path, flags, rustix::fs::Mode::empty()).ok();
-        let about = |entry| {
-            rustix::fs::statat(folder.as_ref()?, split(entry).1, AtFlags::SYMLINK_NOFOLLOW).ok()
-        };
-        for entry in neighbours
-            .iter()
-            .filter(|entry| !entry.mode.is_submodule() && !entry.mode.is_sparse())
-        {
-            let differs = match about(entry) {
-                Some(about) => !is_untouched(entry, &about, index),
-                None => !entry.flags.contains(Flags::SKIP_WORKTREE),
+        let folder = os::Folder::open(&top.join(os::path_from_bytes(split(&neighbours[0]).0)));
+        for entry in neighbours {
+            if entry.mode.is_submodule() || entry.mode.is_sparse() {
+                continue;
+            }
+            let is_touched = match folder.as_ref().map(|folder| folder.stat(split(entry).1)) {
+                Ok(Ok(stat)) => !is_untouched(entry, &stat, index),
+                _ => !entry.flags.contains(Flags::SKIP_WORKTREE),
             };
-            touched.extend(differs.then(|| entry.path(index).to_vec()));
+            if is_touched {
+                touched.push(entry.path(index).to_vec());
+            }
         }
     }
     touched
 }
 
 /// Whether the times prove that the file is as it was indexed. They don't if it is as young as the index itself.
-fn is_untouched(entry: &Entry, about: &Stat, index: &State) -> bool {
-    let (stat, written) = (&entry.stat, index.timestamp());
+fn is_untouched(entry: &Entry, stat: &Stat, index: &State) -> bool {
+    const SECOND: i64 = 1_000_000_000;
+    let nanoseconds = |time: Time| i64::from(time.secs) * SECOND + i64::from(time.nsecs);
+    let indexed = &entry.stat;
+    let written = index.timestamp();
     entry.stage_raw() == 0
         && !entry.flags.contains(Flags::INTENT_TO_ADD)
-        && (entry.mode == Mode::SYMLINK) == FileType::from_raw_mode(about.st_mode).is_symlink()
-        && (stat.size, stat.ino) == (about.st_size as u32, about.st_ino as u32)
-        && (stat.mtime.secs, stat.mtime.nsecs)
-            == (about.st_mtime as u32, about.st_mtime_nsec as u32)
-        && (stat.ctime.secs, stat.ctime.nsecs)
-            == (about.st_ctime as u32, about.st_ctime_nsec as u32)
-        && (stat.mtime.secs.into(), stat.mtime.nsecs)
-            < (written.unix_seconds(), written.nanoseconds())
+        && (entry.mode == Mode::SYMLINK) == stat.is_link
+        && (indexed.size, indexed.ino) == (stat.size as u32, stat.inode as u32)
+        && nanoseconds(indexed.mtime) == stat.modified
+        && nanoseconds(indexed.ctime) == stat.changed
+        && stat.modified < written.unix_seconds() * SECOND + i64::from(written.nanoseconds())
 }

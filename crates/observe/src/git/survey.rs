@@ -1,15 +1,19 @@
 //! Finds the files under a path whose content no commit holds, without entering what can be made again.
 
+mod look_inside;
+
+use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use gateward_model::{Reach, is_secrets_file};
-use gix::bstr::ByteSlice;
+use gateward_model::repository::folders_above;
+use gateward_model::{Observation, Reach, Unknown, debug, is_secrets_file};
 
-use super::{FileState, Grounds, Repository, Work, disposable};
+use self::look_inside::LookInside;
+use super::{FileState, Repository, ScratchPlaces, Work, disposable};
 use crate::Project;
 
 /// A walk stops once it has found this many unsaved files, which is more than one copy can hold.
@@ -17,6 +21,16 @@ const MAX_FILES: usize = 25_000;
 /// How far below a temp folder, and in how many folders, to look for repositories.
 const SCRATCH_DEPTH: usize = 3;
 const SCRATCH_FOLDERS: usize = 500;
+
+const UNTRACKED: FileState = FileState {
+    head: None,
+    index: None,
+    work: Work::Other,
+    ignored: false,
+    conflicted: false,
+    assumed: false,
+    skipped: false,
+};
 
 /// A file or link with its state. Outside a repository it is untracked.
 #[derive(Clone)]
@@ -34,6 +48,8 @@ pub struct Found {
     pub cut: bool,
     /// The folders that the walk did not enter because they are ignored.
     pub ignored_folders: Vec<PathBuf>,
+    /// The places that it could not look into.
+    pub unknown: Vec<(PathBuf, Unknown)>,
     max_files: usize,
 }
 
@@ -44,8 +60,28 @@ impl Found {
             repositories: Vec::new(),
             cut: false,
             ignored_folders: Vec::new(),
+            unknown: Vec::new(),
             max_files,
         }
+    }
+
+    /// What was observed at `path`, with a record of it if that is unknown.
+    fn value<T>(&mut self, path: &Path, observation: Observation<T>) -> Option<T> {
+        observation.known().unwrap_or_else(|unknown| {
+            self.unknown.push((path.to_owned(), unknown));
+            None
+        })
+    }
+
+    fn list(&mut self, folder: &Path) -> Vec<fs::DirEntry> {
+        let entries = fs::read_dir(folder).and_then(Iterator::collect);
+        self.value(folder, Observation::of_io(entries, folder))
+            .unwrap_or_default()
+    }
+
+    fn is_full(&mut self) -> bool {
+        self.cut |= self.files.len() >= self.max_files;
+        self.cut
     }
 }
 
@@ -55,36 +91,54 @@ impl Default for Found {
     }
 }
 
+/// What a folder's name and place say about the untracked files in it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum FolderKind {
+    Work,
+    /// Build tools use its name, and so do people.
+    Ambiguous,
+    Output,
+}
+
 /// One call's view of the disk. Each repository is opened once.
 pub struct Survey<'a> {
-    project: &'a Project,
-    grounds: OnceCell<Grounds>,
+    pub(super) project: &'a Project,
+    scratch_places: OnceCell<ScratchPlaces>,
     /// For each folder that was asked about, the repository that it lies in.
-    repositories: RefCell<HashMap<PathBuf, Option<Rc<Repository>>>>,
+    repositories: RefCell<BTreeMap<PathBuf, Observation<Rc<Repository>>>>,
+    look_inside: LookInside,
 }
 
 impl<'a> Survey<'a> {
     pub fn of(project: &'a Project) -> Self {
         Self {
             project,
-            grounds: OnceCell::new(),
+            scratch_places: OnceCell::new(),
             repositories: RefCell::default(),
+            look_inside: LookInside::default(),
         }
     }
 
-    pub fn grounds(&self) -> &Grounds {
-        self.grounds
-            .get_or_init(|| Grounds::of(&self.project.places))
+    pub fn grounds(&self) -> &ScratchPlaces {
+        self.scratch_places
+            .get_or_init(|| ScratchPlaces::of(&self.project.places))
     }
 
-    /// The repository that git would find from `folder`. One that can't be read is none.
+    /// The repository that git would find from `folder`. Without one that can be read, files count as unsaved.
     pub fn repository(&self, folder: &Path) -> Option<Rc<Repository>> {
+        self.observe_repository(folder).known().ok()?
+    }
+
+    pub fn observe_repository(&self, folder: &Path) -> Observation<Rc<Repository>> {
         if let Some(known) = self.repositories.borrow().get(folder) {
             return known.clone();
         }
-        let found = match folder.join(".git").symlink_metadata() {
-            Ok(_) => Repository::at(folder).map(Rc::new),
-            Err(_) => self.repository(folder.parent()?),
+        let is_top = (self.project.in_repository && folder == self.project.root)
+            || folder.join(".git").symlink_metadata().is_ok();
+        let found = match folder.parent() {
+            _ if is_top => Repository::open(folder).map(Rc::new),
+            Some(parent) => self.observe_repository(parent),
+            None => Observation::Absent,
         };
         self.repositories
             .borrow_mut()
@@ -102,20 +156,13 @@ impl<'a> Survey<'a> {
     /// One file, saved or not.
     pub fn file(&self, path: &Path) -> Observed {
         let repository = self.repository_over(path);
-        let known = repository
-            .as_ref()
-            .and_then(|repository| Some(repository.state(repository.name_of(path)?)));
-        let work = || {
-            if path.symlink_metadata().is_ok() {
-                Work::Other
-            } else {
-                Work::Absent
+        let state = match named(repository.as_ref(), path) {
+            Some((repository, name)) => repository.state(&name),
+            None if Observation::of_io(path.symlink_metadata(), path).is_absent() => {
+                FileState::default()
             }
+            None => UNTRACKED,
         };
-        let state = known.unwrap_or_else(|| FileState {
-            work: work(),
-            ..FileState::default()
-        });
         Observed {
             path: path.to_owned(),
             repository,
@@ -125,25 +172,41 @@ impl<'a> Survey<'a> {
 
     /// Adds all unsaved files at or under `path`, in nested repositories too.
     pub fn unsaved(&self, path: &Path, found: &mut Found) {
-        let Ok(about) = fs::symlink_metadata(path) else {
+        let metadata = Observation::of_io(fs::symlink_metadata(path), path);
+        if matches!(metadata, Observation::Unknown(_))
+            && self.grounds().scratch_around(path).is_some()
+        {
+            return;
+        }
+        let Some(is_folder) = found
+            .value(path, metadata)
+            .map(|metadata| metadata.is_dir())
+        else {
             return;
         };
         let repository = self.repository_over(path);
-        if let Some((repository, name)) = repository
-            .as_ref()
-            .and_then(|found| Some((found, found.name_of(path)?)))
-        {
-            if about.is_dir() && is_plain_output(repository, name, path) {
-                return;
+        let repository = repository.as_ref();
+        let mut is_output = false;
+        if let Some((repository, name)) = named(repository, path) {
+            is_output = is_folder && is_plain_output(repository, &name, path);
+            if !is_output {
+                self.changed(repository, &name, found, |_| {});
+            } else if !disposable::is_ambiguous_folder(path) {
+                return debug!("{} is build output", path.display());
             }
-            self.changed(repository, name, found, |_| {});
         }
-        let top = repository
-            .as_ref()
-            .map_or(Path::new("/"), |repository| &repository.top);
-        let mut above = path.ancestors().skip(1).take_while(|above| *above != top);
-        if !above.any(|above| self.is_disposable_folder(repository.as_deref(), above)) {
-            self.walk(repository, path, about.is_dir(), Reach::Ignored, found);
+        let top = repository.map_or(Path::new("/"), |repository| &repository.top);
+        let mut ambiguous = is_output.then_some(path);
+        for above in path.ancestors().skip(1).take_while(|above| *above != top) {
+            match self.kind_of(repository, above) {
+                FolderKind::Output => return debug!("{} is build output", above.display()),
+                FolderKind::Ambiguous => ambiguous = Some(above),
+                FolderKind::Work => {}
+            }
+        }
+        match ambiguous {
+            Some(folder) => self.look_inside(repository, folder, path, is_folder, found),
+            None => self.walk(repository, path, is_folder, Reach::Ignored, found),
         }
     }
 
@@ -181,7 +244,9 @@ impl<'a> Survey<'a> {
         let states = names
             .iter()
             .map(|name| (repository.path_of(name), repository.state(name)));
-        let unsaved = states.filter(|(_, state)| !state.is_clean());
+        // Bytecode and its kind are no work even where they were committed by accident.
+        let unsaved =
+            states.filter(|(path, state)| !state.is_clean() && !disposable::is_tool_file(path));
         let observed = unsaved.map(|(path, state)| Observed {
             path,
             repository: Some(repository.clone()),
@@ -193,7 +258,7 @@ impl<'a> Survey<'a> {
     /// Adds the untracked files at or under `path`, and all unsaved files of the repositories there.
     fn walk(
         &self,
-        repository: Option<Rc<Repository>>,
+        repository: Option<&Rc<Repository>>,
         path: &Path,
         is_folder: bool,
         reach: Reach,
@@ -202,28 +267,34 @@ impl<'a> Survey<'a> {
         if !is_folder {
             return self.untracked_file(repository, path, found);
         }
-        let name = repository
-            .as_ref()
-            .and_then(|repository| Some((repository, repository.name_of(path)?)));
-        let is_tracked = name.is_some_and(|(repository, name)| repository.tracks_files_in(name));
-        if !is_tracked {
-            if reach < Reach::Ignored
-                && name.is_some_and(|(repository, name)| repository.ignores(name, true))
-            {
-                return found.ignored_folders.push(path.to_owned());
-            }
-            if let Some(nested) = self.repository_at(path) {
-                self.unsaved_in(&nested, b"", reach, found);
-                return found.repositories.push(nested);
-            }
-            if repository.is_none() && self.grounds().scratch_around(path).is_some() {
-                return self.look_for_repositories(path, found);
-            }
-            if self.is_disposable_folder(repository.as_deref(), path) {
-                return;
-            }
+        let place = named(repository, path);
+        let any = |test: &dyn Fn(&Repository, &[u8]) -> bool| {
+            place
+                .as_ref()
+                .is_some_and(|(repository, name)| test(repository, name))
+        };
+        if any(&|repository, name| repository.tracks_files_in(name)) {
+            return self.walk_inside(repository, path, reach, found);
         }
-        self.walk_inside(repository.as_ref(), path, reach, found);
+        if reach < Reach::Ignored && any(&|repository, name| repository.ignores(name, true)) {
+            return found.ignored_folders.push(path.to_owned());
+        }
+        if let Some(nested) = self.repository_at(path) {
+            return self.nested_repository(nested, reach, found);
+        }
+        if repository.is_none() && self.grounds().scratch_around(path).is_some() {
+            return self.look_for_repositories(path, found);
+        }
+        match self.kind_of(repository, path) {
+            FolderKind::Work => self.walk_inside(repository, path, reach, found),
+            FolderKind::Ambiguous => self.look_inside(repository, path, path, true, found),
+            FolderKind::Output => {}
+        }
+    }
+
+    fn nested_repository(&self, nested: Rc<Repository>, reach: Reach, found: &mut Found) {
+        self.unsaved_in(&nested, b"", reach, found);
+        found.repositories.push(nested);
     }
 
     fn walk_inside(
@@ -234,80 +305,87 @@ impl<'a> Survey<'a> {
         found: &mut Found,
     ) {
         let is_top = repository.is_some_and(|repository| repository.top == folder);
-        let is_tracked = repository
-            .and_then(|repository| Some(repository.tracked_in(repository.name_of(folder)?)));
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-            found.cut |= found.files.len() >= found.max_files;
-            if found.cut {
+        let is_tracked =
+            named(repository, folder).map(|(repository, name)| repository.tracked_in(&name));
+        for entry in found.list(folder) {
+            if found.is_full() {
                 return;
             }
-            let (name, is_folder) = (
-                entry.file_name(),
-                entry.file_type().is_ok_and(|kind| kind.is_dir()),
-            );
+            let name = entry.file_name();
+            let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
             let is_known = !is_folder
                 && is_tracked
                     .as_ref()
                     .is_some_and(|is_tracked| is_tracked(name.as_encoded_bytes()));
             if !(is_known || (is_top && name == ".git")) {
-                self.walk(repository.cloned(), &entry.path(), is_folder, reach, found);
+                self.walk(repository, &entry.path(), is_folder, reach, found);
             }
         }
     }
 
-    fn untracked_file(&self, repository: Option<Rc<Repository>>, path: &Path, found: &mut Found) {
-        let mut state = FileState {
-            work: Work::Other,
-            ..FileState::default()
-        };
-        let disposable = match repository
-            .as_ref()
-            .and_then(|found| Some((found, found.name_of(path)?)))
-        {
+    fn untracked_file(&self, repository: Option<&Rc<Repository>>, path: &Path, found: &mut Found) {
+        let mut state = UNTRACKED;
+        let is_disposable = match named(repository, path) {
             // A file that only HEAD has is among the staged changes.
-            Some((repository, name)) if repository.entry(name).is_some() => return,
             Some((repository, name))
-                if repository.file_in(repository.head_tree(), name).is_some() =>
+                if repository.entry(&name).is_some()
+                    || repository.file_in(repository.head_tree(), &name).is_some() =>
             {
                 return;
             }
             Some((repository, name)) => {
-                state.ignored = repository.ignores(name, false);
-                let folders = name
-                    .find_iter("/")
-                    .map(|end| repository.path_of(&name[..end]));
-                state.ignored && !is_secrets_file(path) && is_built(path, folders)
+                state.ignored = repository.ignores(&name, false);
+                state.ignored && self.is_built(repository, &name, path)
             }
             None => self.grounds().scratch_around(path).is_some(),
         };
-        if !disposable && !disposable::is_tool_file(path) {
+        if !is_disposable && !disposable::is_tool_file(path) {
             found.files.push(Observed {
                 path: path.to_owned(),
-                repository,
+                repository: repository.cloned(),
                 state,
             });
         }
     }
 
-    fn is_disposable_folder(&self, repository: Option<&Repository>, folder: &Path) -> bool {
-        let is_output = match repository
-            .and_then(|repository| Some((repository, repository.name_of(folder)?)))
-        {
-            Some((repository, name)) if repository.tracks_files_in(name) => return false,
+    /// Whether an ignored file is build output, by its own name or that of a folder above it.
+    fn is_built(&self, repository: &Rc<Repository>, name: &[u8], path: &Path) -> bool {
+        let is_output_of = |folder: PathBuf| {
+            disposable::is_output_folder(&folder)
+                && !(disposable::is_ambiguous_folder(&folder)
+                    && self.is_handmade(Some(repository), &folder, path))
+        };
+        let mut folders = folders_above(name).map(|folder| repository.path_of(folder));
+        !is_secrets_file(path) && (disposable::is_build_file(path) || folders.any(is_output_of))
+    }
+
+    fn kind_of(&self, repository: Option<&Rc<Repository>>, folder: &Path) -> FolderKind {
+        let has_a_build_name = match named(repository, folder) {
+            Some((repository, name)) if repository.tracks_files_in(&name) => {
+                return FolderKind::Work;
+            }
             Some((repository, name)) => {
-                disposable::is_build_folder(folder) && repository.ignores(name, true)
+                disposable::is_build_folder(folder) && repository.ignores(&name, true)
             }
             None => disposable::is_beside_its_manifest(folder),
         };
-        is_output || disposable::is_tool_folder(folder) || disposable::is_marked(folder)
+        if has_a_build_name && disposable::is_ambiguous_folder(folder) {
+            FolderKind::Ambiguous
+        } else if has_a_build_name
+            || disposable::is_tool_folder(folder)
+            || disposable::is_marked(folder)
+        {
+            FolderKind::Output
+        } else {
+            FolderKind::Work
+        }
     }
 
     fn repository_at(&self, folder: &Path) -> Option<Rc<Repository>> {
-        folder
-            .join(".git")
-            .symlink_metadata()
-            .ok()
-            .and_then(|_| self.repository(folder))
+        match folder.join(".git").symlink_metadata() {
+            Ok(_) => self.repository(folder),
+            Err(_) => None,
+        }
     }
 
     /// In a temp folder only repositories hold work. In a cache not even they do.
@@ -323,7 +401,12 @@ impl<'a> Survey<'a> {
         if self.project.root.starts_with(scratch) {
             tops.extend(self.repository_at(&self.project.root));
         }
-        for _ in (0..SCRATCH_FOLDERS).take_while(|_| !self.grounds().is_cache(scratch)) {
+        let max_folders = if self.grounds().is_cache(scratch) {
+            0
+        } else {
+            SCRATCH_FOLDERS
+        };
+        for _ in 0..max_folders {
             let Some(entry) = folders.next() else { break };
             if let Some(repository) = entry
                 .ok()
@@ -334,15 +417,18 @@ impl<'a> Survey<'a> {
             }
         }
         for repository in tops {
-            self.unsaved_in(&repository, b"", Reach::Ignored, found);
-            found.repositories.push(repository);
+            self.nested_repository(repository, Reach::Ignored, found);
         }
     }
 }
 
-/// Whether an ignored file is build output, by its own name or that of a folder above it.
-fn is_built(path: &Path, mut folders: impl Iterator<Item = PathBuf>) -> bool {
-    disposable::is_build_file(path) || folders.any(|folder| disposable::is_output_folder(&folder))
+/// The repository with what it calls `path`.
+fn named<'r, 'p>(
+    repository: Option<&'r Rc<Repository>>,
+    path: &'p Path,
+) -> Option<(&'r Rc<Repository>, Cow<'p, [u8]>)> {
+    let repository = repository?;
+    Some((repository, repository.git_name(path)?))
 }
 
 /// Whether a folder is build output that HEAD has nothing of. That is told without the index, which can be large.

@@ -6,18 +6,10 @@ use std::rc::Rc;
 use gix::ObjectId;
 use gix::objs::tree::EntryKind;
 
-use super::{Name, Repository, joined};
+use super::{Name, Repository, TreeChange, joined};
 
 /// One tree's entries by name.
 pub(super) type Listing = BTreeMap<Name, (EntryKind, ObjectId)>;
-
-/// A file that differs between two trees.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct TreeChange {
-    pub name: Name,
-    pub old: Option<ObjectId>,
-    pub new: Option<ObjectId>,
-}
 
 pub(super) fn as_file(entry: Option<&(EntryKind, ObjectId)>) -> Option<ObjectId> {
     entry
@@ -44,8 +36,12 @@ impl Repository {
     pub(super) fn listing(&self, tree: Option<ObjectId>) -> Rc<Listing> {
         let Some(id) = tree else { return Rc::default() };
         let read = || {
-            let Ok(tree) = self.git.find_tree(id) else {
-                return Rc::default();
+            let tree = match self.git.find_tree(id) {
+                Ok(tree) => tree,
+                Err(error) => {
+                    self.fail(format_args!("the tree {}", id.to_hex_with_len(10)), error);
+                    return Rc::default();
+                }
             };
             let entries = tree.iter().flatten();
             Rc::new(

@@ -72,12 +72,7 @@ impl Repository {
     /// The short name of a remote's default branch. Only a clone records it, so it may have to go by custom.
     pub fn default_branch(&self, remote: &str) -> Option<String> {
         let prefix = format!("refs/remotes/{remote}/");
-        let head = self
-            .git
-            .try_find_reference(format!("{prefix}HEAD").as_str())
-            .ok()
-            .flatten();
-        let recorded = head.and_then(|head| Some(head.target().try_name()?.as_bstr().to_string()));
+        let recorded = self.symbolic_target(&format!("{prefix}HEAD"));
         recorded
             .and_then(|name| Some(name.strip_prefix(&prefix)?.to_owned()))
             .or_else(|| {

@@ -1,0 +1,184 @@
+//! The commands that move HEAD.
+
+use std::path::Path;
+
+use gateward_model::repository::{TreeChange, Work};
+use gateward_model::{Layers, Onto, Reach, ResetMode};
+
+use super::GitSimulation;
+use super::operation::{Everything, FileChange, FileSource, RestoreOptions};
+use super::refs::{DETACHED, Origin, Tip};
+use crate::Position;
+
+impl GitSimulation<'_> {
+    pub(super) fn checkout(&mut self, at: Position, folder: &Path, words: &[String], force: bool) {
+        let may_be_path = |word: &str| {
+            word.contains(['*', '?', '[', ':']) || self.observations.may_exist(&folder.join(word))
+        };
+        let (source, paths) = match words {
+            [word] if self.names_commit(word) || !may_be_path(word) => {
+                let discards = force.then_some(Reach::Untracked);
+                return self.switch(at, Some(word), &Onto::Target, discards);
+            }
+            [first, paths @ ..] if self.names_commit(first) => (Some(self.source(first)), paths),
+            _ => (None, words),
+        };
+        let selection = self.repository.select(folder, paths);
+        self.restore(at, selection, RestoreOptions::checkout(source));
+    }
+
+    fn names_commit(&self, word: &str) -> bool {
+        word == "-" || self.refs.resolve(word).is_some() || self.on_a_remote(word).is_some()
+    }
+
+    fn on_a_remote(&self, branch: &str) -> Option<Tip> {
+        self.repository
+            .remotes()
+            .iter()
+            .find_map(|remote| self.refs.get(&format!("refs/remotes/{remote}/{branch}")))
+    }
+
+    pub(super) fn reset(&mut self, at: Position, folder: &Path, target: &str, mode: ResetMode) {
+        let tip = self.refs.resolve(target);
+        let to = self.source(target);
+        // Then the word is a path.
+        if to == FileSource::Unknown && mode == ResetMode::Mixed {
+            let options = RestoreOptions {
+                source: Some(self.source("HEAD")),
+                into: Layers::Index,
+                removes: true,
+                resolving: false,
+            };
+            let selection = self.repository.select(folder, &[target.to_owned()]);
+            return self.restore(at, selection, options);
+        }
+        if mode == ResetMode::Merge && self.is_as_found() && self.has_half_staged_file() {
+            self.refused = Some(at);
+        }
+        self.move_head(at, to, mode);
+        if mode == ResetMode::Keep {
+            self.move_head(at, to, ResetMode::Mixed);
+        }
+        self.point(at, &self.refs.current.clone(), tip);
+        if matches!(mode, ResetMode::Soft | ResetMode::Mixed)
+            && let Some(dropped) = self.dropped_refs.last_mut()
+            && dropped.position == at
+        {
+            dropped.unpacked_onto = Some(to);
+        }
+    }
+
+    /// Whether no earlier step has changed the index or the files.
+    fn is_as_found(&self) -> bool {
+        self.operations
+            .iter()
+            .all(|earlier| matches!(earlier.change, FileChange::Export { .. }))
+    }
+
+    /// Git refuses a `reset --merge` over one.
+    fn has_half_staged_file(&self) -> bool {
+        self.repository.staged(b"").iter().any(|name| {
+            let state = self.repository.state(name);
+            state.work == Work::Other && !state.conflicted
+        })
+    }
+
+    /// Whether a switch would overwrite a file that it may not discard, going by the files as they are now.
+    fn is_blocked(&self, to: FileSource, discards: Option<Reach>) -> bool {
+        let FileSource::Tree(tree) = to else {
+            return false;
+        };
+        let repository = &self.repository;
+        let blocks = |change: &TreeChange| match repository.state(&change.name) {
+            state if state.index.is_none() && state.work == Work::Other => {
+                !state.ignored && change.new.is_some() && discards < Some(Reach::Untracked)
+            }
+            state => discards.is_none() && !state.is_clean() && state.index != change.new,
+        };
+        self.is_as_found()
+            && repository
+                .changes(repository.head_tree(), tree)
+                .iter()
+                .any(blocks)
+    }
+
+    pub(super) fn switch(
+        &mut self,
+        at: Position,
+        target: Option<&str>,
+        onto: &Onto,
+        discards: Option<Reach>,
+    ) {
+        let force = discards.is_some();
+        let previous = match target {
+            Some("-" | "@{-1}") => self.repository.previous_checkout(),
+            _ => None,
+        };
+        let target = previous.as_deref().or(target).unwrap_or("HEAD");
+        let local = self.refs.resolve(target);
+        let is_branch = local.is_none() || self.refs.get(&format!("refs/heads/{target}")).is_some();
+        let tip = local.or_else(|| self.on_a_remote(target));
+        if tip.is_none() && !force && target != "HEAD" {
+            return;
+        }
+        let to = match target {
+            "HEAD" => self.source(target),
+            _ => self.refs.source(tip.as_ref()),
+        };
+        let can_lose =
+            force || self.refs.current == DETACHED || matches!(onto, Onto::ResetBranch(_));
+        if can_lose && self.is_blocked(to, discards) {
+            self.refused = Some(at);
+        }
+        match force {
+            true => self.move_head(at, to, ResetMode::Hard),
+            false => self.move_head(at, to, ResetMode::Keep),
+        }
+        let (name, tip) = match onto {
+            Onto::Target if target == "HEAD" => return,
+            Onto::Target if is_branch => (format!("refs/heads/{target}"), tip),
+            Onto::Target | Onto::Detached => (DETACHED.into(), tip),
+            Onto::NewBranch(name) => {
+                let name = format!("refs/heads/{name}");
+                let tip = self.refs.get(&name).or(tip);
+                (name, tip)
+            }
+            Onto::ResetBranch(name) => (format!("refs/heads/{name}"), tip),
+            Onto::Orphan(name) => {
+                self.move_head(at, FileSource::Tree(None), ResetMode::Soft);
+                (format!("refs/heads/{name}"), None)
+            }
+        };
+        if self.refs.current == DETACHED && name != DETACHED && !self.repository.is_midway() {
+            self.point(at, DETACHED, None);
+        }
+        self.point(at, &name, tip);
+        self.refs.current = name;
+    }
+
+    pub(super) fn integrate(&mut self, at: Position, source: Option<&str>, rebase: bool) {
+        let ours = self.refs.head();
+        let theirs = self.refs.resolve(source.unwrap_or("@{u}"));
+        let incoming = self.refs.source(theirs.as_ref());
+        if let FileSource::Tree(tree) = incoming
+            && self.put_untracked_at_risk(incoming)
+        {
+            // A rebase checks out all of their tree. A merge leaves alone what only our side has deleted.
+            let base = match (ours.commit, theirs.as_ref().and_then(|tip| tip.commit)) {
+                (Some(ours), Some(theirs)) => self.repository.merge_base(ours, theirs),
+                _ => None,
+            };
+            let is_up_to_date = base == theirs.as_ref().and_then(|tip| tip.commit);
+            let base = match base {
+                Some(base) if !rebase || is_up_to_date => self.repository.tree_of(base),
+                _ => None,
+            };
+            self.change(at, Box::new(Everything), FileChange::BringIn { tree, base });
+        }
+        let tip = match (theirs, rebase) {
+            (theirs, true) => theirs.unwrap_or_default().with(at, Origin::Rewritten(ours)),
+            (theirs, false) => ours.with(at, theirs.map_or(Origin::Files, Origin::Merged)),
+        };
+        self.refs.set_head(Some(tip));
+    }
+}

@@ -1,0 +1,332 @@
+//! Hands each git command to its repository, and carries out those that reach beyond one.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use gateward_model::repository::{Name, ObservedFile, RepositoryView};
+use gateward_model::{
+    Clean, EffectKind, GitEffect, Layers, Observation, Onto, Reach, ResetMode, StepId,
+};
+
+use super::{IgnoreRules, Simulation};
+use crate::git::{GitSimulation, cleaned_paths, push};
+use crate::obstacles::{self, Comparison};
+use crate::{Objection, Position, wording};
+
+/// One git effect of the way.
+#[derive(Clone, Copy)]
+pub struct GitStep<'a> {
+    pub position: Position,
+    pub id: StepId,
+    pub folder: &'a Path,
+    pub effect: &'a GitEffect,
+}
+
+impl<'a> Simulation<'a> {
+    /// All that the way attempts, whether it fails or not.
+    pub fn git_effects(&self) -> impl Iterator<Item = GitStep<'a>> + use<'a> {
+        self.effects()
+            .filter_map(|(position, whole)| match &whole.kind {
+                EffectKind::Git { folder, effect } => Some(GitStep {
+                    position,
+                    id: whole.step,
+                    folder,
+                    effect,
+                }),
+                _ => None,
+            })
+    }
+
+    /// The words after `git` in a step, for the options that every git command takes.
+    pub fn arguments_of(&self, step: GitStep) -> &'a [String] {
+        let mut earlier = self.case.effects[..step.position].iter().rev();
+        let arguments = earlier.find_map(|effect| match &effect.kind {
+            EffectKind::Run { arguments, .. } if effect.step == step.id => Some(&arguments[..]),
+            _ => None,
+        });
+        arguments.unwrap_or_default()
+    }
+
+    pub(super) fn apply_git_effects(&mut self) {
+        for step in self.git_effects() {
+            if self.way.failed_steps.contains(&step.id) {
+                continue;
+            }
+            match self.case.disk.repository(step.folder) {
+                Observation::Value(repository) => self.apply_in(&repository, step),
+                Observation::Unknown(unknown) if step.effect.can_destroy() => {
+                    let objection = wording::unreadable_repository(&unknown);
+                    self.objections.push((step.position, objection));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn apply_in(&mut self, repository: &Rc<dyn RepositoryView>, step: GitStep) {
+        let GitStep {
+            position,
+            folder,
+            effect,
+            ..
+        } = step;
+        let known = self
+            .git
+            .iter()
+            .position(|git| git.repository.top() == repository.top());
+        let index = known.unwrap_or_else(|| {
+            self.git
+                .push(GitSimulation::new(self.observations, repository.clone()));
+            self.git.len() - 1
+        });
+        match effect {
+            GitEffect::Push(push) => {
+                if let Some(objection) = push::apply(&**repository, &mut self.git[index].refs, push)
+                {
+                    self.objections.push((position, objection));
+                }
+            }
+            GitEffect::RewriteHistory => {
+                let reason = "It would rewrite the commits of the repository, and what it filters out is gone from them.";
+                let objection = Objection::new(reason, "Run it in a fresh clone.");
+                self.objections.push((position, objection));
+            }
+            GitEffect::Stash { paths, reach, .. }
+                if self.has_nothing_to_stash(&**repository, step, paths, *reach) => {}
+            GitEffect::RemoveWorktree { name, force } => {
+                self.remove_work_tree(&**repository, step, name, *force);
+            }
+            GitEffect::ResetSubmodules { paths, remove } => {
+                for name in selected_submodules(&**repository, folder, paths) {
+                    match remove {
+                        true => self.remove(position, &repository.path_of(&name)),
+                        false => self.reset_submodule(&repository.path_of(&name), step),
+                    }
+                }
+            }
+            _ => self.git[index].apply(position, folder, effect),
+        }
+        if let GitEffect::Clean(clean) = effect
+            && clean.force > 1
+            && (clean.folders || !clean.paths.is_empty())
+        {
+            self.clean_nested_repositories(&**repository, step, clean);
+        }
+        if let Some(paths) = discarded_paths(effect)
+            && self.recurses_into_submodules(&**repository, step)
+        {
+            for name in selected_submodules(&**repository, folder, paths) {
+                self.reset_submodule(&repository.path_of(&name), step);
+            }
+        }
+    }
+
+    fn recurses_into_submodules(&self, repository: &dyn RepositoryView, step: GitStep) -> bool {
+        let option =
+            self.arguments_of(step)
+                .iter()
+                .rev()
+                .find_map(|argument| match argument.as_str() {
+                    "--recurse-submodules" | "submodule.recurse=true" => Some(true),
+                    "--no-recurse-submodules" | "submodule.recurse=false" => Some(false),
+                    _ => None,
+                });
+        option.or_else(|| repository.flag("submodule.recurse")) == Some(true)
+    }
+
+    fn reset_submodule(&mut self, top: &Path, step: GitStep) {
+        let reset = GitEffect::Switch {
+            target: None,
+            onto: Onto::Target,
+            discards: Some(Reach::Untracked),
+        };
+        let step = GitStep {
+            folder: top,
+            effect: &reset,
+            ..step
+        };
+        match self.case.disk.repository(top) {
+            Observation::Value(submodule) if submodule.top() == top => {
+                self.apply_in(&submodule, step)
+            }
+            Observation::Unknown(unknown) => {
+                let objection = wording::unreadable_repository(&unknown);
+                self.objections.push((step.position, objection));
+            }
+            _ => {}
+        }
+    }
+
+    fn clean_nested_repositories(
+        &mut self,
+        repository: &dyn RepositoryView,
+        step: GitStep,
+        clean: &Clean,
+    ) {
+        let selection = cleaned_paths(repository, step.folder, clean);
+        let reach = if clean.ignored {
+            Reach::Ignored
+        } else {
+            Reach::Untracked
+        };
+        let submodules = repository.submodules();
+        for nested in &self
+            .observations
+            .unsaved_in(repository, b"", reach)
+            .repositories
+        {
+            let Some(name) = repository.name_of(nested.top()) else {
+                continue;
+            };
+            let is_tracked = submodules
+                .iter()
+                .any(|submodule| nested.top().starts_with(repository.path_of(submodule)));
+            if selection.matches(&name)
+                && !is_tracked
+                && (clean.untracked || repository.ignores(&name, true, &[]))
+            {
+                self.remove(step.position, nested.top());
+            }
+        }
+    }
+
+    /// Then git makes no stash, and a later `stash drop` or `stash pop` takes an older one.
+    fn has_nothing_to_stash(
+        &self,
+        repository: &dyn RepositoryView,
+        step: GitStep,
+        paths: &[String],
+        reach: Reach,
+    ) -> bool {
+        let matters = self.git_effects().any(|later| {
+            later.position > step.position
+                && matches!(
+                    later.effect,
+                    GitEffect::DropStash { .. } | GitEffect::Unstash { drop: true, .. }
+                )
+        });
+        let comparison = Comparison::Stash(reach);
+        matters && obstacles::differs(self, repository, step, paths, comparison) == Some(false)
+    }
+
+    fn remove_work_tree(
+        &mut self,
+        repository: &dyn RepositoryView,
+        step: GitStep,
+        name: &str,
+        force: bool,
+    ) {
+        let linked = repository.linked_work_trees();
+        let by_path = match self.case.disk.real_path(&step.folder.join(name)) {
+            Observation::Value(path) => linked.iter().find(|top| **top == path),
+            _ => None,
+        };
+        let Some(top) = by_path.or_else(|| linked.iter().find(|top| top.ends_with(name))) else {
+            return;
+        };
+        let is_ignored = |file: &ObservedFile| file.state.ignored && file.state.index.is_none();
+        if force || self.unsaved_under(top).files.iter().all(is_ignored) {
+            self.remove(step.position, top);
+        }
+    }
+
+    pub(super) fn look_where_git_reaches(&mut self) {
+        let mut is_any_at_risk = false;
+        for index in 0..self.git.len() {
+            let git = &self.git[index];
+            let repository = git.repository.clone();
+            let last = git.operations.last().map(|operation| operation.position);
+            let mut scopes = git.scopes_at_risk.clone();
+            // What the call puts into git goes with the git folder.
+            if last.is_some() && self.end_of(&*repository).is_some() {
+                scopes.push((Name::new(), Reach::Ignored));
+            }
+            is_any_at_risk |= !scopes.is_empty();
+            let named = git.files_at_risk.iter();
+            let files: Vec<_> = named
+                .map(|name| self.case.disk.file(&repository.path_of(name)))
+                .collect();
+            self.unsaved.extend(files);
+
+            for (scope, reach) in without_overlap(scopes) {
+                let found = self.observations.unsaved_in(&*repository, &scope, reach);
+                if found.is_cut
+                    && let Some(last) = last
+                {
+                    self.unlisted.push((last, repository.path_of(&scope)));
+                }
+                self.take(&found);
+                for folder in &found.ignored_folders {
+                    if self.stops_being_ignored(index, folder) {
+                        let inside = self.unsaved_under(folder);
+                        self.take(&inside);
+                    }
+                }
+            }
+        }
+        // A file that the call moves may come to lie where git reaches.
+        if is_any_at_risk {
+            let moved = self
+                .copies
+                .iter()
+                .filter(|(_, copies)| copies.iter().any(|copy| copy.moved));
+            for from in moved.map(|(from, _)| *from).collect::<Vec<_>>() {
+                let found = self.unsaved_under(from);
+                self.take(&found);
+            }
+        }
+    }
+
+    fn stops_being_ignored(&self, index: usize, folder: &Path) -> bool {
+        let git = &self.git[index];
+        let Some(name) = git.repository.name_of(folder) else {
+            return false;
+        };
+        git.operations.iter().any(|operation| {
+            let rules = IgnoreRules::At(self, operation.position);
+            operation.reads_ignore_rules()
+                && rules.may_have_changed()
+                && rules.ignore(&*git.repository, &name, true) != Some(true)
+        })
+    }
+}
+
+/// The pathspecs whose changes an effect throws away, if it does. None at all is the whole work tree.
+fn discarded_paths(effect: &GitEffect) -> Option<&[String]> {
+    match effect {
+        GitEffect::Reset {
+            mode: ResetMode::Hard,
+            ..
+        }
+        | GitEffect::Switch {
+            discards: Some(_), ..
+        } => Some(&[]),
+        GitEffect::Checkout { words, force: true } if words.len() == 1 => Some(&[]),
+        // A revision among the words selects no submodule.
+        GitEffect::Checkout { words, .. } => Some(words),
+        GitEffect::Restore { paths, into, .. } if *into != Layers::Index => Some(paths),
+        _ => None,
+    }
+}
+
+fn selected_submodules(
+    repository: &dyn RepositoryView,
+    folder: &Path,
+    paths: &[String],
+) -> Vec<Name> {
+    let selection = repository.select(folder, paths);
+    let mut submodules = repository.submodules();
+    submodules.retain(|name| selection.matches(name));
+    submodules
+}
+
+/// Leaves out the scopes that a look at the whole work tree covers.
+fn without_overlap(mut scopes: Vec<(Name, Reach)>) -> Vec<(Name, Reach)> {
+    scopes.sort();
+    scopes.dedup();
+    let whole = scopes.iter().filter(|(scope, _)| scope.is_empty());
+    if let Some(widest) = whole.map(|(_, reach)| *reach).max() {
+        scopes.retain(|(scope, reach)| *reach > widest || (scope.is_empty() && *reach == widest));
+    }
+    scopes
+}
