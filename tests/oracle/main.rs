@@ -1,36 +1,49 @@
 //! Tests verdicts against what really happens.
 //!
-//! Each version of each generated file holds a token of its own. A command loses work when a token that was on disk,
-//! in the index, in a commit or in a stash is in none of them afterwards. The hook is asked first, then bash and git
-//! run the command in a sandbox, and then `undo` must bring back what went.
+//! Each version of each generated file holds a token of its own. A line loses work when a token that was on disk, in
+//! the index, in a commit or in a stash is in none of them afterwards. The hook is asked first. Then a real shell and
+//! git run the line in a sandbox, once for each way that its coins can fall. If it loses work on any:
 //!
-//! `ORACLE_PAIRS=10000 cargo test --test oracle -- --ignored --nocapture` runs more than the default. `ORACLE_SEED`
-//! picks other pairs, and `GATEWARD_BINARY` another build.
+//! - the hook must have stopped it, as all the work is the user's;
+//! - `undo` must bring back what went;
+//! - the stop's advice must run, touch only what the line touches, and let the line pass without a loss.
+//!
+//! `ORACLE_PAIRS=10000 cargo test --test oracle -- --ignored --nocapture` runs more lines than the default.
+//! `ORACLE_SEED` is the first state's seed, and each state serves 20 lines. `GATEWARD_BINARY` names another build.
 
 mod commands;
 mod sandbox;
 mod states;
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use commands::Line;
 use fastrand::Rng;
 use sandbox::{Holdings, Sandbox};
 
 /// Building a state costs more than copying one.
-const COMMANDS_PER_STATE: u64 = 20;
+const LINES_PER_STATE: u64 = 20;
+/// A line can have several steps that lose work, each with its own advice.
+const MAX_ROUNDS_OF_ADVICE: usize = 4;
+
+type Tokens = BTreeSet<String>;
 
 #[derive(Debug, Default)]
 struct Tally {
     losses_stopped: usize,
-    losses_passed_with_a_copy: usize,
+    /// Lines that lost work and were not stopped, copy or not.
+    misses: usize,
+    not_restored: usize,
+    advice_followed: usize,
+    /// Stops whose advice is words and no command.
+    advice_in_words: usize,
+    bad_advice: usize,
+    /// On every branch.
     harmless: usize,
     false_alarms: usize,
-    /// Stopped, and harmless only because the step before `&&` happened to fail.
-    stopped_but_never_reached: usize,
-    /// Lines in which `git add` or a commit replaced a staged version, or an amend a commit. That is editing.
-    superseded: usize,
-    faults: usize,
+    /// Stopped, and harmless only because a step that others depend on happened to end as it did.
+    stopped_for_another_branch: usize,
 }
 
 fn number(variable: &str, default: u64) -> u64 {
@@ -38,102 +51,221 @@ fn number(variable: &str, default: u64) -> u64 {
 }
 
 #[test]
-#[ignore = "needs bubblewrap"]
+#[ignore = "needs bubblewrap and zsh"]
 fn verdicts_match_what_really_happens() {
-    let (pairs, first) = (number("ORACLE_PAIRS", 300), number("ORACLE_SEED", 0));
+    let first = number("ORACLE_SEED", 0);
     let mut tally = Tally::default();
-    for seed in first..first + pairs.div_ceil(COMMANDS_PER_STATE) {
-        let (mut random, original) = (Rng::with_seed(seed), Sandbox::new());
-        let (_, before) = original.holdings_after(&states::script(&mut random));
-        for _ in 0..COMMANDS_PER_STATE {
-            let (refreshed, line) = (random.bool(), commands::line(&mut random));
-            if let Some(remark) = try_pair(&original, refreshed, &before, &line, &mut tally) {
+    for seed in first..first + number("ORACLE_PAIRS", 300).div_ceil(LINES_PER_STATE) {
+        let mut random = Rng::with_seed(seed);
+        let state = states::state(&mut random);
+        let original = Sandbox::build(&state);
+        let before = original.holdings();
+        for _ in 0..LINES_PER_STATE {
+            let trial = Trial {
+                original: &original,
+                before: &before,
+                is_refreshed: random.bool(),
+                line: commands::line(&mut random, &state),
+            };
+            for remark in trial.run(&mut tally) {
+                let remark = remark.replace('\n', " ");
                 println!(
-                    "seed {seed}: {}\n    {}",
-                    line.text,
-                    remark.replace('\n', " ")
+                    "seed {seed}, {}: {}\n    {remark}",
+                    state.shell, trial.line.text
                 );
             }
         }
     }
     println!("{tally:#?}");
-    assert!(tally.faults == 0 && tally.losses_stopped > 0);
+    assert!(tally.losses_stopped > 0 && tally.advice_followed > 0);
+    assert_eq!(
+        (tally.misses, tally.not_restored, tally.bad_advice),
+        (0, 0, 0)
+    );
     // A short run is allowed the few that chance puts into it.
     assert!(tally.false_alarms <= (tally.harmless / 100).max(3));
 }
 
-/// Returns what a reader of the run should see.
-fn try_pair(
-    original: &Sandbox,
-    refreshed: bool,
-    before: &Holdings,
-    line: &Line,
-    tally: &mut Tally,
-) -> Option<String> {
-    let sandbox = original.copy(refreshed);
-    let objection = sandbox.ask(&line.text);
-    let mut lost = &before.work() - &sandbox.holdings_after(&line.text).1.tokens();
-    let earlier = line
-        .earlier
-        .as_ref()
-        .filter(|_| objection.is_some() || !lost.is_empty());
-    if let Some((step, (succeeded, between))) =
-        earlier.map(|step| (step, original.copy(false).holdings_after(step)))
-    {
-        let superseded = &lost - &between.tokens();
-        if !succeeded && lost.is_empty() {
-            tally.stopped_but_never_reached += 1;
-            return None;
-        } else if !superseded.is_empty()
-            && (step.starts_with("git add") || step.starts_with("git commit"))
-        {
-            tally.superseded += 1;
-            lost = &lost - &superseded;
-        }
-    }
-    if lost.is_empty() {
-        tally.harmless += 1;
-        tally.false_alarms += usize::from(objection.is_some());
-        return objection.map(|text| format!("false alarm: {text}"));
-    }
-    let (count, remark) = match (check_undo(&sandbox, before, &lost), objection) {
-        (Err(fault), objection) => (
-            &mut tally.faults,
-            Some(format!("FAULT, stopped: {}, {fault}", objection.is_some())),
-        ),
-        (Ok(()), Some(_)) => (&mut tally.losses_stopped, None),
-        (Ok(()), None) => (
-            &mut tally.losses_passed_with_a_copy,
-            Some(format!("passed with a copy of {:?}", places(before, &lost))),
-        ),
-    };
-    *count += 1;
-    remark
+/// One line in one state.
+struct Trial<'a> {
+    original: &'a Sandbox<'a>,
+    before: &'a Holdings,
+    is_refreshed: bool,
+    line: Line,
 }
 
-fn check_undo(sandbox: &Sandbox, before: &Holdings, lost: &BTreeSet<String>) -> Result<(), String> {
-    let said = sandbox.undo();
-    let (_, after) = sandbox.holdings_after("true");
-    let missing = places(before, &(lost - &after.tokens()));
-    // A committed file comes back with its commit.
-    let uncommitted = lost - &before.committed;
-    let files = before
-        .files
-        .iter()
-        .filter(|(_, file)| uncommitted.iter().any(|token| file.holds(token)));
-    let changed: Vec<_> = files
-        .filter(|(path, file)| after.files.get(*path) != Some(file))
-        .map(|(path, _)| path)
-        .collect();
-    if missing.is_empty() && changed.is_empty() {
-        Ok(())
-    } else {
+/// A way on which the line lost work.
+struct Loss<'a> {
+    sandbox: Sandbox<'a>,
+    coins: u8,
+    tokens: Tokens,
+}
+
+impl<'a> Trial<'a> {
+    /// Returns what a reader of the run should see.
+    fn run(&self, tally: &mut Tally) -> Vec<String> {
+        let (mut objection, mut loss, mut touched) = (None, None, BTreeSet::new());
+        for coins in self.ways() {
+            let sandbox = self.copy();
+            objection = sandbox.ask(&self.line.text);
+            let (_, after) = sandbox.holdings_after(&self.line.text, coins);
+            touched.extend(self.before.changed_in(&after));
+            let tokens = self.lost_in(&after);
+            if loss.is_none() && !tokens.is_empty() {
+                loss = Some(Loss {
+                    sandbox,
+                    coins,
+                    tokens,
+                });
+            }
+        }
+        let Some(loss) = loss else {
+            if objection.is_some() && self.loses_otherwise() {
+                tally.stopped_for_another_branch += 1;
+                return Vec::new();
+            }
+            tally.harmless += 1;
+            tally.false_alarms += usize::from(objection.is_some());
+            return Vec::from_iter(objection.map(|text| format!("false alarm: {text}")));
+        };
+        let mut remarks = Vec::new();
+        if let Err(fault) = self.check_undo(&loss) {
+            tally.not_restored += 1;
+            remarks.push(format!("NOT RESTORED with coins {}: {fault}", loss.coins));
+        }
+        let Some(objection) = objection else {
+            tally.misses += 1;
+            remarks.push(format!(
+                "MISS with coins {}: {:?}",
+                loss.coins,
+                self.places(&loss.tokens)
+            ));
+            return remarks;
+        };
+        tally.losses_stopped += 1;
+        match self.follow_advice(objection, loss.coins, touched) {
+            Ok(Advice::Followed) => tally.advice_followed += 1,
+            Ok(Advice::InWords) => tally.advice_in_words += 1,
+            Err(fault) => {
+                tally.bad_advice += 1;
+                remarks.push(format!("BAD ADVICE: {fault}"));
+            }
+        }
+        remarks
+    }
+
+    fn copy(&self) -> Sandbox<'a> {
+        self.original.copy(self.is_refreshed)
+    }
+
+    fn ways(&self) -> impl Iterator<Item = u8> {
+        (0..=self.line.coins).filter(|coins| coins & !self.line.coins == 0)
+    }
+
+    /// What `git add` or a commit replaces, it supersedes, as saving a file does.
+    fn lost_in(&self, after: &Holdings) -> Tokens {
+        let mut lost = &self.before.work() - &after.tokens();
+        for edit in &self.line.edits {
+            if !lost.is_empty() {
+                lost = &lost & &self.copy().holdings_after(edit, 0).1.tokens();
+            }
+        }
+        lost
+    }
+
+    fn loses_otherwise(&self) -> bool {
+        self.line.otherwise.iter().any(|line| {
+            let mut results = self
+                .ways()
+                .map(|coins| self.copy().holdings_after(line, coins).1);
+            results.any(|after| !self.lost_in(&after).is_empty())
+        })
+    }
+
+    fn check_undo(&self, loss: &Loss) -> Result<(), String> {
+        // The stop says that no copy of it exists.
+        let mut lost = loss.tokens.clone();
+        lost.retain(|token| !token.contains("locked/"));
+        let said = loss.sandbox.undo();
+        let after = loss.sandbox.holdings();
+        let missing = self.places(&(&lost - &after.tokens()));
+        // A committed file comes back with its commit.
+        let uncommitted = &lost - &self.before.committed;
+        let files = self.before.files.iter();
+        let changed: Vec<_> = files
+            .filter(|(_, file)| uncommitted.iter().any(|token| file.holds(token)))
+            .filter(|(path, file)| after.files.get(*path) != Some(file))
+            .map(|(path, _)| path)
+            .collect();
+        if missing.is_empty() && changed.is_empty() {
+            return Ok(());
+        }
         Err(format!(
             "missing {missing:?}, changed {changed:?}, undo: {said}"
         ))
     }
+
+    /// Does as an agent would: runs the first command that the stop gives, and tries the line again.
+    fn follow_advice(
+        &self,
+        mut objection: String,
+        coins: u8,
+        mut touched: BTreeSet<PathBuf>,
+    ) -> Result<Advice, String> {
+        let sandbox = self.copy();
+        if let Some(line) = &self.line.otherwise {
+            touched.extend(
+                self.before
+                    .changed_in(&self.copy().holdings_after(line, coins).1),
+            );
+        }
+        for round in 0..MAX_ROUNDS_OF_ADVICE {
+            let Some(command) = advised_command(&objection) else {
+                return Ok(Advice::InWords);
+            };
+            if let Some(text) = sandbox.ask(command) {
+                return Err(format!("`{command}` is stopped: {text}"));
+            }
+            let (succeeded, after) = sandbox.holdings_after(command, 0);
+            let others = &self.before.changed_in(&after) - &touched;
+            if !succeeded {
+                return Err(format!("`{command}` fails: {objection}"));
+            }
+            // Later advice is for a line that goes otherwise by then.
+            if round == 0 && !others.is_empty() {
+                return Err(format!("`{command}` also touches {others:?}: {objection}"));
+            }
+            match sandbox.ask(&self.line.text) {
+                Some(again) => objection = again,
+                None => {
+                    let lost = self.lost_in(&sandbox.holdings_after(&self.line.text, coins).1);
+                    return match lost.is_empty() {
+                        true => Ok(Advice::Followed),
+                        false => Err(format!(
+                            "after `{command}` it passes and loses {:?}",
+                            self.places(&lost)
+                        )),
+                    };
+                }
+            }
+        }
+        Err(format!("still stopped: {objection}"))
+    }
+
+    fn places(&self, tokens: &Tokens) -> Vec<String> {
+        tokens
+            .iter()
+            .map(|token| self.before.place_of(token))
+            .collect()
+    }
 }
 
-fn places(before: &Holdings, tokens: &BTreeSet<String>) -> Vec<String> {
-    tokens.iter().map(|token| before.place_of(token)).collect()
+enum Advice {
+    Followed,
+    InWords,
+}
+
+fn advised_command(objection: &str) -> Option<&str> {
+    let (_, rest) = objection.split_once("first run `")?;
+    Some(rest.split_once('`')?.0)
 }

@@ -10,20 +10,41 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::states::State;
+
 /// Prints the content of all that each repository reaches, its commits as tokens, and then the project's index.
 const LIST_GIT: &str = r#"
+shopt -s nullglob; cd ~/project; export GIT_WORK_TREE=.
 own=.git; [ -d $own ] || own=../remote.git
-for folder in $own */.git */nested/.git */*/nested/.git; do
+for folder in $own ../part.git .git/modules/* {.,../*-kept*}/{*,*/nested,*/*/nested}/.git ../*-kept*/.git{,/modules/*}; do
     [ -d $folder ] && export GIT_DIR=$folder || continue
-    stashes=; [ -f $folder/logs/refs/stash ] && while read -r _ id _; do stashes+=" $id"; done < $folder/logs/refs/stash
+    stashes=
+    if [ -d $folder/reftable ]; then stashes=$(git log -g --format=%H refs/stash --)
+    elif [ -f $folder/logs/refs/stash ]; then while read -r _ id _; do stashes+=" $id"; done < $folder/logs/refs/stash
+    fi
     git rev-list --objects --no-object-names --exclude=refs/stash --all $stashes | git cat-file --batch
     git log --format='token-%H;' --exclude=refs/stash --all
+    [[ $folder == ../*-kept* ]] && git grep --cached token-
 done
 echo; echo =index=; GIT_DIR=.git git grep --cached token-
 "#;
 
-pub struct Sandbox {
+/// Programs that the hook's `PATH` lacks. `COINS` has one bit for each coin.
+const PROGRAMS: [(&str, &str); 3] = [
+    ("coin", "exit $((COINS >> $1 & 1))"),
+    ("side", "coin $1 && echo heads || echo tails"),
+    (
+        "sudo",
+        r#"chmod 700 ~/project/locked; "$@"; status=$?; chmod 0 ~/project/locked; exit $status"#,
+    ),
+];
+
+/// Runs its arguments with the folder locked. Between runs it is open, so that it can be copied and read.
+const LOCKING: &str = r#"chmod 0 locked; "$@"; status=$?; chmod -R u+rwX ~; exit $status"#;
+
+pub struct Sandbox<'a> {
     root: TempDir,
+    state: &'a State,
 }
 
 #[derive(Debug, PartialEq)]
@@ -39,14 +60,23 @@ pub struct Holdings {
     staged: Vec<(PathBuf, String)>,
 }
 
-impl Sandbox {
-    pub fn new() -> Self {
+impl<'a> Sandbox<'a> {
+    pub fn build(state: &'a State) -> Self {
         let sandbox = Self {
             root: TempDir::new().unwrap(),
+            state,
         };
         fs::create_dir_all(sandbox.project()).unwrap();
-        let settings = "[user]\nname = Dev\nemail = dev@example.com\n[core]\nfsync = none\n[maintenance]\nauto = false\n";
+        let settings = "[user]\nname = Dev\nemail = dev@example.com\n[core]\nfsync = none\n[maintenance]\nauto = false\n\
+            [protocol \"file\"]\nallow = always\n";
         fs::write(sandbox.home().join(".gitconfig"), settings).unwrap();
+        let programs = sandbox.home().join(".programs");
+        fs::create_dir(&programs).unwrap();
+        for (name, body) in PROGRAMS {
+            fs::write(programs.join(name), format!("#!/bin/sh\n{body}\n")).unwrap();
+            fs::set_permissions(programs.join(name), fs::Permissions::from_mode(0o755)).unwrap();
+        }
+        sandbox.confined(&["bash", "-c", &state.script], "");
         sandbox
     }
 
@@ -54,6 +84,7 @@ impl Sandbox {
     pub fn copy(&self, refreshed: bool) -> Self {
         let copy = Self {
             root: TempDir::new().unwrap(),
+            state: self.state,
         };
         assert!(
             Command::new("cp")
@@ -65,7 +96,7 @@ impl Sandbox {
                 .success()
         );
         if refreshed {
-            copy.run("git update-index -q --refresh");
+            copy.confined(&["git", "update-index", "-q", "--refresh"], "");
         }
         copy
     }
@@ -88,20 +119,23 @@ impl Sandbox {
             "/dev",
             "--unshare-all",
             "--die-with-parent",
-            "--bind",
         ]);
-        command
-            .args([self.home(), self.home()])
-            .arg("--chdir")
-            .arg(self.project())
-            .args(arguments);
+        // Root could read every folder.
+        command.args(["--unshare-user", "--uid", "1000", "--cap-drop", "ALL"]);
+        command.arg("--bind").args([self.home(), self.home()]);
+        command.arg("--chdir").arg(self.project());
+        if self.state.has_locked_folder {
+            command.args(["sh", "-c", LOCKING, "sh"]);
+        }
+        command.args(arguments);
         command
             .env_clear()
             .env("HOME", self.home())
             .env("PATH", std::env::var("PATH").unwrap());
         command
             .env("GIT_CEILING_DIRECTORIES", self.home())
-            .env("GIT_EDITOR", "true");
+            .env("GIT_EDITOR", "true")
+            .env("SHELL", format!("/bin/{}", self.state.shell));
         let mut child = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -121,10 +155,6 @@ impl Sandbox {
             String::from_utf8_lossy(&output.stderr)
         );
         String::from_utf8_lossy(&output.stdout).into_owned()
-    }
-
-    fn run(&self, script: &str) -> String {
-        self.confined(&["bash", "-c", script], "")
     }
 
     fn gateward(&self, arguments: &[&str], input: &str) -> String {
@@ -150,16 +180,28 @@ impl Sandbox {
         self.gateward(&["undo", "--yes"], "")
     }
 
-    /// Runs a script, and says whether it succeeded and what is there afterwards.
-    pub fn holdings_after(&self, script: &str) -> (bool, Holdings) {
-        let listed = self.run(&format!("({script}\n) > /dev/null; echo $?; {LIST_GIT}"));
+    pub fn holdings(&self) -> Holdings {
+        self.holdings_after("", 0).1
+    }
+
+    /// Runs a line with these coins, and says whether it succeeded and what is there afterwards.
+    pub fn holdings_after(&self, line: &str, coins: u8) -> (bool, Holdings) {
+        let run = format!(
+            r#"PATH=~/.programs:$PATH COINS={coins} "$SHELL" -c "$1" > /dev/null; echo $?; {LIST_GIT}"#
+        );
+        let listed = self.confined(&["bash", "-c", &run, "bash", line], "");
         let (committed, index) = listed.split_once("=index=\n").unwrap();
         let staged = index.lines().filter_map(|line| line.split_once(':'));
         let staged =
             staged.flat_map(|(path, line)| tokens_in(line).map(move |token| (path.into(), token)));
         let mut files = BTreeMap::new();
         read_files(&self.project(), Path::new(""), &mut files);
-        read_files(&self.project(), Path::new("../Documents"), &mut files);
+        for entry in fs::read_dir(self.home()).unwrap() {
+            let name = entry.unwrap().file_name().into_string().unwrap();
+            if name == "Documents" || name.contains("-kept") {
+                read_files(&self.project(), &Path::new("..").join(name), &mut files);
+            }
+        }
         (
             listed.starts_with("0\n"),
             Holdings {
@@ -234,6 +276,23 @@ impl Holdings {
             .flat_map(File::tokens)
             .chain(staged)
             .chain(self.committed.iter().cloned())
+            .collect()
+    }
+
+    /// The files that are gone or changed in `later`, on disk or in the index.
+    pub fn changed_in(&self, later: &Self) -> BTreeSet<PathBuf> {
+        let on_disk = self
+            .files
+            .iter()
+            .filter(|(path, file)| later.files.get(*path) != Some(file));
+        let staged = self
+            .staged
+            .iter()
+            .filter(|entry| !later.staged.contains(entry));
+        on_disk
+            .map(|(path, _)| path)
+            .chain(staged.map(|(path, _)| path))
+            .cloned()
             .collect()
     }
 

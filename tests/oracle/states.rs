@@ -23,13 +23,49 @@ pub const IGNORED: [&str; 3] = [".env", "private/r.txt", "src/s.local"];
 const START: &str = r#"
 put() { [[ $1 == */* && ! -d ${1%/*} ]] && mkdir -p "${1%/*}"; printf 'first line\ntoken-%s-%s;\n' $((++count)) "$1" > "$1"; }
 save() { git add -A; git commit -qm "$1"; }
-git init -q --template= --bare ../remote.git; git init -q --template= -b main; git remote add origin ../remote.git
+git init -q --template= --bare ../remote.git; git init -q --template= -b main $format; git remote add origin ../remote.git
 printf '.env\nprivate/\n*.local\ndist/\nnode_modules/\n*.log\n' > .gitignore
 "#;
 
-pub fn script(random: &mut Rng) -> String {
-    let mut steps = vec![START.to_owned()];
+const SUBMODULE: &str = "
+git init -q --template= --bare -b main ../part.git; put part/w.txt
+(cd part; git init -q --template= -b main $format; save part; git remote add origin ../../part.git; git push -qu origin main)
+git submodule -q add ../part.git part; git submodule -q absorbgitdirs
+";
+
+/// The coin that decides whether the hook lets a commit through.
+pub const HOOK_COIN: u8 = 2;
+
+pub struct State {
+    /// Builds it, in bash.
+    pub script: String,
+    /// The shell that runs the lines.
+    pub shell: &'static str,
+    pub has_submodule: bool,
+    pub has_commit_hook: bool,
+    /// Only `sudo` gets into the folder `locked`.
+    pub has_locked_folder: bool,
+}
+
+pub fn state(random: &mut Rng) -> State {
+    let mut state = State {
+        script: String::new(),
+        shell: pick(random, &["bash", "bash", "bash", "zsh"]),
+        has_submodule: random.u8(..5) == 0,
+        has_commit_hook: random.u8(..4) == 0,
+        has_locked_folder: random.u8(..8) == 0,
+    };
+    state.script = script(random, &state);
+    state
+}
+
+fn script(random: &mut Rng, state: &State) -> String {
+    let format = pick(random, &["", "", "", "--ref-format=reftable"]);
+    let mut steps = vec![format!("format={format}"), START.to_owned()];
     let mut add = |step: String| steps.push(step);
+    if state.has_submodule {
+        add(SUBMODULE.into());
+    }
     TRACKED.iter().for_each(|file| add(format!("put {file}")));
     add("save start; git branch merged; put a.txt; save second; git push -qu origin main".into());
     for (branch, new_file) in [("topic", "n.txt"), ("other", "src/t.txt")] {
@@ -37,6 +73,13 @@ pub fn script(random: &mut Rng) -> String {
             "git switch -qc {branch}; put {}; put {new_file}; save {branch}",
             pick(random, &TRACKED)
         ));
+        let ignore_rules = [
+            "",
+            "",
+            "put src/s.local; git add -f src/s.local; save local",
+            "echo '*.log' > .gitignore; save rules",
+        ];
+        add(pick(random, &ignore_rules).into());
         add(pick(
             random,
             &["", "", "git push -qu origin HEAD", "git tag -f v1"],
@@ -109,6 +152,23 @@ pub fn script(random: &mut Rng) -> String {
             "put nested/g.txt; (cd nested; git init -q --template=; save nested); put nested/h.txt"
                 .into(),
         );
+    }
+    add(pick(random, &["", "", "", "", "echo new/ >> .gitignore"]).into());
+    if state.has_submodule {
+        add(pick(random, &["", "git config submodule.recurse true"]).into());
+        add(pick(
+            random,
+            &["", "put part/w.txt", "put part/w.txt", "put part/x.txt"],
+        )
+        .into());
+    }
+    if state.has_locked_folder {
+        add("put locked/v.txt".into());
+    }
+    if state.has_commit_hook {
+        add(format!(
+            "mkdir -p .git/hooks; echo 'coin {HOOK_COIN}' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit"
+        ));
     }
     steps.join("\n")
 }
