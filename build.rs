@@ -2,6 +2,7 @@
 //!
 //! It is done here because `cargo install --git` ignores `.cargo/config.toml`.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
@@ -49,6 +50,9 @@ fn tune(folder: &Path) -> io::Result<()> {
         arguments.push(format!("-T{}", script.display()));
         // gold and mold refuse a script that adds to their own layout.
         if !links_and_runs(folder, &arguments)? {
+            println!(
+                "cargo::warning=the linker refuses the hook's layout, so the hook will start more slowly"
+            );
             arguments.pop();
         }
     }
@@ -99,7 +103,9 @@ fn static_linking(shadows: &Path) -> io::Result<Vec<String>> {
 /// Scattered over the whole binary, the hook's code costs a page fault for nearly every function. A name that has gone
 /// stale matches nothing, and costs only that fault.
 fn layout() -> String {
-    let unhashed: String = ORDER.lines().filter_map(without_hash).collect();
+    let exact: Vec<String> = ORDER.lines().map(String::from).collect();
+    let unhashed: Vec<String> = ORDER.lines().filter_map(without_hash).collect();
+    let (exact, unhashed) = (by_library(&exact), by_library(&unhashed));
     let libc = ORDER
         .lines()
         .filter_map(|sections| sections.strip_suffix("(.text*)"))
@@ -119,12 +125,32 @@ fn layout() -> String {
     };
     // Start-up reads the first word of `.eh_frame`.
     format!(
-        "SECTIONS {{ .text.hook : {{ {START_UP} {ORDER} {unhashed} }} }} INSERT BEFORE .text;\n\
+        "SECTIONS {{ .text.hook : {{ {START_UP} {exact} {unhashed} }} }} INSERT BEFORE .text;\n\
          SECTIONS {{ .rodata.hook : {{ {} }} .eh_frame : {{ KEEP(*(.eh_frame)) }} }} INSERT BEFORE .rodata;\n\
-         SECTIONS {{ .data.rel.ro.hook : {{ {} }} }} INSERT BEFORE .data.rel.ro;\n",
+         SECTIONS {{ .data.rel.ro : {{ {} *(.data.rel.ro .data.rel.ro.*) }} }} INSERT BEFORE .got;\n",
         all(".rodata"),
         all(".data.rel.ro"),
     )
+}
+
+/// The linker goes through all of its input for each line of a script, so neighbours from one library share a line.
+fn by_library(lines: &[String]) -> String {
+    /// About as many functions as fill the pages that one fault maps.
+    const NEIGHBOURS: usize = 150;
+    let mut script = String::new();
+    for neighbours in lines.chunks(NEIGHBOURS) {
+        let mut libraries: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        for (files, sections) in neighbours
+            .iter()
+            .filter_map(|line| line.strip_suffix(')')?.split_once('('))
+        {
+            libraries.entry(files).or_default().push(sections);
+        }
+        for (files, sections) in libraries {
+            script += &format!("{files}({})\n", sections.join(" "));
+        }
+    }
+    script
 }
 
 /// A function's name ends in a hash, which changes with the compiler and with where Cargo got the crate. Without it
@@ -135,7 +161,7 @@ fn without_hash(sections: &str) -> Option<String> {
     let stem = name
         .get(..name.len().checked_sub(16)?)
         .filter(|stem| stem.ends_with("17h"))?;
-    Some(format!("{files}({stem}*)\n"))
+    Some(format!("{files}({stem}*)"))
 }
 
 fn find_archive(name: &str) -> Option<PathBuf> {
