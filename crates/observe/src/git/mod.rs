@@ -22,6 +22,7 @@ use gateward_model::repository::joined;
 pub use gateward_model::repository::{FileState, Name, StashEntry, TreeChange, Work};
 pub use gix;
 pub use gix::ObjectId;
+pub use ignore::patterns_ignore;
 pub use open::{head_of, open, work_tree_of};
 pub use output::output;
 pub use pathspec::Pathspec;

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use gateward_model::{
     Content, Effect, EffectKind, GitEffect, Layers, Onto, Push, Reach, ResetMode,
 };
-use gateward_observe::git::{Excludes, Found, Name, ObjectId, Pathspec, Repository, Survey};
+use gateward_observe::git::{Found, Name, ObjectId, Pathspec, Repository, Survey, patterns_ignore};
 use gateward_observe::{Project, read_text};
 use gateward_settings::Access;
 use walkdir::WalkDir;
@@ -570,9 +570,7 @@ impl<'a> Step<'a> {
         files.extend(written.clone());
         // A line that mends .gitignore before it adds has meant the new rules.
         let new_rules = match written.get(&b".gitignore"[..]) {
-            Some(Version::Written(text)) => Some(Excludes::new(
-                &text.lines().map(String::from).collect::<Vec<_>>(),
-            )),
+            Some(Version::Written(text)) => Some(text.lines().map(String::from).collect::<Vec<_>>()),
             _ => None,
         };
         files.retain(|name, _| {
@@ -580,7 +578,7 @@ impl<'a> Step<'a> {
             let is_ignored = || {
                 new_rules
                     .as_ref()
-                    .and_then(|rules| rules.ignore(name))
+                    .and_then(|rules| patterns_ignore(rules, name))
                     .unwrap_or_else(|| repository.ignores(name, false))
             };
             let is_tracked =
