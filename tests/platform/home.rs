@@ -81,7 +81,7 @@ impl Home {
         repository
             .index_from_tree(&top)
             .unwrap()
-            .write(Default::default())
+            .write(Default::default(), Default::default())
             .unwrap();
     }
 

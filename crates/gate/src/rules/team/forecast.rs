@@ -570,7 +570,9 @@ impl<'a> Step<'a> {
         files.extend(written.clone());
         // A line that mends .gitignore before it adds has meant the new rules.
         let new_rules = match written.get(&b".gitignore"[..]) {
-            Some(Version::Written(text)) => Some(text.lines().map(String::from).collect::<Vec<_>>()),
+            Some(Version::Written(text)) => {
+                Some(text.lines().map(String::from).collect::<Vec<_>>())
+            }
             _ => None,
         };
         files.retain(|name, _| {
