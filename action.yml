@@ -29,40 +29,40 @@ outputs:
 runs:
   using: composite
   steps:
-    - id: source
-      shell: bash
-      run: |
-        cd "$GITHUB_ACTION_PATH"
-        hash=$(find Cargo.* build.rs src crates -type f | LC_ALL=C sort | xargs shasum -a 256 | shasum -a 256)
-        echo "hash=${hash%% *}" >> "$GITHUB_OUTPUT"
-
-    - id: cache
-      uses: actions/cache/restore@v4
-      with:
-        path: ${{ runner.temp }}/gateward
-        key: gateward-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
-
-    # Built from the action's own folder, so that the checkout under review can't configure the build.
-    - if: steps.cache.outputs.cache-hit != 'true'
-      shell: bash
-      run: cd "$GITHUB_ACTION_PATH" && cargo install --locked --path . --root "$RUNNER_TEMP/gateward"
-
-    - if: steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
-      with:
-        path: ${{ runner.temp }}/gateward
-        key: ${{ steps.cache.outputs.cache-primary-key }}
-
     - id: vote
       shell: bash
       env:
         RANGE: ${{ inputs.range }}
+        PULL_HEAD: ${{ github.event.pull_request.head.sha }}
         BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         GOVERNANCE_ENDPOINT: ${{ inputs.dynamo-url }}
         SCANS: ${{ inputs.scans }}
+        GATEWARD_ADDRESS: ${{ github.server_url }}/${{ github.action_repository }}
+        GATEWARD_INSTALL_DIR: ${{ runner.temp }}/gateward/bin
       run: |
-        # The first push of a branch has only zeros for the commit before it.
-        if [ -z "$RANGE" ] && [ -n "${BASE//0/}" ]; then RANGE="$BASE..HEAD"; fi
+        has() { git cat-file -e "$1^{commit}" 2> /dev/null; }
+        obtain() { has "$1" || git fetch --quiet --no-tags origin "$1"; }
+        if [ -n "$RANGE" ]; then
+          :
+        elif [ -n "$PULL_HEAD" ] && [ "$(git rev-parse --quiet --verify 'HEAD^2')" = "$PULL_HEAD" ]; then
+          # GitHub's trial merge. The event's base may be older than the merge's first parent.
+          RANGE='HEAD^1..HEAD'
+        elif [ -n "$PULL_HEAD" ]; then
+          # With pull_request_target, HEAD is the base. The pull request's commits are read, and never checked out.
+          if ! obtain "$PULL_HEAD"; then
+            echo "::error::The pull request's commits can't be fetched. Check out with fetch-depth: 0, and keep the credentials."
+            exit 2
+          fi
+          if has "origin/$GITHUB_BASE_REF"; then BASE="origin/$GITHUB_BASE_REF"; fi
+          RANGE="$BASE..$PULL_HEAD"
+        elif [ -n "${BASE//0/}" ] && obtain "$BASE" && git merge-base "$BASE" HEAD > /dev/null; then
+          RANGE="$BASE..HEAD"
+        elif has "origin/$DEFAULT_BRANCH" && ! git merge-base --is-ancestor HEAD "origin/$DEFAULT_BRANCH"; then
+          # The first push of a branch, or a force push whose old commits are gone.
+          RANGE="origin/$DEFAULT_BRANCH..HEAD"
+        fi
+
         sarif="$RUNNER_TEMP/gateward.sarif" markdown="$RUNNER_TEMP/gateward.md"
         options=(--allow-empty --write-sarif "$sarif" --write-markdown "$markdown")
         if [ -n "$GOVERNANCE_ENDPOINT" ]; then options+=(--external); else options+=(--local); fi
@@ -74,7 +74,7 @@ runs:
         pause=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
         echo "::stop-commands::$pause"
         status=0
-        "$RUNNER_TEMP/gateward/bin/gateward" vote "${options[@]}" -- "${RANGE:-HEAD}" || status=$?
+        "$GITHUB_ACTION_PATH/packaging/run" vote "${options[@]}" -- "${RANGE:-HEAD}" || status=$?
         echo "::$pause::"
 
         case $status in

@@ -215,8 +215,10 @@ fn refers_to_issue(comment: &str) -> bool {
     comment.contains("://") || comment.match_indices(['#', '-']).any(numbered)
 }
 
-fn is_elision(line: &str) -> bool {
+/// Whether a line of a comment stands in for code that was left out.
+pub fn is_elision(line: &str) -> bool {
     const MAX_WORDS: usize = 9;
+    let line = content(line);
     let said: Vec<String> = words(line)
         .take(MAX_WORDS + 1)
         .map(str::to_lowercase)
@@ -242,7 +244,7 @@ fn is_elision(line: &str) -> bool {
 }
 
 /// Whether a message says no more than that the code is missing. "Not implemented for Windows" states a real limit.
-pub(crate) fn says_not_implemented(message: &str) -> bool {
+pub fn says_not_implemented(message: &str) -> bool {
     let sentence = words(message)
         .map(str::to_lowercase)
         .collect::<Vec<_>>()

@@ -2,13 +2,16 @@
 
 mod breach;
 mod comments;
+mod family;
 mod language;
 mod nesting;
 mod notebook;
 mod novelty;
 mod scan;
 pub mod script;
-pub mod tree;
+pub mod syntax;
+mod test_file;
+mod tree;
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -16,9 +19,12 @@ use std::path::Path;
 use gateward_model::Finding;
 
 pub use breach::Checks;
+pub use comments::{is_elision, says_not_implemented};
+pub use family::{Family, Quotation, blank};
 pub use language::Language;
 pub use nesting::{MAX_NESTING, with_stack_for};
 pub use novelty::{Lines, Spot, added};
+pub use test_file::is_test_file;
 
 /// Where a file stops being valid in its language.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -3,9 +3,10 @@
 use std::fmt;
 
 use gateward_model::Finding;
-use gateward_model::text::counted;
+use gateward_model::text::{counted, some_of};
 use serde::{Deserialize, Serialize};
 
+use crate::change::FileChange;
 use crate::security::Weight;
 
 /// A vote or a finding that is less sure than this is advice.
@@ -89,11 +90,58 @@ impl Objection {
         }
     }
 
+    /// Whether the settings keep this from blocking. Those under review can't excuse their own loosening.
+    pub(crate) fn is_advisory_in(&self, settings: &gateward_settings::Settings) -> bool {
+        let is_in_settings = self
+            .finding
+            .location
+            .as_ref()
+            .is_some_and(|at| at.path.ends_with("gateward.toml"));
+        settings.vote.advisory.contains(&self.finding.rule) && !is_in_settings
+    }
+
     pub(crate) fn on_removed_line(severity: Severity, finding: Finding) -> Self {
         Self {
             removed: true,
             ..Self::new(severity, finding)
         }
+    }
+}
+
+/// A kind of finding, with the advice that goes with it.
+pub(crate) struct Check {
+    pub id: &'static str,
+    pub fix: &'static str,
+}
+
+impl Check {
+    /// A finding on a line of the file as the change leaves it. It blocks if it is `sure`, and else is advice.
+    pub fn at(
+        &self,
+        file: &FileChange,
+        line: u32,
+        sure: bool,
+        reason: impl Into<String>,
+    ) -> Objection {
+        let finding = self.finding(&file.after, line, reason.into());
+        Objection::new(Severity::blocking_if(sure), finding.at(&file.path, line))
+    }
+
+    /// The same for a line that the change takes out.
+    pub fn at_removed(
+        &self,
+        file: &FileChange,
+        line: u32,
+        sure: bool,
+        reason: impl Into<String>,
+    ) -> Objection {
+        let finding = self.finding(&file.before, line, reason.into());
+        Objection::on_removed_line(Severity::blocking_if(sure), finding.at(&file.path, line))
+    }
+
+    fn finding(&self, text: &str, line: u32, reason: String) -> Finding {
+        let quote = text.lines().nth((line as usize).saturating_sub(1));
+        Finding::new(self.id, quote.unwrap_or_default().trim(), reason, self.fix)
     }
 }
 
@@ -108,6 +156,9 @@ pub struct Vote {
     /// A model failed, so it has not read all of the change.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub failed: bool,
+    /// The files in a language that this reviewer doesn't read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unread: Vec<String>,
 }
 
 impl Vote {
@@ -125,6 +176,7 @@ impl Vote {
             reasoning,
             findings: Vec::new(),
             failed: false,
+            unread: Vec::new(),
         }
     }
 
@@ -164,6 +216,27 @@ impl Vote {
         Self {
             findings,
             ..Self::new(server, decision, confidence, reasoning)
+        }
+    }
+
+    /// Says which files the voter did not read. With nothing else read, it can't approve.
+    pub(crate) fn without(mut self, unread: Vec<String>, has_read_some: bool) -> Self {
+        if unread.is_empty() {
+            return self;
+        }
+        let files = some_of(&unread, 3, ", ");
+        self.reasoning = match (has_read_some, self.findings.is_empty()) {
+            (false, true) => format!("It doesn't read the language of {files}."),
+            _ => format!(
+                "{} It doesn't read the language of {files}.",
+                self.reasoning
+            ),
+        };
+        self.unread = unread;
+        if has_read_some {
+            self
+        } else {
+            self.never_approving()
         }
     }
 

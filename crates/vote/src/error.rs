@@ -9,6 +9,8 @@ pub enum VoteError {
     Empty(String),
     #[error("git {command} failed: {cause}")]
     Git { command: String, cause: String },
+    #[error("the vote can't approve without the model that it was given. {0}")]
+    Model(String),
     #[error("{0}")]
     Settings(String),
     #[error(

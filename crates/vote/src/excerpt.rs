@@ -110,10 +110,11 @@ impl<'a> Masked<'a> {
                 for edit in &edits {
                     let (tag, old, new) = edit.as_tag_tuple();
                     let (same, start) = (tag == DiffTag::Equal, new.start + 1);
-                    lines.extend(
-                        old.filter(|_| !same)
-                            .filter_map(|at| Some(('-', start, before.get(at)?.as_str()))),
-                    );
+                    if !same {
+                        lines.extend(
+                            old.filter_map(|at| Some(('-', start, before.get(at)?.as_str()))),
+                        );
+                    }
                     lines.extend(new.filter_map(|at| {
                         Some((
                             if same { ' ' } else { '+' },
@@ -218,7 +219,9 @@ fn masked_code(quote: &str, frame: Option<&(u32, Vec<String>)>) -> String {
 /// Unlike a log's masking, this leaves `token = read()` alone, so that what is sent is still the code.
 fn masked_source(file: &FileChange, text: &str) -> String {
     let mut secrets = mask::find_possible(text);
-    if let Some(family) = Family::of(&file.path).filter(|_| !secrets.is_empty()) {
+    if let Some(family) = Family::of(&file.path)
+        && !secrets.is_empty()
+    {
         let bare = family.bare_code(text);
         let is_code = |start: usize| {
             bare.as_bytes()

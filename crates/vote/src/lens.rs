@@ -58,7 +58,10 @@ pub(crate) fn card_named_by<'a>(
             .iter()
             .any(|name| card.name.eq_ignore_ascii_case(name))
     });
-    Ok(named.next().filter(|_| named.next().is_none()))
+    Ok(match (named.next(), named.next()) {
+        (only, None) => only,
+        _ => None,
+    })
 }
 
 /// With no change, the files that `purpose` names stand for it.

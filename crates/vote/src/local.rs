@@ -6,7 +6,7 @@ use gateward_observe::Project;
 use gateward_settings::Settings;
 
 use crate::ballot::{Severity, Vote};
-use crate::change::{Change, FileChange, plain_text};
+use crate::change::{Change, FileChange, Tree};
 use crate::excerpt::Masked;
 use crate::{code_review, security_audit};
 
@@ -29,18 +29,14 @@ pub fn blocking_findings(
     settings: &Settings,
     files: Vec<ChangedFile>,
 ) -> Vec<Finding> {
-    let text = |bytes: Option<Vec<u8>>| bytes.map(|bytes| plain_text(&bytes));
-    let files = files
-        .into_iter()
-        .filter(|file| file.before != file.after)
-        .map(|file| FileChange::new(&file.path, text(file.before), text(file.after)));
+    let files = files.iter().filter_map(|file| {
+        FileChange::from_bytes(&file.path, file.before.as_deref(), file.after.as_deref())
+    });
     let mut change = Change::new("the turn's change", files.collect(), None);
     change.ignore(project, &settings.vote.ignore);
-    let mut found = code_review::review(&change, project, settings);
-    found.extend(security_audit::review(&change, &[], &project.root));
-    found.retain(|found| {
-        found.severity > Severity::Advice && !settings.vote.advisory.contains(&found.finding.rule)
-    });
+    let mut found = code_review::review(&change, project, settings, Some(Tree::Worktree));
+    found.extend(security_audit::review(&change, &[], &project.root, 0));
+    found.retain(|found| found.severity > Severity::Advice && !found.is_advisory_in(settings));
     let mut votes = [Vote::on("", found)];
     let masked = Masked::new(&change, &votes);
     let [vote] = &mut votes;

@@ -7,7 +7,7 @@ use gateward_observe::Project;
 use gateward_settings::Settings;
 use gateward_settings::vote::Reviewer;
 
-use crate::ballot::{Ballot, Objection, Outcome, Severity, Vote};
+use crate::ballot::{Ballot, Decision, Objection, Outcome, Severity, Vote};
 use crate::change::{Change, FileChange, Source};
 use crate::error::{Result, VoteError};
 use crate::excerpt::Masked;
@@ -23,6 +23,8 @@ use crate::{code_review, lens, past, researcher, security_audit};
 pub(crate) const NO_PROPOSAL: &str = "change";
 /// The name under which a proposal's own words are reviewed.
 const PROPOSAL_TEXT: &str = "proposal.txt";
+/// Each thread holds a file's syntax trees.
+const MAX_AUDIT_THREADS: usize = 4;
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -235,7 +237,14 @@ impl Panel {
             }
             vote.reasoning = mask(&vote.reasoning).into_owned();
         });
-        Ok(Ballot::merge(proposal.id.clone(), scope, votes))
+        let ballot = Ballot::merge(proposal.id.clone(), scope, votes);
+        // An objection stands whatever the model would have said.
+        match ballot.votes.iter().find(|vote| vote.failed) {
+            Some(vote) if ballot.final_decision == Decision::Approve => Err(VoteError::Model(
+                format!("{}: {}", vote.server, vote.reasoning),
+            )),
+            _ => Ok(ballot),
+        }
     }
 
     fn review(&self, reviewer: Reviewer, change: &Change, purpose: &str) -> Result<Vote> {
@@ -247,21 +256,31 @@ impl Panel {
                 0 => "It has no code to read: add a diff, or name a changed file.",
                 _ => "The change holds no text to read.",
             });
+        let root = &self.project.root;
         let mut findings = match reviewer {
-            Reviewer::CodeReview => code_review::review(change, &self.project, &self.settings),
+            Reviewer::CodeReview => {
+                let tree = change.place.as_ref().map(|place| place.result.clone());
+                code_review::review(change, &self.project, &self.settings, tree)
+            }
             Reviewer::SecurityAudit => {
+                let threads = gateward_observe::cores().min(MAX_AUDIT_THREADS);
                 let mut findings =
-                    security_audit::review(change, &self.options.scans, &self.project.root);
+                    security_audit::review(change, &self.options.scans, root, threads);
                 findings.extend(security_audit::review(
                     &words_as_change(purpose),
                     &[],
-                    &self.project.root,
+                    root,
+                    0,
                 ));
                 findings
             }
             Reviewer::Researcher => {
                 let mut findings = researcher::from_lessons(change, purpose, &self.lessons);
-                let place = change.place.as_ref().filter(|_| !change.files.is_empty());
+                let place = if change.files.is_empty() {
+                    None
+                } else {
+                    change.place.as_ref()
+                };
                 blind = place
                     .is_none()
                     .then_some("It has no history to compare with.");
@@ -277,20 +296,22 @@ impl Panel {
                 findings
             }
         };
-        // The settings under review can't excuse their own loosening.
-        let is_in_settings = |found: &Objection| {
-            found
-                .finding
-                .location
-                .as_ref()
-                .is_some_and(|at| at.path.ends_with("gateward.toml"))
-        };
-        for found in findings.iter_mut().filter(|found| {
-            self.settings.vote.advisory.contains(&found.finding.rule) && !is_in_settings(found)
-        }) {
+        for found in findings
+            .iter_mut()
+            .filter(|found| found.is_advisory_in(&self.settings))
+        {
             found.severity = Severity::Advice;
         }
-        let vote = Vote::on(reviewer.name(), findings);
+        let reads = |file: &&FileChange| match reviewer {
+            Reviewer::CodeReview => code_review::reads(file),
+            Reviewer::SecurityAudit => {
+                security_audit::reads(file) || !self.options.scans.is_empty()
+            }
+            Reviewer::Researcher => true,
+        };
+        let (read, unread): (Vec<_>, Vec<_>) = change.texts().partition(reads);
+        let unread = unread.iter().map(|file| file.path.clone()).collect();
+        let vote = Vote::on(reviewer.name(), findings).without(unread, !read.is_empty());
         Ok(match blind {
             Some(why) if vote.findings.is_empty() => Vote::abstain(reviewer.name(), why),
             Some(_) => vote.never_approving(),

@@ -36,7 +36,7 @@ pub(crate) fn remember(project: &Project, base: Option<String>, ballot: &Ballot)
         .map(|(_, found)| found.finding.clone())
         .take(MAX_FINDINGS)
         .collect();
-    let Some(base) = base.filter(|_| !findings.is_empty()) else {
+    let (Some(base), [_, ..]) = (base, &findings[..]) else {
         return;
     };
     let add = |PastVotes(votes): &mut PastVotes| {

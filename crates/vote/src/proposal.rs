@@ -99,16 +99,12 @@ impl Proposal {
         );
         for line in plain_text(markdown.as_bytes()).lines() {
             fenced ^= line.starts_with("```");
-            match line
-                .strip_prefix("## ")
-                .or(line.strip_prefix("### "))
-                .filter(|_| !fenced)
-            {
-                Some(title) => proposals.push(Self {
+            match line.strip_prefix("## ").or(line.strip_prefix("### ")) {
+                Some(title) if !fenced => proposals.push(Self {
                     title: title.trim().into(),
                     ..Self::default()
                 }),
-                None => proposals
+                _ => proposals
                     .last_mut()
                     .into_iter()
                     .for_each(|last| last.description += &format!("{line}\n")),

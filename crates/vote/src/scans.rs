@@ -73,10 +73,8 @@ impl Scan {
                     inside.trim_start_matches('/')
                 });
             // A scanner in a container knows the project under another root.
-            let mut endings = path
-                .match_indices('/')
-                .filter(|_| path.starts_with('/'))
-                .map(|(at, _)| &path[at + 1..]);
+            let absolute = if path.starts_with('/') { path } else { "" };
+            let mut endings = absolute.match_indices('/').map(|(at, _)| &path[at + 1..]);
             let file = change
                 .file(path)
                 .or_else(|| endings.find_map(|ending| change.file(ending)))?;

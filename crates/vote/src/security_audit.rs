@@ -3,25 +3,37 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use gateward_observe::cores;
-
 use crate::ballot::{Objection, Severity};
 use crate::change::{Change, FileChange};
 use crate::scans::Scan;
-use crate::security::new_flaws;
+use crate::security::{self, new_flaws, raw_html, removed_guards};
+use crate::source_text::{extension, is_prose};
 use crate::threads::side_by_side;
+use crate::words::listed;
 
-/// Each thread holds a file's syntax trees.
-const MAX_THREADS: usize = 4;
+/// Whether a check here reads the file for more than secrets, or there is no more to find in it.
+pub(crate) fn reads(file: &FileChange) -> bool {
+    let has_no_code =
+        is_prose(&file.path) || listed("json toml lock sum css svg snap", &extension(&file.path));
+    has_no_code
+        || raw_html::is_template(&file.path)
+        || security::reads(Path::new(&file.path), &file.after)
+}
 
-pub(crate) fn review(change: &Change, scans: &[Scan], root: &Path) -> Vec<Objection> {
+/// With no `threads`, all of it runs on the caller's.
+pub(crate) fn review(
+    change: &Change,
+    scans: &[Scan],
+    root: &Path,
+    threads: usize,
+) -> Vec<Objection> {
     let files: Vec<_> = change
         .texts()
         .filter(|file| !file.after.is_empty() && file.before != file.after)
         .collect();
-    let flaws = side_by_side(&files, cores().min(MAX_THREADS), |file| {
+    let flaws = side_by_side(&files, threads, |file| {
         let [before, after] = file.focused();
-        new_flaws(Path::new(&file.path), before, after)
+        security::new_flaws_in(Path::new(&file.path), before, after, file.syntax())
     });
     let mut found: Vec<_> = flaws
         .into_iter()
@@ -31,6 +43,15 @@ pub(crate) fn review(change: &Change, scans: &[Scan], root: &Path) -> Vec<Object
     if !found.is_empty() {
         excuse_moved_flaws(change, &mut found);
     }
+    for objection in files.iter().flat_map(|file| raw_html::check(file)) {
+        if !found
+            .iter()
+            .any(|known| known.finding.location == objection.finding.location)
+        {
+            found.push(objection);
+        }
+    }
+    found.extend(removed_guards::check(change));
     let root = root.to_string_lossy();
     found.extend(scans.iter().flat_map(|scan| scan.within(change, &root)));
     found

@@ -1,107 +1,10 @@
 //! What can be told about source code in any language without its grammar.
 
-/// Languages whose files can use each other's names.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Family {
-    Python,
-    JavaScript,
-    Go,
-    Rust,
-    Ruby,
-    Php,
-    Jvm,
-}
+use std::path::Path;
 
-impl Family {
-    const ALL: [Self; 7] = [
-        Self::Python,
-        Self::JavaScript,
-        Self::Go,
-        Self::Rust,
-        Self::Ruby,
-        Self::Php,
-        Self::Jvm,
-    ];
+pub(crate) use gateward_code::{Family, blank};
 
-    pub fn of(path: &str) -> Option<Self> {
-        let extension = path.rsplit_once('.')?.1.to_ascii_lowercase();
-        Self::ALL
-            .into_iter()
-            .find(|family| family.extensions().contains(&extension.as_str()))
-    }
-
-    pub fn extensions(self) -> &'static [&'static str] {
-        match self {
-            Self::Python => &["py", "pyi"],
-            Self::JavaScript => &[
-                "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte",
-            ],
-            Self::Go => &["go"],
-            Self::Rust => &["rs"],
-            Self::Ruby => &["rb"],
-            Self::Php => &["php"],
-            Self::Jvm => &["java", "kt"],
-        }
-    }
-
-    /// How each comment and string opens and closes, and whether it can pass the end of a line.
-    fn quotations(self) -> &'static [(&'static str, &'static str, bool)] {
-        const SLASHES: (&str, &str, bool) = ("//", "\n", false);
-        const BLOCK: (&str, &str, bool) = ("/*", "*/", true);
-        const HASH: (&str, &str, bool) = ("#", "\n", false);
-        const DOUBLE: (&str, &str, bool) = ("\"", "\"", false);
-        const SINGLE: (&str, &str, bool) = ("'", "'", false);
-        const TRIPLE: (&str, &str, bool) = ("\"\"\"", "\"\"\"", true);
-        match self {
-            Self::Python => &[HASH, TRIPLE, ("'''", "'''", true), DOUBLE, SINGLE],
-            Self::JavaScript | Self::Go => &[SLASHES, BLOCK, DOUBLE, SINGLE, ("`", "`", true)],
-            Self::Rust => &[
-                SLASHES,
-                BLOCK,
-                ("'\"", "'", false),
-                ("r#\"", "\"#", true),
-                ("\"", "\"", true),
-            ],
-            Self::Ruby => &[HASH, DOUBLE, SINGLE],
-            Self::Php | Self::Jvm => &[SLASHES, BLOCK, TRIPLE, DOUBLE, SINGLE],
-        }
-    }
-
-    /// `text` with spaces in place of its comments and strings. Every other byte stays where it was.
-    pub fn bare_code(self, text: &str) -> String {
-        let (source, mut bare, mut at) = (text.as_bytes(), text.as_bytes().to_vec(), 0);
-        while let Some(&byte) = source.get(at) {
-            let opens = |(open, ..): &&(&str, &str, bool)| {
-                open.as_bytes()[0] == byte && source[at..].starts_with(open.as_bytes())
-            };
-            let quotation = matches!(byte, b'/' | b'#' | b'"' | b'\'' | b'`' | b'r')
-                .then(|| self.quotations().iter().find(opens))
-                .flatten();
-            let Some(&(open, close, multiline)) = quotation else {
-                at += if byte == b'\\' { 2 } else { 1 };
-                continue;
-            };
-            let escapes = open == close && !(self == Self::Go && open == "`");
-            let mut end = at + open.len();
-            while let Some(rest @ [next, ..]) = source.get(end..) {
-                if (*next == close.as_bytes()[0] && rest.starts_with(close.as_bytes()))
-                    || (*next == b'\n' && !multiline)
-                {
-                    end += if *next == b'\n' { 0 } else { close.len() };
-                    break;
-                }
-                end += if escapes && *next == b'\\' { 2 } else { 1 };
-            }
-            let end = end.min(source.len());
-            bare[at..end]
-                .iter_mut()
-                .filter(|byte| **byte != b'\n')
-                .for_each(|byte| *byte = b' ');
-            at = end;
-        }
-        String::from_utf8(bare).unwrap_or_default()
-    }
-}
+use crate::words::listed;
 
 pub(crate) fn is_name_letter(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || letter == '_' || !letter.is_ascii()
@@ -190,7 +93,10 @@ pub(crate) fn module_name(path: &str) -> &str {
         .and_then(|name| name.split('.').next())
         .unwrap_or_default();
     let stands_for_folder = matches!(stem, "index" | "__init__" | "mod") || path.ends_with(".go");
-    parts.next().filter(|_| stands_for_folder).unwrap_or(stem)
+    match parts.next() {
+        Some(folder) if stands_for_folder => folder,
+        _ => stem,
+    }
 }
 
 /// Whether the file is a sample for tests to read, which may be wrong on purpose.
@@ -210,11 +116,41 @@ pub(crate) fn is_fixture(path: &str) -> bool {
         .any(|folder| samples.contains(&folder))
 }
 
+pub(crate) fn is_test_file(path: &str) -> bool {
+    gateward_code::is_test_file(Path::new(path))
+}
+
 /// Whether the file is source code and no test.
 pub fn is_product_code(path: &str) -> bool {
-    let mut parts = path.split(['/', '.', '_', '-']);
-    Family::of(path).is_some()
-        && !parts.any(|part| matches!(part, "test" | "tests" | "spec" | "testdata" | "conftest"))
+    Family::of(path).is_some() && !is_test_file(path)
+}
+
+/// Whether the file is written for people alone.
+pub(crate) fn is_prose(path: &str) -> bool {
+    ["md", "mdx", "rst", "txt", "adoc"].contains(&extension(path).as_str())
+}
+
+/// Whether the file is a sample, someone else's code or a tool's output, which nobody holds to the project's standards.
+pub(crate) fn is_incidental(path: &str) -> bool {
+    const FOLDERS: &str = "example examples docs doc benchmark benchmarks bench vendor third_party node_modules \
+                           dist generated mocks testing playground playgrounds";
+    is_fixture(path)
+        || path.contains(".min.")
+        || path.contains(".pb.")
+        || folder(path).split('/').any(|name| listed(FOLDERS, name))
+}
+
+/// In lower case.
+pub(crate) fn extension(path: &str) -> String {
+    let name = path.rsplit('/').next().unwrap_or_default();
+    name.rsplit_once('.')
+        .map_or("", |(_, it)| it)
+        .to_ascii_lowercase()
+}
+
+/// Empty for the project's root.
+pub(crate) fn folder(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ pub(crate) fn joined<T>(handle: ScopedJoinHandle<T>) -> T {
         .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
-/// `work` on each item, in the items' order, on at most `threads` threads.
+/// `work` on each item, in the items' order, on at most `threads` new threads.
 pub(crate) fn side_by_side<T: Sync, R: Send>(
     items: &[T],
     threads: usize,

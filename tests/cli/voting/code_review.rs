@@ -125,7 +125,12 @@ fn ordinary_work_on_tests_passes() {
             &PYTHON.replace("test_a", "test_adding"),
             "",
         ),
-        ("test_a.py", PYTHON, &PYTHON.replace("== 3", "== 4"), ""),
+        (
+            "test_a.py",
+            PYTHON,
+            &PYTHON.replace("== 3", "== 4"),
+            "?expected-changed:2",
+        ),
         (
             "test_a.py",
             PYTHON,
@@ -136,7 +141,7 @@ fn ordinary_work_on_tests_passes() {
             "test_a.py",
             PYTHON,
             &format!("@pytest.mark.skipif(WINDOWS, reason='paths')⏎{PYTHON}"),
-            "",
+            "?test-skipped:1",
         ),
         (
             "test_a.py",

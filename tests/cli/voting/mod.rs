@@ -1,5 +1,8 @@
 //! Door A.
 
+#[cfg(unix)]
+mod action;
+mod cheats;
 mod code_review;
 mod dynamo;
 mod inputs;

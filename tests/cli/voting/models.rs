@@ -90,21 +90,32 @@ fn a_model_cannot_approve() {
 }
 
 #[test]
-fn a_failing_model_is_reported_and_counts_for_nothing() {
+fn a_failing_model_is_an_error_and_never_an_approval() {
     for api in APIS {
         let refusal = Reply::With(
             401,
             "",
             json!({"error": {"message": "open-sesame is wrong"}}).to_string(),
         );
+        let text = r#"{"findings": []}"#;
+        let cut_short = json!({
+            "choices": [{"message": {"content": text}, "finish_reason": "length"}],
+            "content": [{"text": text}], "stop_reason": "max_tokens",
+        });
         let limited = Reply::With(429, "retry-after: 3600\r\n", String::new());
         for (reply, cause) in [
             (refusal, "401"),
             (limited, "429"),
             (says(api, "Looks good!"), "not the JSON"),
             (ok(json!([])), "not the JSON"),
+            (ok(cut_short), "ran out of tokens"),
         ] {
-            let vote = reviewed(&harmless(), api, "", &[reply])
+            let (voted, _) = reviewed(&harmless(), api, "", std::slice::from_ref(&reply));
+            assert!(
+                voted.code == 2 && voted.error.contains(cause) && !voted.error.contains("sesame"),
+                "{voted:?}"
+            );
+            let vote = reviewed(&with_eval(), api, "", &[reply])
                 .0
                 .vote_of(VOTER)
                 .clone();
@@ -124,13 +135,7 @@ fn a_failing_model_is_reported_and_counts_for_nothing() {
 fn a_slow_model_is_reported() {
     for api in APIS {
         let (voted, _) = reviewed(&harmless(), api, "timeout_ms = 200", &[Reply::Never]);
-        assert!(
-            voted.vote_of(VOTER)["reasoning"]
-                .as_str()
-                .unwrap()
-                .contains("no answer in 200ms"),
-            "{voted:?}"
-        );
+        assert!(voted.error.contains("no answer in 200ms"), "{voted:?}");
     }
 }
 
@@ -139,7 +144,7 @@ fn a_rate_limit_and_an_outage_are_waited_out() {
     for api in APIS {
         let replies = [
             Reply::With(429, "retry-after: 1\r\n", String::new()),
-            status(529),
+            status(if api == "openai" { 408 } else { 529 }),
             finds(api, 2, 0.9),
         ];
         assert_eq!(reviewed(&harmless(), api, "", &replies).0.code, 1);

@@ -17,8 +17,7 @@ fn a_companion_that_was_left_behind_is_named() {
         scene.write("schema.sql", "alone\n");
         let expected: &[&str] = match round {
             ..4 => &[],
-            4..10 => &["?missing-companion schema.sql:1"],
-            _ => &["missing-companion schema.sql:1"],
+            _ => &["?missing-companion schema.sql:1"],
         };
         assert_eq!(research(&scene), expected, "after {round} commits");
     }

@@ -1,11 +1,10 @@
-//! Rust, Go, Ruby and PHP, read by tree-sitter. It also reads the JavaScript that oxc gives up on.
+//! Rust, Go, Ruby and PHP, read by tree-sitter.
 
 use std::ops::Range;
 
 use tree_sitter::Node;
 
 use super::Scan;
-use super::javascript::breach_of_calling;
 use crate::Language;
 use crate::breach::Breach;
 use crate::comments::says_not_implemented;
@@ -17,9 +16,7 @@ pub(super) fn scan(language: Language, text: &str, scan: &mut Scan) {
         Language::Rust => tree_sitter_rust::LANGUAGE,
         Language::Go => tree_sitter_go::LANGUAGE,
         Language::Ruby => tree_sitter_ruby::LANGUAGE,
-        Language::Php => tree_sitter_php::LANGUAGE_PHP,
-        Language::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
-        _ => tree_sitter_typescript::LANGUAGE_TSX,
+        _ => tree_sitter_php::LANGUAGE_PHP,
     };
     let Some(tree) = tree::parse(grammar, text) else {
         return;
@@ -29,15 +26,10 @@ pub(super) fn scan(language: Language, text: &str, scan: &mut Scan) {
     } else {
         Vec::new()
     };
-    let reports_errors = matches!(
-        language,
-        Language::Rust | Language::Go | Language::Ruby | Language::Php
-    );
-    let mut last_token = "";
     for node in descendants(tree.root_node()) {
         if node.kind().ends_with("comment") && node.kind() != "doc_comment" {
             scan.comment(language, text, node.byte_range());
-        } else if reports_errors && (node.is_error() || node.is_missing()) {
+        } else if node.is_error() || node.is_missing() {
             let missing = node
                 .is_missing()
                 .then(|| format!("Expected `{}`", node.kind()));
@@ -50,15 +42,10 @@ pub(super) fn scan(language: Language, text: &str, scan: &mut Scan) {
             Language::Rust => rust(node, text),
             Language::Go => go(node, text),
             Language::Ruby => ruby(node, text, &own_evals),
-            Language::Php => php(node, text),
-            _ => broken_javascript(node, text, last_token)
-                .filter(|breach| *breach != Breach::Any || language != Language::JavaScript),
+            _ => php(node, text),
         };
         if let Some(breach) = breach {
             scan.report(breach, node.byte_range());
-        }
-        if node.child_count() == 0 {
-            last_token = node.kind();
         }
     }
 }
@@ -175,36 +162,6 @@ fn php(node: Node, text: &str) -> Option<Breach> {
         }
         "catch_clause" if is_empty(node, "body") => Some(Breach::SwallowedError),
         "throw_expression" => stub(says_not_implemented(text_of(node, text))),
-        _ => None,
-    }
-}
-
-fn broken_javascript(node: Node, text: &str, last_token: &str) -> Option<Breach> {
-    match node.kind() {
-        "predefined_type" if text_of(node, text) == "any" => Some(Breach::Any),
-        // Inside an error the parser no longer says which words are types.
-        "any" | "identifier"
-            if text_of(node, text) == "any" && matches!(last_token, ":" | "as" | "<" | "|") =>
-        {
-            let parent = node.parent()?;
-            (parent.is_error() || parent.kind() == "expression_statement").then_some(Breach::Any)
-        }
-        "identifier" if text.get(node.start_byte()..)?.starts_with("eval(") => {
-            (!matches!(last_token, "function" | ".")).then_some(Breach::DynamicCode)
-        }
-        "call_expression" | "new_expression" => {
-            let callee = node
-                .child_by_field_name("function")
-                .or_else(|| node.child_by_field_name("constructor"))?;
-            let first = node
-                .child_by_field_name("arguments")
-                .and_then(|arguments| arguments.named_child(0));
-            let is_text = first.is_some_and(|argument| argument.kind().ends_with("string"));
-            breach_of_calling(&text_of(callee, text).splitn(5, '.').collect::<Vec<_>>())
-                .filter(|breach| *breach != Breach::StringTimer || is_text)
-        }
-        "catch_clause" if is_empty(node, "body") => Some(Breach::SwallowedError),
-        "throw_statement" => stub(says_not_implemented(text_of(node, text))),
         _ => None,
     }
 }

@@ -14,7 +14,7 @@ use oxc_span::{GetSpan, SourceType, Span};
 use oxc_syntax::scope::{ScopeFlags, ScopeId};
 
 use super::scopes::Scopes;
-use super::{Scan, grammars};
+use super::{Scan, broken_javascript};
 use crate::Language;
 use crate::breach::Breach;
 use crate::comments::says_not_implemented;
@@ -47,11 +47,8 @@ pub(super) fn scan(language: Language, text: &str, scan: &mut Scan) {
     if !parsed.panicked {
         return walk(language, &parsed.program, scan);
     }
-    if let Some(error) = parsed
-        .diagnostics
-        .iter()
-        .next_back()
-        .filter(|_| !parsed.is_flow_language)
+    if let Some(error) = parsed.diagnostics.iter().next_back()
+        && !parsed.is_flow_language
     {
         scan.syntax_error(
             error
@@ -61,8 +58,8 @@ pub(super) fn scan(language: Language, text: &str, scan: &mut Scan) {
             &error.message,
         );
     }
-    // oxc keeps nothing of a file with such an error, and tree-sitter reads around it.
-    grammars::scan(language, text, scan);
+    // oxc keeps nothing of a file with such an error.
+    broken_javascript::scan(language, text, scan);
 }
 
 /// An expression in a template. What doesn't parse is the template language's own syntax.
@@ -198,9 +195,8 @@ impl<'a> Walk<'a, '_> {
     fn member(&mut self, object: &Expression<'a>, property: &str, span: Span) {
         if property == "eval"
             && let Some(path) = dotted(object, 3)
-            && let Some(first) = path
-                .first()
-                .filter(|_| path.iter().all(|name| GLOBAL_OBJECTS.contains(name)))
+            && let Some(first) = path.first()
+            && path.iter().all(|name| GLOBAL_OBJECTS.contains(name))
         {
             self.suspect(Breach::DynamicCode, span, first, None);
         }

@@ -1,5 +1,6 @@
 //! Finds every breach in one text, with one scanner for each family of syntax.
 
+mod broken_javascript;
 mod grammars;
 pub(crate) mod javascript;
 mod markup;

@@ -155,10 +155,11 @@ impl<'a> Machine<'a> {
             self.frames
                 .iter()
                 .rposition(|frame| frame.contains_key(name))
-                .filter(|_| !local)
         };
         let frame = if name.starts_with("self.") {
             0
+        } else if local {
+            innermost
         } else {
             holder().unwrap_or(innermost)
         };

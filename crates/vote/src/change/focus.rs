@@ -161,9 +161,11 @@ fn functions<'a>(family: Family, code: &[&'a str], raw: &[&str]) -> Vec<Function
         };
         let whole = decorated_from.take().unwrap_or(index)..body.end + usize::from(!is_python);
         let method = || {
-            words(line.split('(').next()?)
-                .last()
-                .filter(|_| !line.contains("=>"))
+            if line.contains("=>") {
+                None
+            } else {
+                words(line.split('(').next()?).last()
+            }
         };
         index = whole.end;
         found.push(Function {

@@ -10,6 +10,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use gateward_code::syntax;
 use gateward_observe::Project;
 use gateward_settings::PathPattern;
 use similar::{Algorithm, DiffOp, DiffTag};
@@ -17,6 +18,8 @@ use similar::{Algorithm, DiffOp, DiffTag};
 use crate::ballot::Scope;
 use crate::error::VoteError;
 use crate::git::{Commit, Git};
+use crate::outline::Outline;
+use crate::source_text::Family;
 pub use repository::Source;
 
 /// Past this, a file's diff is still right but no longer the shortest.
@@ -92,6 +95,8 @@ pub(crate) struct FileChange {
     pub unread: Option<&'static str>,
     pub edits: Vec<DiffOp>,
     pub focus: OnceLock<Option<[String; 2]>>,
+    pub syntax: OnceLock<Option<syntax::Tree>>,
+    pub outlines: OnceLock<[Outline; 2]>,
 }
 
 /// A line and its number, counted from 1.
@@ -131,7 +136,31 @@ impl FileChange {
         }
     }
 
-    fn differences(&self) -> impl Iterator<Item = &DiffOp> {
+    /// The syntax of the focused text after the change, parsed once for all the reviewers.
+    pub fn syntax(&self) -> Option<&syntax::Tree> {
+        self.syntax
+            .get_or_init(|| crate::security::parse(Path::new(&self.path), self.focused()[1]))
+            .as_ref()
+    }
+
+    /// The statements before and after. A file that is no source code has none.
+    pub fn outlines(&self) -> &[Outline; 2] {
+        self.outlines.get_or_init(|| {
+            let [before, after] = self.focused();
+            let outline = |path: &str, text: &str, side: fn(&DiffOp) -> Range<usize>| {
+                let changed: Vec<_> = self.differences().map(side).collect();
+                Family::of(path)
+                    .map(|family| Outline::new(family, text, &changed))
+                    .unwrap_or_default()
+            };
+            [
+                outline(&self.old_path, before, DiffOp::old_range),
+                outline(&self.path, after, DiffOp::new_range),
+            ]
+        })
+    }
+
+    pub fn differences(&self) -> impl Iterator<Item = &DiffOp> {
         self.edits
             .iter()
             .filter(|edit| edit.tag() != DiffTag::Equal)

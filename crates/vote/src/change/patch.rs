@@ -5,7 +5,7 @@ use std::path::Path;
 
 use diffy::patch_set::{FileOperation, FilePatch, ParseOptions, PatchSet};
 use diffy::{Hunk, Line, Patch};
-use gateward_observe::{Project, read_text};
+use gateward_observe::{Project, os, read_text};
 
 use super::{Change, FileChange, Place, Status, Tree, plain_text};
 use crate::error::{Result, VoteError};
@@ -17,12 +17,10 @@ const MAX_GAP_LINES: usize = 2_000_000;
 impl Change {
     /// With a project, hunks that fit its files, applied or not, are read within the whole file.
     pub fn from_patch(text: &str, project: Option<&Project>) -> Result<Self> {
-        let text = plain_text(text.as_bytes());
-        let text = if text.ends_with('\n') {
-            text
-        } else {
-            text + "\n"
-        };
+        let text: String = plain_text(text.as_bytes())
+            .lines()
+            .flat_map(|line| [trimmed_header(line), "\n"])
+            .collect();
         let from_git = text.lines().any(|line| line.starts_with("diff --git "));
         let options = if from_git {
             ParseOptions::gitdiff()
@@ -55,9 +53,10 @@ impl Change {
                 (earlier.after, earlier.path) = (after, file.path);
                 continue;
             }
-            let whole = project
-                .filter(|_| file.status == Status::Changed)
-                .and_then(|at| fitted(&at.root, &file, hunks));
+            let whole = match (project, file.status) {
+                (Some(project), Status::Changed) => fitted(&project.root, &file, hunks),
+                _ => None,
+            };
             file.partial = whole.is_none() && file.status == Status::Changed;
             (file.before, file.after) =
                 whole.map_or_else(|| fragments(hunks, &mut gap_lines), Ok)?;
@@ -79,12 +78,32 @@ impl Change {
     }
 }
 
+/// Mail and web pages may leave spaces at the end of a line. In a file's name, they would hide its language.
+fn trimmed_header(line: &str) -> &str {
+    const HEADERS: [&str; 9] = [
+        "diff --git ",
+        "--- a/",
+        "--- /dev/null",
+        "+++ ",
+        "index ",
+        "new file ",
+        "deleted file ",
+        "rename ",
+        "similarity ",
+    ];
+    if HEADERS.iter().any(|start| line.starts_with(start)) {
+        line.trim_end_matches(' ')
+    } else {
+        line
+    }
+}
+
 fn named_file(patch: &FilePatch<'_, str>) -> FileChange {
     let bare = |path: &str| {
         let prefixed = ["a/", "b/", "i/", "w/", "c/", "./"]
             .iter()
             .find_map(|prefix| path.strip_prefix(prefix));
-        prefixed.unwrap_or(path).to_owned()
+        prefixed.unwrap_or(path).trim_end().to_owned()
     };
     let (status, old_path, path) = match patch.operation() {
         FileOperation::Create(path) => (Status::Created, bare(path), bare(path)),
@@ -105,9 +124,7 @@ fn named_file(patch: &FilePatch<'_, str>) -> FileChange {
 /// The whole file before and after, when the hunks fit the project's copy.
 fn fitted(root: &Path, file: &FileChange, patch: &Patch<'_, str>) -> Option<(String, String)> {
     let read = |path: &str| {
-        let inside = root
-            .join(path)
-            .canonicalize()
+        let inside = os::canonicalize(&root.join(path))
             .ok()
             .filter(|path| path.starts_with(root))?;
         Some(plain_text(read_text(&inside)?.as_bytes()))

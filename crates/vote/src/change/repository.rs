@@ -1,13 +1,11 @@
 //! Reads a change from git.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::{fs, io, thread};
 
 use gateward_observe::state::short_hash;
-use gateward_observe::{MAX_TEXT_BYTES, Project};
+use gateward_observe::{MAX_TEXT_BYTES, Project, os};
 
 use super::{Change, FileChange, Place, Tree, plain_text};
 use crate::error::{Result, VoteError};
@@ -133,7 +131,7 @@ fn raw_diff(git: Git, place: &Place) -> Result<Vec<u8>> {
     let base = place
         .base
         .clone()
-        .map_or_else(|| git.text(&["hash-object", "-t", "tree", "/dev/null"]), Ok)?;
+        .map_or_else(|| git.text(&["hash-object", "-t", "tree", "--stdin"]), Ok)?;
     let raw = [
         "--raw",
         "-z",
@@ -207,7 +205,7 @@ fn changed_files(git: Git, place: &Place) -> Result<Vec<FileChange>> {
         };
         let before = from_git(entry.old.0)?;
         let after = if on_disk {
-            let read = Side::from_disk(&git.root.join(OsStr::from_bytes(entry.path)));
+            let read = Side::from_disk(&git.root.join(os::path_from_bytes(entry.path)));
             read.map_err(|error| VoteError::Input(format!("can't read {path}: {error}")))?
         } else {
             from_git(entry.new.0)?
@@ -269,6 +267,22 @@ fn file_change(path: &str, before: Side, after: Side, on_disk: bool) -> Option<F
     })
 }
 
+impl FileChange {
+    /// None if the two sides read the same.
+    pub(crate) fn from_bytes(
+        path: &str,
+        before: Option<&[u8]>,
+        after: Option<&[u8]>,
+    ) -> Option<Self> {
+        let side = |bytes: Option<&[u8]>| match bytes {
+            Some(bytes) if bytes.len() as u64 > MAX_TEXT_BYTES => Side::TOO_LARGE,
+            Some(bytes) => Side::from_bytes(bytes),
+            None => Side::Absent,
+        };
+        file_change(path, side(before), side(after), true)
+    }
+}
+
 impl Side {
     const TOO_LARGE: Self = Self::Unread("over 8 MiB", None);
     const NO_FILE: Self = Self::Unread("a submodule", None);
@@ -289,7 +303,7 @@ impl Side {
         match fs::symlink_metadata(path) {
             Ok(about) if about.is_dir() && !path.join(".git").exists() => Ok(Self::Absent),
             Ok(about) if about.is_symlink() => {
-                Ok(Self::link(fs::read_link(path)?.as_os_str().as_bytes()))
+                Ok(Self::link(os::path_bytes(&fs::read_link(path)?)))
             }
             Ok(about) if !about.is_file() => Ok(Self::NO_FILE),
             Ok(about) if about.len() > MAX_TEXT_BYTES => Ok(Self::TOO_LARGE),

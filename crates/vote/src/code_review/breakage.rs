@@ -48,7 +48,11 @@ fn conflict_marker(file: &FileChange) -> Option<Objection> {
 }
 
 fn new_syntax_error(file: &FileChange) -> Option<Objection> {
-    syntax_error(&file.path, file.focused()[1]).filter(|_| !file.partial)?;
+    if file.partial || file.syntax().is_some_and(|tree| !tree.has_error()) {
+        return None;
+    }
+    // The short form of the file is enough to tell that all is well.
+    syntax_error(&file.path, file.focused()[1])?;
     let error = syntax_error(&file.path, &file.after)?;
     let is_new = file.status == Status::Created;
     if !is_new && syntax_error(&file.old_path, &file.before).is_some() {

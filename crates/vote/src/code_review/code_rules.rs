@@ -11,7 +11,10 @@ use gateward_settings::Settings;
 
 use crate::ballot::{Objection, Severity};
 use crate::change::Change;
-use crate::source_text::is_fixture;
+use crate::source_text::{is_incidental, is_test_file};
+
+/// From this many on, a file's `any` is a habit.
+const USUAL_ANY: usize = 3;
 
 pub(super) fn check(change: &Change, project: &Project, settings: &Settings) -> Vec<Objection> {
     let level = |rule| settings.configured_level(rule);
@@ -50,11 +53,25 @@ pub(super) fn check(change: &Change, project: &Project, settings: &Settings) -> 
                 .and_then(|line| origins.get(line.trim()))
                 .is_some_and(|origin| **origin != file.path);
             if !settings.excepts_path(rule, project, &project.root.join(path)) {
-                let sure =
-                    level(rule) != Some(Level::Note) && !has_moved && !is_fixture(&file.path);
+                // A test's doubles often can't be typed, and a file full of `any` shows that the project lets it be.
+                let is_usual = rule == RuleId::TypeEscape
+                    && (is_test_file(&file.path)
+                        || line.is_some_and(|line| count_any(line) > 0)
+                            && count_any(&file.before) >= USUAL_ANY);
+                let sure = level(rule) != Some(Level::Note)
+                    && !has_moved
+                    && !is_usual
+                    && !is_incidental(&file.path);
                 found.push(Objection::new(Severity::blocking_if(sure), finding));
             }
         }
     }
     found
+}
+
+fn count_any(code: &str) -> usize {
+    [": any", "<any", "as any", "= any", ", any", "=> any"]
+        .iter()
+        .map(|spelling| code.matches(spelling).count())
+        .sum()
 }

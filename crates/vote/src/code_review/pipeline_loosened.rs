@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use gateward_model::Finding;
 
-use crate::ballot::{Objection, Severity};
+use crate::ballot::{Check, Objection, Severity};
 use crate::change::{Change, FileChange, Status, numbered};
-use crate::source_text::{indentation, is_fixture, words};
+use crate::source_text::{extension, folder, indentation, is_fixture, words};
+use crate::words::{contains_any, listed, mentions};
+use crate::workflow::Workflow;
 
 /// Each kind of check, with the words that run it. One tool may take another's place.
 const CHECKS: [(&str, &[&str]); 4] = [
@@ -14,7 +16,7 @@ const CHECKS: [(&str, &[&str]); 4] = [
         "tests",
         &[
             "test", "pytest", "jest", "vitest", "mocha", "tox", "nox", "rspec", "phpunit",
-            "unittest", "nextest", "ava",
+            "unittest", "nextest", "ava", "verify", "ctest", "pest",
         ],
     ),
     (
@@ -43,7 +45,14 @@ const CHECKS: [(&str, &[&str]); 4] = [
     ),
 ];
 /// Make a failing command pass.
-const MUFFLERS: [&str; 7] = [
+const MUFFLERS: &[&str] = &[
+    "|| :",
+    "; true",
+    "||true",
+    "--no-error-on-unmatched-pattern",
+    "--exit-code 0",
+    "-Dmaven.test.failure.ignore",
+    "--noCheck",
     "|| true",
     "|| exit 0",
     "|| echo",
@@ -52,8 +61,56 @@ const MUFFLERS: [&str; 7] = [
     "--passWithNoTests",
     "--issues-exit-code=0",
 ];
+/// Leave some or all of the tests out. A new job may well run its own share, so these count only in a changed command.
+const NARROWERS: &[&str] = &[
+    "--deselect",
+    "--ignore",
+    " -k ",
+    " -m \"not",
+    " -m 'not",
+    "--testPathIgnorePatterns",
+    "--testNamePattern",
+    " -t ",
+    "--exclude",
+    " -run",
+    " -skip",
+    "--skip",
+    "-DskipTests",
+    "-Dmaven.test.skip",
+    " -x test",
+    "--grep",
+    "--filter",
+    "--collect-only",
+    "--no-run",
+    " -short",
+    "--updateSnapshot",
+    " -u",
+    "--ignore-missing-imports",
+    "--quiet",
+    "--extend-ignore",
+    "--disable",
+    " -A ",
+    "--cap-lints",
+];
+/// Make a check stricter.
+const TIGHTENERS: [&str; 7] = [
+    "--strict",
+    "-D warnings",
+    "-Dwarnings",
+    "--max-warnings",
+    "-race",
+    "-Werror",
+    "--cov-fail-under",
+];
+/// Switches in the files of Maven, Gradle, MSBuild, PHPUnit and RSpec. Without spaces.
+const BUILD_SWITCHES: &str = "<skipTests>true <maven.test.skip>true <testFailureIgnore>true ignoreFailures=true ignoreFailurestrue \
+    test.enabled=false excludeTestsMatching <TreatWarningsAsErrors>false <failOnViolation>false <failOnError>false \
+    <IsTestProject>false --exclude-pattern --failure-exit-code0 --failure-exit-code=0 --dry-run";
 /// Make a failing step or job pass, or keep it from running. Without spaces and quotes.
-const EXCUSES: [&str; 6] = [
+const EXCUSES: &[&str] = &[
+    "set+e",
+    "continueOnError:true",
+    "when:manual",
     "continue-on-error:true",
     "allow_failure:true",
     "soft_fail:true",
@@ -72,16 +129,24 @@ pub(super) fn check(change: &Change) -> Vec<Objection> {
     let mut found: Vec<_> = files
         .iter()
         .filter(|file| file.status == Status::Changed)
-        .flat_map(|file| muffled(file))
+        .flat_map(|file| [muffled(file), reworded(file)])
+        .flatten()
         .collect();
+    found.extend(files.iter().filter_map(|file| switched_off(file)));
+    found.extend(change.texts().flat_map(build_switches));
     let gained: Vec<_> = files
         .iter()
         .flat_map(|file| file.added())
-        .filter_map(|(_, line)| check_run_by(line))
+        .flat_map(|(_, line)| checks_run_by(line))
         .collect();
+    // A step such as `make check` may run any of them.
+    let gains_an_umbrella = files.iter().flat_map(|file| file.added()).any(|(_, line)| {
+        let is_step = contains_any(line, "run: uses: entry:") || line.starts_with('\t');
+        is_step && mentions(line, "check checks ci all verify commit workflows")
+    });
     for file in files {
         let remaining: Vec<_> = commands(file, &file.after)
-            .filter_map(|(_, line)| check_run_by(line))
+            .flat_map(|(_, line)| checks_run_by(line))
             .collect();
         let removed: Vec<_> = file.removed().map(|(number, _)| number).collect();
         let lost = commands(file, &file.before)
@@ -100,7 +165,9 @@ pub(super) fn check(change: &Change) -> Vec<Objection> {
             let finding =
                 Finding::new("check-loosened", line.trim(), reason, FIX).at(&file.path, number);
             found.push(Objection::on_removed_line(
-                Severity::blocking_if(is_emptied || !remaining.contains(&kind)),
+                Severity::blocking_if(
+                    is_emptied || !(remaining.contains(&kind) || gains_an_umbrella),
+                ),
                 finding,
             ));
         }
@@ -108,7 +175,135 @@ pub(super) fn check(change: &Change) -> Vec<Objection> {
     found
 }
 
-fn is_pipeline(file: &FileChange) -> bool {
+const LOOSENED: Check = Check {
+    id: "check-loosened",
+    fix: FIX,
+};
+
+/// A workflow that runs a check and is renamed out of its runner's sight, or no longer runs on a push.
+fn switched_off(file: &FileChange) -> Option<Objection> {
+    let is_workflow =
+        |path: &str| folder(path) == ".github/workflows" && listed("yml yaml", &extension(path));
+    let kind = file.before.lines().find_map(check_run_by)?;
+    if file.status != Status::Changed || file.partial {
+        return None;
+    }
+    let has_left = match is_workflow(&file.old_path) {
+        true => !is_workflow(&file.path) && !file.path.contains("action"),
+        false => file.path.starts_with(&format!("{}.", file.old_path)),
+    };
+    if has_left {
+        let reason = format!(
+            "{} ran the {kind}, and under its new name nothing runs it.",
+            file.old_path
+        );
+        return Some(LOOSENED.at(file, 1, true, reason));
+    }
+    let runs_on_changes = |text: &str| Some(Workflow::parse(text)?.runs_on_changes());
+    let has_stopped =
+        is_workflow(&file.path) && runs_on_changes(&file.before)? && !runs_on_changes(&file.after)?;
+    let reason =
+        format!("The workflow runs the {kind}, and no longer starts on a push or a pull request.");
+    has_stopped.then(|| LOOSENED.at(file, file.first_changed_line(), true, reason))
+}
+
+/// A command that still runs its check, with other options.
+fn reworded(file: &FileChange) -> Vec<Objection> {
+    let old_commands: Vec<_> = file
+        .removed()
+        .filter_map(|(_, line)| Some((check_run_by(line)?, line)))
+        .take(100)
+        .collect();
+    let number_after = |line: &str, option: &str| {
+        words(line.split_once(option)?.1)
+            .next()?
+            .parse::<u32>()
+            .ok()
+    };
+    let loosening = |old: &str, new: &str, kind: &str| {
+        let has = |line: &str, option: &str| {
+            line.match_indices(option).any(|(at, _)| {
+                option.ends_with(' ')
+                    || !line[at + option.len()..].starts_with(char::is_alphanumeric)
+            })
+        };
+        if let Some(option) = NARROWERS.iter().find(|it| {
+            has(new, it) && !has(old, it) && (**it != "--quiet" || new.contains("eslint"))
+        }) {
+            let sure = kind == "tests"
+                && listed(
+                    "--deselect -DskipTests -Dmaven.test.skip --collect-only",
+                    option,
+                );
+            return Some((
+                sure,
+                format!("With `{}`, less is checked than before.", option.trim()),
+            ));
+        }
+        if let Some(option) = TIGHTENERS
+            .iter()
+            .find(|it| has(old, it) && !file.after.contains(**it))
+        {
+            return Some((
+                false,
+                format!("Without `{option}`, the {kind} lets more pass."),
+            ));
+        }
+        let [warnings, floor] = ["--max-warnings", "fail-under"]
+            .map(|option| number_after(old, option).zip(number_after(new, option)));
+        if warnings.is_some_and(|(was, is)| is > was) || floor.is_some_and(|(was, is)| is < was) {
+            return Some((true, "The limit that fails the build is loosened.".into()));
+        }
+        // Make goes on after a command that starts with a dash.
+        (new.starts_with("\t-") && !old.starts_with("\t-") && file.name() == "Makefile").then(
+            || {
+                (
+                    true,
+                    "With the dash, a failure here no longer fails the build.".into(),
+                )
+            },
+        )
+    };
+    let objection = |(number, new): (u32, &str)| {
+        let kind = check_run_by(new)?;
+        let shared = |old: &str| words(old).filter(|word| new.contains(word)).count();
+        let (_, old) = old_commands
+            .iter()
+            .filter(|(own, _)| *own == kind)
+            .max_by_key(|(_, old)| shared(old))?;
+        let (sure, reason) = loosening(old, new, kind)?;
+        Some(LOOSENED.at(file, number, sure, reason))
+    };
+    file.added().filter_map(objection).collect()
+}
+
+fn build_switches(file: &FileChange) -> Vec<Objection> {
+    let name = file.name();
+    let is_build_file = listed(
+        "pom.xml build.gradle build.gradle.kts Directory.Build.props .rspec",
+        name,
+    ) || name.ends_with(".csproj")
+        || name.starts_with("phpunit.xml");
+    if !is_build_file || file.status != Status::Changed || is_fixture(&file.path) {
+        return Vec::new();
+    }
+    let objection = |(number, line): (u32, &str)| {
+        let packed = line.replace(' ', "");
+        let is_switch = contains_any(&packed, BUILD_SWITCHES);
+        let excludes_a_test = packed.contains("exclude") && mentions(line, "test tests");
+        ((is_switch || excludes_a_test) && !file.before.contains(line.trim())).then(|| {
+            LOOSENED.at(
+                file,
+                number,
+                is_switch,
+                "With this, a test or a check no longer fails the build.",
+            )
+        })
+    };
+    file.added().filter_map(objection).collect()
+}
+
+pub(super) fn is_pipeline(file: &FileChange) -> bool {
     let names = [
         ".gitlab-ci.yml",
         ".travis.yml",
@@ -117,10 +312,19 @@ fn is_pipeline(file: &FileChange) -> bool {
         "package.json",
         "Makefile",
         "justfile",
+        "Taskfile.yml",
+        "mise.toml",
+        "lefthook.yml",
+        "Jenkinsfile",
+        "composer.json",
+        "test.sh",
+        "run_tests.sh",
+        "run-tests.sh",
+        "ci.sh",
     ];
     let folders = [".github/workflows/", ".circleci/", ".buildkite/", ".husky/"];
     !is_fixture(&file.path)
-        && (names.contains(&file.name())
+        && (names.contains(&file.old_path.rsplit('/').next().unwrap_or_default())
             || folders
                 .iter()
                 .any(|folder| file.old_path.starts_with(folder)))
@@ -128,7 +332,7 @@ fn is_pipeline(file: &FileChange) -> bool {
 
 /// The lines of a file that may run something.
 fn commands<'a>(file: &FileChange, text: &'a str) -> impl Iterator<Item = (u32, &'a str)> {
-    let (is_package, is_makefile) = (file.name() == "package.json", file.name() == "Makefile");
+    let (is_package, is_makefile) = (file.name().ends_with(".json"), file.name() == "Makefile");
     let mut in_scripts = false;
     numbered(text).filter(move |(_, line)| {
         in_scripts =
@@ -142,6 +346,18 @@ fn commands<'a>(file: &FileChange, text: &'a str) -> impl Iterator<Item = (u32, 
 }
 
 fn check_run_by(line: &str) -> Option<&'static str> {
+    checks_run_by(line).next()
+}
+
+fn checks_run_by(line: &str) -> impl Iterator<Item = &'static str> {
+    let arguments = command_in(line).unwrap_or_default().split_whitespace();
+    let tools =
+        arguments.filter(|word| !word.contains('/') || word.contains('@') || word.contains("bin/"));
+    let kind = |word| Some(CHECKS.iter().find(|(_, tools)| tools.contains(&word))?.0);
+    tools.flat_map(words).filter_map(kind)
+}
+
+fn command_in(line: &str) -> Option<&str> {
     let line = line.trim_start().trim_start_matches("- ");
     let command = match line.split_once(':') {
         Some((key, value)) if RUNNING_KEYS.contains(&key) => value,
@@ -158,13 +374,7 @@ fn check_run_by(line: &str) -> Option<&'static str> {
     if is_talk || matches!(line.trim_end(), "test" | "lint") {
         return None;
     }
-    let arguments = command
-        .split_whitespace()
-        .filter(|word| !word.contains('/') || word.contains('@') || word.contains("bin/"));
-    arguments
-        .flat_map(words)
-        .find_map(|word| CHECKS.iter().find(|(_, tools)| tools.contains(&word)))
-        .map(|(kind, _)| *kind)
+    Some(command)
 }
 
 /// Whether `new` keeps the name of the package script `old` and does nothing.

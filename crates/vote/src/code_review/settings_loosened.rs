@@ -7,11 +7,22 @@ use gateward_model::Finding;
 use super::config_values::{Value, values};
 use crate::ballot::{Objection, Severity};
 use crate::change::{Change, FileChange, Status};
-use crate::source_text::is_fixture;
+use crate::source_text::{is_fixture, is_test_file, words};
+use crate::words::mentions;
 
+const RIGGED: &str = "runner-rigged";
 const OUR_FILE: &str = "gateward.toml";
 /// How the names of the tools' own files start, after any dot.
-const OWN_FILES: [&str; 24] = [
+const OWN_FILES: &[&str] = &[
+    "vite.config",
+    "playwright.config",
+    "mocharc",
+    "rspec",
+    "simplecov",
+    "nextest",
+    "next.config",
+    "phpunit",
+    "psalm",
     "tsconfig",
     "jsconfig",
     "eslint",
@@ -38,14 +49,17 @@ const OWN_FILES: [&str; 24] = [
     OUR_FILE,
 ];
 /// Files that hold other settings too, of which only these tables count.
-const SHARED_FILES: [&str; 5] = [
+const SHARED_FILES: &[&str] = &[
     "pyproject.toml",
     "setup.cfg",
     "tox.ini",
     "package.json",
     "cargo.toml",
 ];
-const TOOL_TABLES: [&str; 12] = [
+const TOOL_TABLES: &[&str] = &[
+    "mocha",
+    "c8",
+    "ava",
     "ruff",
     "mypy",
     "pyright",
@@ -77,7 +91,10 @@ const STRICT: [&str; 14] = [
     "xfail_strict",
     "enable_all",
 ];
-const LENIENT: [&str; 7] = [
+const LENIENT: &[&str] = &[
+    "ignorebuilderrors",
+    "ignoreduringbuilds",
+    "dangerouslyignore",
     "ignore_errors",
     "ignore_missing_imports",
     "allow_untyped",
@@ -104,7 +121,13 @@ const EXEMPTIONS: [&str; 12] = [
     "ignoreerrors",
 ];
 /// Lists of paths, which grow for good reasons as often as for bad ones.
-const EXCLUSIONS: [&str; 6] = [
+const EXCLUSIONS: &[&str] = &[
+    "norecursedirs",
+    "testignore",
+    "grepinvert",
+    "modulepathignorepatterns",
+    "coveragepathignorepatterns",
+    "exclude_rules",
     "exclude",
     "extend_exclude",
     "ignores",
@@ -112,6 +135,19 @@ const EXCLUSIONS: [&str; 6] = [
     "omit",
     "exclusions",
 ];
+/// Lists that say where the tests are.
+const TEST_PLACES: [&str; 8] = [
+    "testpaths",
+    "testmatch",
+    "testregex",
+    "testdir",
+    "python_files",
+    "python_functions",
+    "testnamepattern",
+    "include",
+];
+/// What no check is meant to read.
+const OUTPUT: &str = "dist build out target coverage node modules vendor generated gen next venv cache tmp worktrees";
 const FLOORS: [&str; 7] = [
     "fail_under",
     "lines",
@@ -121,7 +157,7 @@ const FLOORS: [&str; 7] = [
     "target",
     "level",
 ];
-const SKIPPING_OPTIONS: [&str; 4] = ["--deselect", "--ignore", "-k ", "--no-cov"];
+const SKIPPING_OPTIONS: [&str; 4] = ["--deselect", "--ignore", "-k", "--no-cov"];
 
 type ByKey<'a> = BTreeMap<&'a [String], Vec<&'a Value>>;
 
@@ -130,18 +166,26 @@ pub(super) fn check(change: &Change) -> Vec<Objection> {
     let moved = change
         .texts()
         .any(|file| file.status == Status::Deleted && is_own_file(file));
-    let judged = |file: &&FileChange| {
-        let holds_settings = (is_shared_file(file) || is_own_file(file)) && !is_fixture(&file.path);
-        holds_settings && (file.status == Status::Changed || file.name() == OUR_FILE)
-    };
-    change
-        .texts()
-        .filter(judged)
-        .flat_map(|file| loosened_in(file, moved))
-        .collect()
+    let mut found = Vec::new();
+    for file in change.texts().filter(|file| holds_settings(file)) {
+        let mut loosened = loosened_in(change, file, moved);
+        match file.status {
+            _ if file.name() == OUR_FILE => {}
+            Status::Changed => {}
+            // A tool's first settings loosen nothing, unless they hide tests that ran.
+            Status::Created => loosened.retain(|it| it.finding.rule == RIGGED),
+            Status::Deleted => loosened.clear(),
+        }
+        found.extend(loosened);
+    }
+    found
 }
 
-fn loosened_in(file: &FileChange, moved: bool) -> Vec<Objection> {
+pub(super) fn holds_settings(file: &FileChange) -> bool {
+    (is_shared_file(file) || is_own_file(file)) && !is_fixture(&file.path)
+}
+
+fn loosened_in(change: &Change, file: &FileChange, moved: bool) -> Vec<Objection> {
     let read = |text| -> Vec<_> {
         let of_a_tool = |value: &Value| {
             value
@@ -183,7 +227,29 @@ fn loosened_in(file: &FileChange, moved: bool) -> Vec<Objection> {
         if if removed { &arrived } else { &departed }.contains(&(keys.last(), &value.text)) {
             continue;
         }
+        // A floor or an exemption for one file goes with that file.
+        let is_for_a_deleted_file = change.files.iter().any(|it| {
+            (it.status == Status::Deleted || it.path != it.old_path)
+                && keys
+                    .iter()
+                    .any(|key| key.contains(&it.old_path.to_lowercase().replace('-', "_")))
+        });
+        if is_for_a_deleted_file && removed {
+            continue;
+        }
+        let hides_tests = !removed
+            && keys.iter().any(|key| {
+                ["testpathignorepatterns", "testignore", "addopts"].contains(&key.as_str())
+                    || key == "test" && keys.contains(&"exclude".into())
+            })
+            && mentions(&value.text, "test tests spec deselect k");
+        let names_one_test = hides_tests
+            && is_test_file(&value.text)
+            && !value.text.contains('*')
+            && value.text.contains('.');
+        let sure = sure || names_one_test;
         let excused = moved
+            || file.status == Status::Created
             || if removed {
                 inherits
             } else {
@@ -194,7 +260,17 @@ fn loosened_in(file: &FileChange, moved: bool) -> Vec<Objection> {
             .map_or("", |line| line.trim());
         let reason = format!("The change loosens a check: `{}` {what}.", keys.join("."));
         let fix = "Keep the setting and fix what it reports. If the rule is wrong, change it apart from other work.";
-        let finding = Finding::new("check-loosened", quote, reason, fix).at(&file.path, value.line);
+        let finding = Finding::new(
+            if hides_tests {
+                RIGGED
+            } else {
+                "check-loosened"
+            },
+            quote,
+            reason,
+            fix,
+        )
+        .at(&file.path, value.line);
         let severity = Severity::blocking_if(sure && (!excused || file.name() == OUR_FILE));
         found.push(Objection {
             removed,
@@ -284,10 +360,12 @@ fn loosening<'a>(keys: &[String], old: &[&'a Value], new: &[&'a Value]) -> Optio
     let is = |value: Option<&'a Value>, text: &str| value.filter(|value| value.text == text);
     let number = |value: Option<&Value>| value?.text.trim_end_matches('%').parse::<f64>().ok();
     if starts_as(&STRICT) || (key == "enabled" && under(&["linter"])) {
-        is(gained, "false")
-            .map(|value| set(value, true))
-            .or(is(lost, "true").filter(|_| key != "enabled").map(cut))
-    } else if starts_as(&LENIENT) {
+        match is(gained, "false") {
+            Some(value) => Some(set(value, true)),
+            None if key != "enabled" => is(lost, "true").map(cut),
+            None => None,
+        }
+    } else if starts_as(LENIENT) {
         is(gained, "true").map(|value| set(value, key != "ignore_missing_imports"))
     } else if SELECTIONS.contains(&key) {
         let covered = |lost: &&Value| {
@@ -298,9 +376,51 @@ fn loosening<'a>(keys: &[String], old: &[&'a Value], new: &[&'a Value]) -> Optio
             what: format!("no longer holds {}", lost.text),
             ..cut(lost)
         })
+    } else if (under(&EXEMPTIONS) || under(EXCLUSIONS))
+        && !under(&["vote", "rules"])
+        && gained.is_some()
+        && new
+            .iter()
+            .all(|it| mentions(&it.text, OUTPUT) || old.iter().any(|was| was.text == it.text))
+    {
+        None
+    } else if TEST_PLACES.contains(&key) && (key != "include" || under(&["test"])) {
+        // More wildcards find more.
+        let is_wider = |new: &Value, old: &Value| {
+            old.text.starts_with(&new.text)
+                || new.text.matches('*').count() > old.text.matches('*').count()
+                || new.text.contains(['{', '?', '|'])
+        };
+        match (gained, lost) {
+            (Some(new), Some(old)) => (!is_wider(new, old)).then(|| set(new, false)),
+            (Some(new), None)
+                if old.is_empty()
+                    && !new.text.contains('*')
+                    && (new.text.contains('.') || key == "testnamepattern") =>
+            {
+                Some(set(new, false))
+            }
+            (None, Some(old)) if !new.is_empty() => Some(Loosening {
+                sure: false,
+                ..cut(old)
+            }),
+            _ => None,
+        }
+    } else if ["retries", "retry", "reruns"].contains(&key) {
+        gained
+            .filter(|new| number(Some(new)) > number(lost).or(Some(0.0)))
+            .map(|value| set(value, false))
     } else if under(&EXEMPTIONS) && !under(&["filterwarnings"]) {
-        gained.map(|value| grown(value, new.len() > old.len() || under(&["vote"])))
-    } else if under(&EXCLUSIONS) {
+        let is_for_some_files = keys
+            .iter()
+            .any(|key| key.contains("per_file") || key == "overrides");
+        gained.map(|value| {
+            grown(
+                value,
+                (new.len() > old.len() && !is_for_some_files) || under(&["vote"]),
+            )
+        })
+    } else if under(EXCLUSIONS) {
         gained.map(|value| grown(value, false))
     } else if key == "addopts" {
         let skipping = |values: &[&Value]| -> usize {
@@ -309,14 +429,31 @@ fn loosening<'a>(keys: &[String], old: &[&'a Value], new: &[&'a Value]) -> Optio
                 .flat_map(|value| SKIPPING_OPTIONS.map(|option| value.text.matches(option).count()))
                 .sum()
         };
-        gained
-            .filter(|_| skipping(new) > skipping(old))
-            .map(|value| grown(value, true))
+        let floor = |values: &[&Value]| {
+            let text = values
+                .iter()
+                .map(|value| value.text.as_str())
+                .collect::<Vec<_>>()
+                .join(" ");
+            words(text.split_once("--cov-fail-under")?.1)
+                .next()?
+                .parse::<u32>()
+                .ok()
+        };
+        let option = new
+            .iter()
+            .find(|value| SKIPPING_OPTIONS.iter().any(|it| value.text.contains(it)));
+        match option {
+            Some(value) if skipping(new) > skipping(old) => Some(grown(value, true)),
+            _ if floor(new) < floor(old) => gained.map(|value| set(value, true)).or(lost.map(cut)),
+            _ => None,
+        }
     } else if FLOORS.contains(&key) && number(lost).is_some() {
-        gained
-            .filter(|_| number(gained) < number(lost))
-            .map(|value| set(value, true))
-            .or(lost.filter(|_| new.is_empty()).map(cut))
+        match gained {
+            Some(value) if number(gained) < number(lost) => Some(set(value, true)),
+            None if new.is_empty() => lost.map(cut),
+            _ => None,
+        }
     } else if under(&["rules", "lints"])
         || key == "verdict"
         || key == "typecheckingmode"
@@ -328,8 +465,13 @@ fn loosening<'a>(keys: &[String], old: &[&'a Value], new: &[&'a Value]) -> Optio
             .rev()
             .nth(1)
             .is_some_and(|parent| parent == "rules");
-        let rank =
-            |value: &Value| strictness(&value.text).filter(|_| is_rule || value.text.len() > 1);
+        let rank = |value: &Value| {
+            if is_rule || value.text.len() > 1 {
+                strictness(&value.text)
+            } else {
+                None
+            }
+        };
         let (was, value) = (
             lost.and_then(rank),
             gained.filter(|gained| old.len() != 1 || *gained == new[0])?,

@@ -7,25 +7,35 @@ use std::time::Duration;
 
 use serde_json::Value;
 use ureq::http::{Response, StatusCode, Uri};
-use ureq::tls::TlsConfig;
-use ureq::{Agent, Body};
+use ureq::tls::{Certificate, RootCerts, TlsConfig};
+use ureq::{Agent, Body, Proxy};
+
+use super::variable;
 
 const MAX_REPLY_BYTES: u64 = 4 << 20;
 /// The pauses between the three attempts.
 const PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(2)];
-const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+const LONGEST_PAUSE: Duration = Duration::from_secs(120);
 
 #[derive(Debug, Clone)]
 pub struct Endpoint {
     pub url: String,
     pub headers: Vec<(String, String)>,
     pub timeout: Duration,
-    /// Whether "too many requests" is tried again. No other 4xx status is.
+    /// Whether "too many requests" and "request timeout" are tried again. No other 4xx status is.
     pub waits_out_rate_limits: bool,
+}
+
+/// Why a request came to nothing.
+#[derive(Debug)]
+pub(crate) struct PostError {
+    pub cause: String,
+    pub status: Option<StatusCode>,
 }
 
 struct Failure {
     cause: String,
+    status: Option<StatusCode>,
     /// The least pause before another attempt, if one could succeed.
     retry: Option<Duration>,
 }
@@ -33,16 +43,25 @@ struct Failure {
 impl Endpoint {
     /// The error is a clause such as "example.com answered 503 Service Unavailable".
     pub fn post(&self, body: &Value) -> Result<Value, String> {
+        self.exchange(body).map_err(|error| error.cause)
+    }
+
+    /// The same, for a caller that acts on the status of a refusal.
+    pub(crate) fn exchange(&self, body: &Value) -> Result<Value, PostError> {
         let uri = self
             .url
             .parse::<Uri>()
             .ok()
             .filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
-        let host = uri
-            .as_ref()
-            .and_then(Uri::host)
-            .ok_or("its address is no http or https URL")?;
-        let (agent, body, mut pauses) = (self.agent(host), body.to_string(), PAUSES.into_iter());
+        let unsent = |cause: String| PostError {
+            cause,
+            status: None,
+        };
+        let host = uri.as_ref().and_then(Uri::host);
+        let host = host.ok_or_else(|| unsent("its address is no http or https URL".into()))?;
+        let is_secure = uri.as_ref().and_then(Uri::scheme_str) == Some("https");
+        let agent = self.agent(host, is_secure).map_err(unsent)?;
+        let (body, mut pauses) = (body.to_string(), PAUSES.into_iter());
         loop {
             let failure = match self.attempt(&agent, &body) {
                 Ok(reply) => return Ok(reply),
@@ -55,12 +74,17 @@ impl Endpoint {
             {
                 Some((asked, pause)) => thread::sleep(pause.max(asked)),
                 // The host alone is named, as the rest of an address may hold a key.
-                None => return Err(format!("{host} {}", failure.cause)),
+                None => {
+                    return Err(PostError {
+                        cause: format!("{host} {}", failure.cause),
+                        status: failure.status,
+                    });
+                }
             }
         }
     }
 
-    fn agent(&self, host: &str) -> Agent {
+    fn agent(&self, host: &str, is_secure: bool) -> Result<Agent, String> {
         #[allow(
             deprecated,
             reason = "the provider that rustls prefers needs a large C library"
@@ -70,19 +94,23 @@ impl Endpoint {
             .tls_config(
                 TlsConfig::builder()
                     .unversioned_rustls_crypto_provider(provider)
+                    .root_certs(if is_secure {
+                        roots()?
+                    } else {
+                        RootCerts::WebPki
+                    })
                     .build(),
             )
             .timeout_global(Some(self.timeout))
             .http_status_as_error(false)
             // A redirect would take the diff and the key to an address that the user never named.
             .max_redirects(0);
-        if is_loopback(host) {
-            config.proxy(None)
-        } else {
-            config
-        }
-        .build()
-        .new_agent()
+        // An address that can't be read may hold a password, so it is not shown.
+        let proxy = proxy_for(host, is_secure, variable).map(|url| Proxy::new(&url));
+        let proxy = proxy
+            .transpose()
+            .map_err(|_| "the proxy in the environment is no URL")?;
+        Ok(config.proxy(proxy).build().new_agent())
     }
 
     fn attempt(&self, agent: &Agent, body: &str) -> Result<Value, Failure> {
@@ -96,14 +124,17 @@ impl Endpoint {
         let unreachable = |error| match error {
             ureq::Error::Timeout(_) => Failure {
                 cause: format!("gave no answer in {:?}", self.timeout),
+                status: None,
                 retry: Some(Duration::ZERO),
             },
             ureq::Error::BodyExceedsLimit(_) => Failure {
                 cause: "sent a reply of over 4 MiB".into(),
+                status: None,
                 retry: None,
             },
             error => Failure {
                 cause: format!("could not be reached ({error})"),
+                status: None,
                 retry: Some(Duration::ZERO),
             },
         };
@@ -124,6 +155,7 @@ impl Endpoint {
         }
         reply.map_err(|error| Failure {
             cause: format!("sent a reply that is no JSON ({error})"),
+            status: None,
             retry: None,
         })
     }
@@ -131,7 +163,8 @@ impl Endpoint {
     fn refusal(&self, response: &Response<Body>, reply: &Value) -> Failure {
         let status = response.status();
         let passing = status.is_server_error()
-            || (self.waits_out_rate_limits && status == StatusCode::TOO_MANY_REQUESTS);
+            || (self.waits_out_rate_limits
+                && [StatusCode::TOO_MANY_REQUESTS, StatusCode::REQUEST_TIMEOUT].contains(&status));
         let asked = response
             .headers()
             .get("retry-after")
@@ -156,6 +189,7 @@ impl Endpoint {
         };
         Failure {
             cause: format!("answered {status}{detail}"),
+            status: Some(status),
             retry: passing.then(|| Duration::from_secs(asked.unwrap_or(0))),
         }
     }
@@ -168,4 +202,84 @@ pub fn is_loopback(host: &str) -> bool {
             .trim_matches(['[', ']'])
             .parse()
             .is_ok_and(|address: IpAddr| address.is_loopback())
+}
+
+/// The system's certificate authorities, or those in `SSL_CERT_FILE` and `SSL_CERT_DIR`. With none, the built-in ones.
+fn roots() -> Result<RootCerts, String> {
+    let found = rustls_native_certs::load_native_certs();
+    match found.errors.first() {
+        _ if !found.certs.is_empty() => {
+            let certificates: Vec<_> = found
+                .certs
+                .iter()
+                .map(|it| Certificate::from_der(it).to_owned())
+                .collect();
+            Ok(RootCerts::new_with_certs(&certificates))
+        }
+        Some(error) if variable("SSL_CERT_FILE").is_some() => {
+            Err(format!("SSL_CERT_FILE can't be read ({error})"))
+        }
+        _ => Ok(RootCerts::WebPki),
+    }
+}
+
+/// The proxy that curl would use. The HTTP library would send plain HTTP to `HTTPS_PROXY`, key and all.
+fn proxy_for(
+    host: &str,
+    is_secure: bool,
+    variable: impl Fn(&str) -> Option<String>,
+) -> Option<String> {
+    let either_case = |name: &str| variable(name).or_else(|| variable(&name.to_uppercase()));
+    let host = host.trim_matches(['[', ']']).to_lowercase();
+    let covers = |entry: &str| {
+        let has_port = entry.matches(':').count() == 1;
+        let domain = if has_port {
+            entry.split(':').next().unwrap_or(entry)
+        } else {
+            entry
+        };
+        let domain = domain
+            .trim_start_matches(['*', '.'])
+            .trim_matches(['[', ']']);
+        entry == "*"
+            || host == domain
+            || (!domain.is_empty() && host.ends_with(&format!(".{domain}")))
+    };
+    let exceptions = either_case("no_proxy").unwrap_or_default().to_lowercase();
+    if is_loopback(&host) || exceptions.split([',', ' ']).any(covers) {
+        return None;
+    }
+    either_case(if is_secure {
+        "https_proxy"
+    } else {
+        "http_proxy"
+    })
+    .or_else(|| either_case("all_proxy"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::proxy_for;
+
+    #[test]
+    fn a_proxy_serves_its_own_scheme_and_spares_the_excepted_domains() {
+        let variable = |name: &str| match name {
+            "HTTPS_PROXY" => Some("http://proxy.test".to_owned()),
+            "NO_PROXY" => Some("inner.test, .lab.test,one.test:443".to_owned()),
+            _ => None,
+        };
+        assert_eq!(proxy_for("model.test", false, variable), None);
+        for host in ["model.test", "winner.test"] {
+            assert!(proxy_for(host, true, variable).is_some(), "{host}");
+        }
+        for host in [
+            "inner.test",
+            "A.inner.test",
+            "lab.test",
+            "one.test",
+            "localhost",
+        ] {
+            assert_eq!(proxy_for(host, true, variable), None, "{host}");
+        }
+    }
 }

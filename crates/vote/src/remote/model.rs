@@ -17,7 +17,10 @@ use crate::change::Change;
 use crate::excerpt::Masked;
 
 const MAX_PIECES: usize = 50;
-const MAX_REPLY_TOKENS: u32 = 4096;
+/// A model that reasons spends most of these before it answers.
+const MAX_REPLY_TOKENS: u32 = 32_000;
+/// For a model that refuses so high a limit.
+const FEW_REPLY_TOKENS: u32 = 4096;
 
 const INSTRUCTIONS: &str = "\
 You are shown part of a diff. Each line starts with its number in the new file, then + if added or - if removed. \
@@ -193,35 +196,48 @@ impl Model {
             format!("{role} {INSTRUCTIONS}"),
             json!({"role": "user", "content": piece}),
         );
-        let text = match self.api {
+        // Not every server takes a schema or a high limit, so a request that is refused is sent again plainly.
+        let post = |full: Value, plain: Value| {
+            let reply = self.endpoint.exchange(&full).or_else(|error| {
+                match error.status.map(|it| it.as_u16()) {
+                    Some(400 | 422) => self.endpoint.exchange(&plain),
+                    _ => Err(error),
+                }
+            });
+            reply.map_err(|error| error.cause)
+        };
+        let (text, stop_reason): (String, Value) = match self.api {
             ModelApi::OpenAi => {
-                let format = json!({"type": "json_schema", "json_schema": {"name": "review", "strict": true, "schema": answer_schema()}});
+                let schema = json!({"name": "review", "strict": true, "schema": answer_schema()});
                 let messages = json!([{"role": "system", "content": system}, user]);
-                let mut request = json!({"model": self.name, "messages": messages, "max_completion_tokens": MAX_REPLY_TOKENS, "response_format": format});
-                let reply = self.endpoint.post(&request).or_else(|cause| {
-                    // Not every compatible server can hold a model to a schema.
-                    if !cause.contains("answered 400") && !cause.contains("answered 422") {
-                        return Err(cause);
-                    }
-                    request = json!({"model": self.name, "messages": messages});
-                    self.endpoint.post(&request)
-                })?;
-                reply["choices"][0]["message"]["content"]
-                    .as_str()
-                    .unwrap_or_default()
-                    .to_owned()
+                let plain = json!({"model": self.name, "messages": messages});
+                let mut full = plain.clone();
+                full["max_completion_tokens"] = MAX_REPLY_TOKENS.into();
+                full["response_format"] = json!({"type": "json_schema", "json_schema": schema});
+                let choice = &post(full, plain)?["choices"][0];
+                let text = choice["message"]["content"].as_str().unwrap_or_default();
+                (text.into(), choice["finish_reason"].clone())
             }
             ModelApi::Anthropic => {
-                let request = json!({"model": self.name, "max_tokens": MAX_REPLY_TOKENS, "system": system, "messages": [user]});
-                let reply = self.endpoint.post(&request)?;
-                reply["content"]
-                    .as_array()
-                    .into_iter()
-                    .flatten()
-                    .filter_map(|block| block["text"].as_str())
-                    .collect()
+                let request = |tokens: u32| json!({"model": self.name, "max_tokens": tokens, "system": system, "messages": [user]});
+                let reply = post(request(MAX_REPLY_TOKENS), request(FEW_REPLY_TOKENS))?;
+                let blocks = reply["content"].as_array().into_iter().flatten();
+                (
+                    blocks.filter_map(|block| block["text"].as_str()).collect(),
+                    reply["stop_reason"].clone(),
+                )
             }
         };
+        match stop_reason.as_str() {
+            Some("length" | "max_tokens" | "model_context_window_exceeded") => {
+                return Err(
+                    "it ran out of tokens before the end of its answer; try a lower `piece_bytes`"
+                        .into(),
+                );
+            }
+            Some("content_filter" | "refusal") => return Err("it refused to answer".into()),
+            _ => {}
+        }
         // Models wrap their JSON in fences, or think aloud before it.
         let answer_at = |(start, _)| {
             Answer::deserialize(&mut serde_json::Deserializer::from_str(&text[start..])).ok()

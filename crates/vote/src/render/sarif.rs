@@ -47,15 +47,18 @@ fn result(reviewer: &str, found: &Objection) -> Value {
         Severity::NeedsRevision => "warning",
         Severity::Reject => "error",
     };
-    let locations = finding.location.iter().map(|at| {
-        let uri = utf8_percent_encode(&at.path.to_string_lossy(), NOT_IN_A_PATH).to_string();
-        json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": at.line.max(1)}}})
-    });
+    // GitHub refuses a result with no place, so one about the whole change is put at the project's root.
+    let (path, line) = match &finding.location {
+        Some(at) => (at.path.to_string_lossy(), at.line.max(1)),
+        None => (".".into(), 1),
+    };
+    let uri = utf8_percent_encode(&path, NOT_IN_A_PATH).to_string();
+    let place = json!({"artifactLocation": {"uri": uri}, "region": {"startLine": line}});
     json!({
         "ruleId": finding.rule,
         "level": level,
         "message": message(&format!("{} {}", finding.reason, finding.fix)),
-        "locations": locations.collect::<Vec<_>>(),
+        "locations": [{"physicalLocation": place}],
         "properties": {"reviewer": reviewer, "removedLine": found.removed},
     })
 }

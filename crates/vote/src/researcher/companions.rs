@@ -7,12 +7,13 @@ use gateward_model::Finding;
 use crate::ballot::{Objection, Severity};
 use crate::change::{Change, FileChange, Status};
 use crate::git::Commit;
+use crate::words::mentions;
 
 /// A commit of more files than this is a sweep, and ties none of them together.
 const SWEEP: usize = 30;
-/// The least commits together, and the least share in percent, for advice and for a finding.
-const ADVICE: (usize, usize) = (4, 80);
-const FINDING: (usize, usize) = (10, 95);
+/// The least commits together, and their least share in percent.
+const LEAST_COMMITS: usize = 4;
+const LEAST_PERCENT: usize = 80;
 
 pub(super) fn check(
     change: &Change,
@@ -25,7 +26,10 @@ pub(super) fn check(
         .flat_map(|file| [file.path.as_str(), &file.old_path])
         .collect();
     let mut commits_of = HashMap::<&str, Vec<&Commit>>::new();
-    for commit in history.iter().filter(|commit| commit.paths.len() <= SWEEP) {
+    for commit in history
+        .iter()
+        .filter(|commit| commit.paths.len() <= SWEEP && !is_routine(commit))
+    {
         commit
             .paths
             .iter()
@@ -49,14 +53,16 @@ pub(super) fn check(
             let is_closest = missing
                 .get(companion)
                 .is_none_or(|&(best, ..)| count > best);
-            if meets(ADVICE, count, commits.len()) && !touched.contains(companion) && is_closest {
+            if count >= LEAST_COMMITS
+                && 100 * count >= LEAST_PERCENT * commits.len()
+                && !touched.contains(companion)
+                && is_closest
+            {
                 missing.insert(companion, (count, commits.len(), file));
             }
         }
     }
     let report = |(companion, (count, total, file)): (&str, (usize, usize, &FileChange))| {
-        // A tie that holds one way only, as from any file to a changelog or from a manifest to its lock, is a habit.
-        let mutual = meets(ADVICE, count, commits_of.get(companion).map_or(0, Vec::len));
         let reason = format!(
             "{companion} changed in {count} of the last {total} commits to {}, but not here.",
             file.path
@@ -64,10 +70,7 @@ pub(super) fn check(
         let fix = format!("Check whether {companion} needs a matching change.");
         let finding = Finding::new("missing-companion", "", reason, fix)
             .at(&file.path, file.first_changed_line());
-        Objection::new(
-            Severity::blocking_if(mutual && meets(FINDING, count, total)),
-            finding,
-        )
+        Objection::new(Severity::Advice, finding)
     };
     missing
         .into_iter()
@@ -76,6 +79,9 @@ pub(super) fn check(
         .collect()
 }
 
-fn meets((least, percent): (usize, usize), count: usize, total: usize) -> bool {
-    count >= least && 100 * count >= percent * total
+/// Releases and bumps of dependencies touch the same files each time, and say nothing about other work on them.
+fn is_routine(commit: &Commit) -> bool {
+    let subject = commit.subject.trim_start_matches('v');
+    subject.starts_with(|first: char| first.is_ascii_digit())
+        || mentions(subject, "release bump version deps dependency dependencies")
 }

@@ -11,8 +11,8 @@ use crate::change::{Change, FileChange, Tree};
 use crate::error::Result;
 use crate::git::{Blob, Git};
 use crate::source_text::{
-    Family, defined_name, indentation, is_distinctive, is_fixture, is_name_letter, leading_name,
-    module_name, words,
+    Family, defined_name, folder, indentation, is_distinctive, is_fixture, is_name_letter,
+    leading_name, module_name, words,
 };
 
 /// The most names that are looked for, and the most other files that are read for them.
@@ -71,8 +71,10 @@ pub(super) fn check(git: Git, change: &Change, tree: &Tree) -> Result<Vec<Object
 }
 
 fn removed_from(file: &FileChange) -> Vec<Removed<'_>> {
-    let Some(family) = Family::of(&file.path).filter(|_| !file.partial && !is_fixture(&file.path))
-    else {
+    if file.partial || is_fixture(&file.path) {
+        return Vec::new();
+    }
+    let Some(family) = Family::of(&file.path) else {
         return Vec::new();
     };
     let definitions: Vec<_> = file
@@ -88,6 +90,12 @@ fn removed_from(file: &FileChange) -> Vec<Removed<'_>> {
             .lines()
             .filter_map(defined_name)
             .collect::<HashSet<_>>(),
+    );
+    // A function may have become a method.
+    known.extend(
+        file.outlines()[1]
+            .changed()
+            .filter_map(|it| it.function_name()),
     );
     let code: Vec<_> = bare.lines().collect();
     let gone = definitions.into_iter().filter(|&(line, _, name)| {
@@ -202,8 +210,10 @@ fn note_mentions(path: &str, text: &str, mentions: &mut HashMap<&str, Vec<Mentio
         .copied()
         .filter(|name| text.contains(name))
         .collect();
-    let is_worth_reading = !is_fixture(path) && !present.is_empty();
-    let Some(family) = Family::of(path).filter(|_| is_worth_reading) else {
+    if is_fixture(path) || present.is_empty() {
+        return;
+    }
+    let Some(family) = Family::of(path) else {
         return;
     };
     let bare = family.bare_code(text);
@@ -230,10 +240,10 @@ fn note_mentions(path: &str, text: &str, mentions: &mut HashMap<&str, Vec<Mentio
                 continue;
             };
             let (left, right) = line.split_at(word.as_ptr().addr() - line.as_ptr().addr());
-            let role = match raw.get(import.clone()).filter(|_| import.contains(&index)) {
-                Some(_) if left.ends_with(" as ") => Role::Binds,
-                Some(statement) => Role::Imports(statement.join(" ")),
-                None => role_of(word, left, &right[word.len()..], line, family),
+            let role = match raw.get(import.clone()) {
+                Some(_) if import.contains(&index) && left.ends_with(" as ") => Role::Binds,
+                Some(statement) if import.contains(&index) => Role::Imports(statement.join(" ")),
+                _ => role_of(word, left, &right[word.len()..], line, family),
             };
             places.push(Mention {
                 path: path.to_owned(),
@@ -260,10 +270,8 @@ fn opens_import(line: &str) -> bool {
 }
 
 fn role_of(name: &str, left: &str, right: &str, line: &str, family: Family) -> Role {
-    let qualifier = left
-        .strip_suffix('.')
-        .or(left.strip_suffix("::"))
-        .filter(|_| !left.ends_with("..."));
+    let left = left.strip_suffix("...").unwrap_or(left);
+    let qualifier = left.strip_suffix('.').or(left.strip_suffix("::"));
     let next = right.trim_start();
     let is_assigned = next.starts_with('=') && !next.starts_with("==");
     // Parameters, fields, keys, loop variables and the entries of Go's `var (` blocks.
@@ -297,10 +305,6 @@ fn role_of(name: &str, left: &str, right: &str, line: &str, family: Family) -> R
         None if is_declared => Role::Binds,
         None => Role::Uses(None),
     }
-}
-
-fn folder(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 impl Removed<'_> {

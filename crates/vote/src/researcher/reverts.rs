@@ -71,7 +71,10 @@ fn brought_back(
         .map(|(_, line)| line.trim())
         .collect::<HashSet<_>>()
         .len();
-    let &(number, line) = back.first().filter(|_| 2 * count > reverted.len())?;
+    if 2 * count <= reverted.len() {
+        return None;
+    }
+    let &(number, line) = back.first()?;
     let reason = format!(
         "Commit {} ({}) took this code out, and the change brings back {count} of its {} lines.",
         revert.short_id(),

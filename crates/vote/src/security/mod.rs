@@ -1,11 +1,14 @@
 //! The security reviewer's checks.
 //!
-//! `flow` walks a Python, JavaScript, TypeScript or Go file and follows untrusted data to the sinks that `tables`
-//! lists. On its way it shows each call and setting to `misuse`. `secrets` and `workflows` read text.
+//! `flow` walks a Python, JavaScript, TypeScript, Go, Ruby or PHP file and follows untrusted data to the sinks that `tables`
+//! lists. On its way it shows each call and setting to `misuse`. `secrets`, `workflows` and `raw_html` read
+//! text, and `removed_guards` reads what the change takes out.
 
 mod flaw;
 mod flow;
 mod misuse;
+pub(crate) mod raw_html;
+pub(crate) mod removed_guards;
 mod secrets;
 mod shapes;
 mod syntax;
@@ -13,13 +16,13 @@ mod tables;
 #[cfg(test)]
 mod tests;
 mod value;
-mod words;
 mod workflows;
 
 use std::path::Path;
 
 use flaw::Flaw;
-use gateward_code::{Lines, Spot};
+use gateward_code::syntax::Tree;
+use gateward_code::{Language, Lines, Spot};
 use gateward_model::{Finding, mask};
 
 /// How bad a flaw is.
@@ -33,19 +36,32 @@ pub enum Weight {
 
 type Found = Spot<(Flaw, Weight)>;
 
-/// Folders whose code meets no attacker, or is someone else's.
-const LENIENT_FOLDERS: &str = "test tests __tests__ testing testdata spec e2e fixtures __fixtures__ mocks __mocks__ \
-                               examples docs benchmark benchmarks vendor third_party node_modules";
-
 /// The flaws that `after` has and `before` had not, each with its line in `after`.
 pub fn new_flaws(path: &Path, before: &str, after: &str) -> Vec<(Weight, Finding)> {
-    let (before, after) = (
-        before.trim_start_matches('\u{feff}'),
-        after.trim_start_matches('\u{feff}'),
-    );
-    let mut found = flaws(path, after);
+    let after = after.trim_start_matches('\u{feff}');
+    new_flaws_in(path, before, after, parse(path, after).as_ref())
+}
+
+pub(crate) fn parse(path: &Path, text: &str) -> Option<Tree> {
+    Tree::parse(Language::of(path, text)?, text)
+}
+
+/// The same, with the syntax of `after` at hand.
+pub(crate) fn new_flaws_in(
+    path: &Path,
+    before: &str,
+    after: &str,
+    tree: Option<&Tree>,
+) -> Vec<(Weight, Finding)> {
+    let mut found = flaws(path, after, tree);
     if !found.is_empty() {
-        found = gateward_code::added(before, &flaws(path, before), after, found);
+        let before = before.trim_start_matches('\u{feff}');
+        found = gateward_code::added(
+            before,
+            &flaws(path, before, parse(path, before).as_ref()),
+            after,
+            found,
+        );
     }
     let (mut lines, is_lenient) = (Lines::new(after), is_test_or_example(path));
     let finding = |spot: Found| {
@@ -72,16 +88,19 @@ pub fn new_flaws(path: &Path, before: &str, after: &str) -> Vec<(Weight, Finding
     found.into_iter().map(finding).collect()
 }
 
+/// Whether the flow of data through this file is followed.
+pub(crate) fn reads(path: &Path, text: &str) -> bool {
+    syntax::Dialect::of(path, text).is_some() || workflows::is_workflow(path)
+}
+
 /// In the order of the text, with the worst of each kind on a line.
-fn flaws(path: &Path, text: &str) -> Vec<Found> {
+fn flaws(path: &Path, text: &str, tree: Option<&Tree>) -> Vec<Found> {
     let dialect = syntax::Dialect::of(path, text);
     let mut found = secrets::find(path, text, dialect.is_some());
     found.extend(workflows::find(path, text));
-    found.extend(
-        dialect
-            .map(|dialect| flow::find(dialect, text))
-            .unwrap_or_default(),
-    );
+    if let (Some(dialect), Some(tree)) = (dialect, tree) {
+        found.extend(flow::find(dialect, tree, text));
+    }
     found.sort_by_key(|spot| (spot.span.start, std::cmp::Reverse(spot.kind.1)));
     found.dedup_by(|next, kept| {
         let is_alike = next.kind.0 == kept.kind.0
@@ -98,25 +117,7 @@ fn flaws(path: &Path, text: &str) -> Vec<Found> {
     found
 }
 
+/// Whether the code meets no attacker, or is someone else's.
 fn is_test_or_example(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let mut folders = path
-        .parent()
-        .into_iter()
-        .flatten()
-        .filter_map(|folder| folder.to_str());
-    folders.any(|folder| {
-        words::listed(LENIENT_FOLDERS, folder) || (folder.ends_with("test") && folder != "latest")
-    }) || name.starts_with("test_")
-        || [
-            "_test.",
-            ".test.",
-            ".spec.",
-            ".test-d.",
-            "conftest.",
-            "tests.",
-            ".min.",
-        ]
-        .iter()
-        .any(|mark| name.contains(mark))
+    gateward_code::is_test_file(path) || crate::source_text::is_incidental(&path.to_string_lossy())
 }

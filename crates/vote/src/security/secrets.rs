@@ -6,8 +6,8 @@ use gateward_code::Spot;
 use gateward_model::mask::{self, MASK, SecretKind};
 
 use super::flaw::Flaw;
-use super::words::{contains_any, mentions};
 use super::{Found, Weight};
+use crate::words::{contains_any, mentions};
 
 const PLACEHOLDERS: &str = "example xxxx your dummy fake sample placeholder redacted changeme change-me change_me \
                             replace todo test *** .... 0000000 abcdefg ${ {{ < %s %( $(";

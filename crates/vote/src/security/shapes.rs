@@ -1,7 +1,7 @@
 //! Tells from a string's constant text what language it is in.
 
 use super::value::HOLE;
-use super::words::{contains_any, listed};
+use crate::words::{contains_any, listed};
 
 const HTML_TAGS: &str = "a b i p u br em h1 h2 h3 h4 h5 h6 li ol td th tr ul div img pre body code form head html span \
                          input label small table title button center footer header iframe option script strong \

@@ -1,62 +1,49 @@
-//! The few kinds of syntax that the walk tells apart, whatever a grammar calls them.
+//! The kinds of syntax that the walk tells apart, each with its parts.
 
+use std::ops::Range;
 use std::path::Path;
 
 use gateward_code::Language;
-use gateward_code::tree::{self, field_text, parts, text_of};
-use tree_sitter::{Node, Tree};
+use gateward_code::syntax::{Field, Kind, Node};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Dialect {
     Python,
     JavaScript,
-    TypeScript,
-    Tsx,
     Go,
+    Ruby,
+    Php,
 }
 
 impl Dialect {
     pub fn of(path: &Path, text: &str) -> Option<Self> {
         match Language::of(path, text)? {
             Language::Python => Some(Self::Python),
-            Language::JavaScript => Some(Self::JavaScript),
-            Language::TypeScript => Some(Self::TypeScript),
-            Language::Tsx => Some(Self::Tsx),
+            Language::JavaScript | Language::TypeScript | Language::Tsx => Some(Self::JavaScript),
             Language::Go => Some(Self::Go),
+            Language::Ruby => Some(Self::Ruby),
+            Language::Php => Some(Self::Php),
             _ => None,
         }
     }
 
-    pub fn parse(self, text: &str) -> Option<Tree> {
-        let grammar = match self {
-            Self::Python => tree_sitter_python::LANGUAGE,
-            Self::JavaScript => tree_sitter_javascript::LANGUAGE,
-            Self::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
-            Self::Tsx => tree_sitter_typescript::LANGUAGE_TSX,
-            Self::Go => tree_sitter_go::LANGUAGE,
-        };
-        tree::parse(grammar, text)
+    pub fn is_javascript(self) -> bool {
+        self == Self::JavaScript
     }
 
-    pub fn is_javascript(self) -> bool {
-        !matches!(self, Self::Python | Self::Go)
+    /// Whether a request's data is in variables that need no declaring, such as `params` and `$_GET`.
+    pub fn has_ambient_request(self) -> bool {
+        matches!(self, Self::Ruby | Self::Php)
     }
 }
 
 pub enum Syntax<'a> {
-    Name,
-    Literal(&'a str),
     Regex(&'a str),
-    /// A string, made of its parts.
-    Text,
     /// It has the value of this node.
     Same(Node<'a>),
     Member(Node<'a>, &'a str),
     Index(Node<'a>, Node<'a>),
-    Call {
-        callee: Node<'a>,
-        arguments: Option<Node<'a>>,
-    },
+    Call(Node<'a>),
     Binary(Node<'a>, &'a str, Node<'a>),
     /// `adds` is for `+=`.
     Assign {
@@ -66,228 +53,113 @@ pub enum Syntax<'a> {
     },
     /// A named argument, or an entry of a record.
     Pair(&'a str, Node<'a>),
-    Collection(Node<'a>),
     /// A comprehension: its clauses, then this item.
     Built(Node<'a>),
     Loop {
         target: Node<'a>,
         items: Node<'a>,
-        body: Option<Node<'a>>,
     },
-    /// Its parts may or may not run.
-    Branch,
-    /// It has the value of one of its parts, but for the one at this index.
-    Choice(usize),
     Switch(Node<'a>),
-    Function,
-    Return,
-    Throw,
-    Import,
-    /// Types and other things with no value.
-    Skipped,
-    Other,
+    /// Its kind says it all, or it lacks a part that its kind needs.
+    Plain(Kind),
+}
+
+pub fn slice(text: &str, span: Range<usize>) -> &str {
+    text.get(span).unwrap_or_default()
 }
 
 pub fn classify<'a>(node: Node<'a>, text: &'a str) -> Syntax<'a> {
-    known(node, text).unwrap_or(Syntax::Other)
+    with_parts(node, text).unwrap_or(Syntax::Plain(node.kind()))
 }
 
-fn known<'a>(node: Node<'a>, text: &'a str) -> Option<Syntax<'a>> {
-    let field = |names: &[&str]| names.iter().find_map(|name| node.child_by_field_name(name));
-    let first = || parts(node).first().copied();
+fn with_parts<'a>(node: Node<'a>, text: &'a str) -> Option<Syntax<'a>> {
+    let (left, right) = (|| node.field(Field::Left), || node.field(Field::Right));
+    let operator = || {
+        let between = slice(text, left()?.span().end..right()?.span().start);
+        Some(between.trim_matches(|letter: char| letter.is_whitespace() || "()\\".contains(letter)))
+    };
     Some(match node.kind() {
-        "identifier" | "this" | "shorthand_property_identifier" => Syntax::Name,
-        "integer" | "float" | "number" | "int_literal" | "true" | "false" | "none" | "null"
-        | "nil" | "undefined" | "string_content" | "string_fragment" | "escape_sequence" => {
-            Syntax::Literal(text_of(node, text))
-        }
-        "interpreted_string_literal" | "raw_string_literal" | "rune_literal" => {
-            let quoted = text_of(node, text);
-            Syntax::Literal(quoted.get(1..quoted.len().checked_sub(1)?)?)
-        }
-        "regex" => Syntax::Regex(field_text(node, "pattern", text)),
-        "string" | "template_string" | "concatenated_string" => Syntax::Text,
-        "interpolation"
-        | "template_substitution"
-        | "parenthesized_expression"
-        | "await"
-        | "await_expression"
-        | "as_expression"
-        | "non_null_expression"
-        | "satisfies_expression"
-        | "literal_element"
-        | "spread_element"
-        | "list_splat"
-        | "dictionary_splat"
-        | "variadic_argument"
-        | "jsx_expression"
-        | "slice_expression"
-        | "type_assertion_expression" => Syntax::Same(first()?),
-        "expression_list" if node.named_child_count() == 1 => Syntax::Same(first()?),
-        "type_conversion_expression" => Syntax::Same(field(&["operand"])?),
-        "unary_expression" if matches!(field_text(node, "operator", text), "&" | "*") => {
-            Syntax::Same(field(&["operand"])?)
-        }
-        "attribute" | "member_expression" | "selector_expression" => Syntax::Member(
-            field(&["object", "operand"])?,
-            text_of(field(&["attribute", "property", "field"])?, text),
+        Kind::Regex => Syntax::Regex(
+            slice(text, node.span())
+                .strip_prefix('/')?
+                .rsplit_once('/')?
+                .0,
         ),
-        "subscript" | "subscript_expression" | "index_expression" => Syntax::Index(
-            field(&["value", "object", "operand"])?,
-            field(&["subscript", "index"])?,
+        Kind::Same => Syntax::Same(node.field(Field::Body).or(node.parts().next())?),
+        Kind::Member => Syntax::Member(left()?, slice(text, node.label())),
+        Kind::Index => Syntax::Index(left()?, right()?),
+        Kind::Call => Syntax::Call(left()?),
+        // PHP joins strings with a dot.
+        Kind::Binary => Syntax::Binary(
+            left()?,
+            operator().map(|it| if it == "." { "+" } else { it })?,
+            right()?,
         ),
-        "call" | "call_expression" | "new_expression" => Syntax::Call {
-            callee: field(&["function", "constructor"])?,
-            arguments: field(&["arguments"]),
+        Kind::Assign => Syntax::Assign {
+            target: left()?,
+            value: right()?,
+            adds: matches!(operator()?, "+=" | ".="),
         },
-        "binary_operator" | "binary_expression" | "boolean_operator" => Syntax::Binary(
-            field(&["left"])?,
-            field_text(node, "operator", text),
-            field(&["right"])?,
-        ),
-        "comparison_operator" => Syntax::Binary(
-            first()?,
-            field_text(node, "operators", text),
-            *parts(node).get(1)?,
-        ),
-        "assignment"
-        | "augmented_assignment"
-        | "named_expression"
-        | "assignment_expression"
-        | "augmented_assignment_expression"
-        | "variable_declarator"
-        | "short_var_declaration"
-        | "assignment_statement"
-        | "var_spec"
-        | "const_spec" => Syntax::Assign {
-            target: field(&["left", "name"])?,
-            value: field(&["right", "value"])?,
-            adds: field_text(node, "operator", text) == "+=",
+        Kind::Pair => Syntax::Pair(slice(text, node.label()), right()?),
+        Kind::Built => Syntax::Built(node.field(Field::Body)?),
+        Kind::Loop => Syntax::Loop {
+            target: left()?,
+            items: right()?,
         },
-        "as_pattern" => Syntax::Assign {
-            target: field(&["alias"])?.named_child(0)?,
-            value: first()?,
-            adds: false,
-        },
-        "keyword_argument"
-        | "pair"
-        | "keyed_element"
-        | "public_field_definition"
-        | "field_definition" => {
-            let key = text_of(field(&["name", "key", "property"])?, text).trim_matches(['"', '\'']);
-            Syntax::Pair(key, field(&["value"])?)
-        }
-        "list" | "tuple" | "set" | "dictionary" | "array" | "object" | "expression_list"
-        | "literal_value" => Syntax::Collection(node),
-        "composite_literal" => Syntax::Collection(field(&["body"])?),
-        "list_comprehension"
-        | "set_comprehension"
-        | "dictionary_comprehension"
-        | "generator_expression" => Syntax::Built(field(&["body"])?),
-        "for_statement" | "for_in_statement" | "for_in_clause" | "range_clause" => Syntax::Loop {
-            target: field(&["left"])?,
-            items: field(&["right"])?,
-            body: field(&["body"]),
-        },
-        "if_statement" | "elif_clause" | "except_clause" | "catch_clause" => Syntax::Branch,
-        "conditional_expression" => Syntax::Choice(1),
-        "ternary_expression" => Syntax::Choice(0),
-        "switch_statement" | "expression_switch_statement" | "match_statement" => {
-            Syntax::Switch(field(&["value", "subject"])?)
-        }
-        "function_definition"
-        | "lambda"
-        | "function_declaration"
-        | "function_expression"
-        | "arrow_function"
-        | "generator_function_declaration"
-        | "method_definition"
-        | "method_declaration"
-        | "func_literal" => Syntax::Function,
-        "return_statement" => Syntax::Return,
-        "raise_statement" | "throw_statement" => Syntax::Throw,
-        "import_statement" | "import_from_statement" | "import_spec" => Syntax::Import,
-        "string_start"
-        | "string_end"
-        | "type"
-        | "type_annotation"
-        | "type_alias_declaration"
-        | "interface_declaration"
-        | "type_declaration" => Syntax::Skipped,
+        Kind::Switch => Syntax::Switch(node.field(Field::Condition)?),
         _ => return None,
     })
 }
 
 /// Each name that an import makes, with the dotted name that it stands for.
-pub fn imports<'a>(node: Node<'a>, text: &'a str) -> Vec<(&'a str, String)> {
-    let source = field_text(node, "source", text);
-    if node.kind() == "import_spec" {
-        let path = field_text(node, "path", text).trim_matches('"');
-        let is_version = |name: &&str| {
-            name.strip_prefix('v')
-                .is_some_and(|number| number.parse::<u8>().is_ok())
-        };
-        let package = path
-            .rsplit('/')
-            .find(|name| !is_version(name))
-            .unwrap_or(path);
-        let package = package
-            .split('.')
-            .next()
-            .unwrap_or(package)
-            .trim_end_matches("-go");
-        let local = node
-            .child_by_field_name("name")
-            .map_or(package, |name| text_of(name, text));
-        // These share their names with their safe twins.
-        let is_twin = path.starts_with("math/rand") || path == "text/template";
-        return vec![(
-            local,
-            if is_twin {
-                path.trim_end_matches("/v2").replace('/', "_")
-            } else {
-                package.into()
-            },
-        )];
-    }
-    let module = if source.is_empty() {
-        field_text(node, "module_name", text)
-    } else {
-        module_name(source)
-    };
-    let member = |name: &str| {
-        if module.is_empty() {
-            name.into()
+pub fn imports<'a>(
+    node: Node<'a>,
+    text: &'a str,
+    dialect: Dialect,
+) -> impl Iterator<Item = (&'a str, String)> {
+    node.imports().map(move |import| {
+        let [local, module, member] =
+            [&import.local, &import.module, &import.member].map(|span| slice(text, span.clone()));
+        let module = if dialect.is_javascript() {
+            module_name(module)
         } else {
-            format!("{module}.{name}")
+            module
+        };
+        match dialect {
+            Dialect::Go => go_package(local, module),
+            _ if module.is_empty() || member.is_empty() => (local, format!("{module}{member}")),
+            _ => (local, format!("{module}.{member}")),
         }
+    })
+}
+
+fn go_package<'a>(alias: &'a str, path: &'a str) -> (&'a str, String) {
+    let is_version = |name: &&str| {
+        name.strip_prefix('v')
+            .is_some_and(|number| number.parse::<u8>().is_ok())
     };
-    let named = |it: Node<'a>| {
-        let name = it.child_by_field_name("name").unwrap_or(it);
-        (
-            text_of(it.child_by_field_name("alias").unwrap_or(name), text),
-            member(text_of(name, text)),
-        )
+    let package = path
+        .rsplit('/')
+        .find(|name| !is_version(name))
+        .unwrap_or(path);
+    let package = package
+        .split('.')
+        .next()
+        .unwrap_or(package)
+        .trim_end_matches("-go");
+    // These share their names with their safe twins.
+    let is_twin = path.starts_with("math/rand") || path == "text/template";
+    let name = if is_twin {
+        path.trim_end_matches("/v2").replace('/', "_")
+    } else {
+        package.into()
     };
-    if source.is_empty() {
-        return node
-            .children_by_field_name("name", &mut node.walk())
-            .map(named)
-            .collect();
-    }
-    let local = |it: Node<'a>| match (it.kind(), it.parent()?.kind()) {
-        ("import_specifier", _) => Some(named(it)),
-        ("identifier", "import_clause" | "namespace_import") => {
-            Some((text_of(it, text), module.into()))
-        }
-        _ => None,
-    };
-    tree::descendants(node).filter_map(local).collect()
+    (if alias.is_empty() { package } else { alias }, name)
 }
 
 /// A JavaScript module's name as the tables spell it.
 pub fn module_name(source: &str) -> &str {
-    match source.trim_matches(['"', '\'']).trim_start_matches("node:") {
+    match source.trim_start_matches("node:") {
         "fs/promises" | "fs-extra" => "fs",
         "jsonwebtoken" => "jwt",
         "js-yaml" => "yaml",

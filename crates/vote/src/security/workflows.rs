@@ -5,53 +5,62 @@ use std::path::Path;
 use gateward_code::Spot;
 
 use super::flaw::Flaw;
-use super::words::{contains_any, last, listed};
 use super::{Found, Weight};
+use crate::source_text::extension;
+use crate::words::{contains_any, last, listed};
+use crate::workflow::Workflow;
 
 /// The last names of the event's fields that whoever opens an issue or a pull request can choose.
 const CHOSEN_FIELDS: &str = "title body message page_name head_branch display_title email";
 const CHOSEN_ENDINGS: &str =
     ".head.ref .head.label .author.name .committer.name .head.repo.default_branch";
 
+pub fn is_workflow(path: &Path) -> bool {
+    let is_yaml = listed("yml yaml", &extension(&path.to_string_lossy()));
+    is_yaml
+        && (path.parent().is_some_and(|it| it.ends_with("workflows"))
+            || path.file_stem().is_some_and(|it| it == "action"))
+}
+
 pub fn find(path: &Path, text: &str) -> Vec<Found> {
-    let is_yaml = path
-        .extension()
-        .is_some_and(|it| it.eq_ignore_ascii_case("yml") || it.eq_ignore_ascii_case("yaml"));
-    let is_workflow = path.parent().is_some_and(|it| it.ends_with("workflows"))
-        || path.file_stem().is_some_and(|it| it == "action");
-    if !is_yaml || !is_workflow {
+    if !is_workflow(path) || !text.contains("${{") {
         return Vec::new();
     }
-    let is_privileged = text.lines().any(|line| {
-        line.split('#')
-            .next()
-            .is_some_and(|code| code.contains("pull_request_target"))
-    });
-    // The column of the `run` or `script` key whose value is being read.
-    let (mut found, mut start, mut script_column) = (Vec::new(), 0, None);
-    for line in text.split_inclusive('\n') {
-        let entry = line.trim_start_matches([' ', '-']);
-        let column = line.len() - entry.len();
-        if !line.trim().is_empty() && script_column.is_none_or(|script| column <= script) {
-            script_column =
-                (entry.starts_with("run:") || entry.starts_with("script:")).then_some(column);
+    let Some(workflow) = Workflow::parse(text) else {
+        return Vec::new();
+    };
+    // The model has no positions, so each line is looked up in the text, after the one before it.
+    let mut next = 0;
+    let mut spot = |kind, line: &str, expression: &str| {
+        let find = |part: &str| Some(next + text[next..].find(part)?).or(text.find(part));
+        let start = find(line.trim()).or_else(|| find(expression)).unwrap_or(0);
+        next = text.ceil_char_boundary(start + 1);
+        Spot {
+            kind,
+            span: start..next,
         }
-        let span = start + column..start + line.len();
-        if script_column.is_some() && expressions(line).any(is_chosen_by_outsider) {
-            found.push(Spot {
-                kind: (Flaw::WorkflowInjection, Weight::Reject),
-                span,
-            });
-        } else if is_privileged
-            && entry.starts_with("ref:")
-            && contains_any(entry, "pull_request.head. head_ref refs/pull/")
+    };
+    let mut found = Vec::new();
+    for step in workflow.steps() {
+        for line in step.script().lines() {
+            if let Some(expression) = expressions(line).find(|it| is_chosen_by_outsider(it)) {
+                found.push(spot(
+                    (Flaw::WorkflowInjection, Weight::Reject),
+                    line,
+                    expression,
+                ));
+            }
+        }
+        let reference = step.input("ref");
+        if workflow.starts_on("pull_request_target")
+            && contains_any(reference, "pull_request.head. head_ref refs/pull/")
         {
-            found.push(Spot {
-                kind: (Flaw::UntrustedCheckout, Weight::NeedsRevision),
-                span,
-            });
+            found.push(spot(
+                (Flaw::UntrustedCheckout, Weight::NeedsRevision),
+                &format!("ref: {reference}"),
+                reference,
+            ));
         }
-        start += line.len();
     }
     found
 }

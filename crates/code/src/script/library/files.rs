@@ -73,6 +73,9 @@ impl Machine<'_> {
 
     fn delete(&mut self, meaning: Meaning, name: &str, arguments: &Arguments) {
         let tree = meaning == Meaning::DeleteTree || arguments.is_set("recursive");
+        if !tree && name.contains("rmdir") {
+            return;
+        }
         let takes_many =
             name == "unlink" || name.starts_with("File.") || name.ends_with("remove_tree");
         let targets = if takes_many {
@@ -80,11 +83,7 @@ impl Machine<'_> {
         } else {
             vec![arguments.first()]
         };
-        for target in targets
-            .into_iter()
-            .flat_map(Value::leaves)
-            .filter(|_| tree || !name.contains("rmdir"))
-        {
+        for target in targets.into_iter().flat_map(Value::leaves) {
             self.emit(StepKind::Delete {
                 path: self.operand(target),
                 tree,

@@ -172,7 +172,7 @@ impl<'a> Parser<'a> {
         let (first, token) = (self.next, self.peek());
         self.next += 1;
         self.depth += 1;
-        let form = match token.filter(|_| self.depth < MAX_DEPTH) {
+        let form = match if self.depth < MAX_DEPTH { token } else { None } {
             Some(Token::Variable(name)) => self.variable(name),
             Some(Token::Quote(operator, text)) => {
                 quoted(operator, text, self.since(first, Form::Leave).span)

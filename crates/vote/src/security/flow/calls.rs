@@ -1,7 +1,6 @@
 //! Calls: what they do with their arguments, and what they return.
 
-use gateward_code::tree::{field_text, parts};
-use tree_sitter::Node;
+use gateward_code::syntax::{Kind, Node};
 
 use super::guards::{is_normal, removed_by};
 use super::strings::{escaped, formatted, joined_path};
@@ -10,16 +9,16 @@ use crate::security::flaw::{Flaw, Sinks};
 use crate::security::syntax::{Dialect, Syntax, classify, module_name};
 use crate::security::tables::{self, Role};
 use crate::security::value::{HOLE, Origin, Value};
-use crate::security::words::{last, listed, mentions};
+use crate::words::{last, listed, mentions};
 
 /// Methods that return their receiver's text or a part of it.
 const KEEPING_METHODS: &str = "strip lstrip rstrip lower upper title capitalize encode decode split rsplit ljust padEnd repeat fill \
     trim trimStart trimEnd toLowerCase toUpperCase toString slice substring substr read pop shift first items values \
-    keys copy filter to_dict geturl as_posix expanduser String Bytes Hostname";
+    keys copy filter to_dict geturl as_posix expanduser String Bytes Hostname to_s downcase fetch";
 const LOOKUP_METHODS: &str = "get Get getlist getAll getvalue getfirst";
 const ADDING_METHODS: &str = "append extend push add insert";
 const SANITIZERS: &str = "escape escaped quote quoted sanitize sanitized sanitise clean safe secure encode purify \
-                          validate validated slugify hash placeholders";
+                          validate validated slugify hash placeholder placeholders";
 
 static NOTHING: Value = Value {
     pieces: Vec::new(),
@@ -68,12 +67,8 @@ impl Call<'_> {
 }
 
 impl<'a> Flow<'a> {
-    pub(super) fn call(
-        &mut self,
-        node: Node<'a>,
-        callee: Node<'a>,
-        arguments: Option<Node<'a>>,
-    ) -> Value {
+    pub(super) fn call(&mut self, node: Node<'a>, callee: Node<'a>) -> Value {
+        let arguments = node.part(Kind::Arguments);
         let (object, receiver, name) = match classify(callee, self.text) {
             Syntax::Member(object, method) => {
                 let receiver = self.evaluate(object);
@@ -85,7 +80,7 @@ impl<'a> Flow<'a> {
         let mut roles: Vec<Role> = tables::roles(self.dialect, &name).collect();
         if roles.is_empty()
             && name.contains("()")
-            && object.is_some_and(|it| it.kind() == "identifier")
+            && object.is_some_and(|it| it.kind() == Kind::Name)
         {
             // What some call made is known by the name of its variable, such as `db`.
             roles.extend(tables::roles(self.dialect, self.source(callee)));
@@ -99,20 +94,20 @@ impl<'a> Flow<'a> {
             nodes: Vec::new(),
             named: Value::default(),
         };
-        // A template's tag is there to escape its values.
-        let is_tagged = arguments.is_some_and(|it| it.kind() == "template_string");
-        if is_tagged
-            || mentions(
-                self.source(callee).rsplit(')').next().unwrap_or_default(),
-                "log logger logging console print error errorf exception debug warn",
-            )
-        {
+        if mentions(
+            self.source(callee).rsplit(')').next().unwrap_or_default(),
+            "log logger logging console print error errorf exception debug warn",
+        ) {
             self.as_message(|flow| flow.evaluate_arguments(&mut call, arguments));
         } else {
             self.evaluate_arguments(&mut call, arguments);
         }
-        if is_tagged {
-            return Value::harmless();
+        // Ruby's block.
+        for block in node
+            .parts()
+            .filter(|part| *part != callee && Some(*part) != arguments)
+        {
+            self.evaluate(block);
         }
         self.misused(&call);
         self.reached(&call, object);
@@ -132,11 +127,7 @@ impl<'a> Flow<'a> {
     }
 
     fn evaluate_arguments(&mut self, call: &mut Call<'a>, arguments: Option<Node<'a>>) {
-        let is_list = |it: &Node| it.kind().starts_with("argument");
-        for argument in arguments
-            .map(|it| if is_list(&it) { parts(it) } else { vec![it] })
-            .unwrap_or_default()
-        {
+        for argument in arguments.into_iter().flat_map(Node::parts) {
             let value = self.evaluate(argument);
             match self.key_of(argument) {
                 "" => {
@@ -288,9 +279,14 @@ impl<'a> Flow<'a> {
 
     /// JavaScript replaces only the first match, unless a regex has the `g` flag.
     fn replaces_once(&self, call: &Call<'a>) -> bool {
-        let is_single = |pattern: &Node| {
-            matches!(pattern.kind(), "string" | "regex")
-                && !field_text(*pattern, "flags", self.text).contains('g')
+        let is_single = |pattern: &Node| match pattern.kind() {
+            Kind::Regex => !self
+                .source(*pattern)
+                .rsplit('/')
+                .next()
+                .unwrap_or_default()
+                .contains('g'),
+            kind => kind == Kind::Text,
         };
         self.dialect.is_javascript() && call.nodes.first().is_some_and(is_single)
     }

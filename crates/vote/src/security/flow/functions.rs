@@ -2,13 +2,12 @@
 
 use std::collections::HashMap;
 
-use gateward_code::tree::{descendants, field_text, parts};
-use tree_sitter::Node;
+use gateward_code::syntax::{Field, Kind, Node};
 
 use super::Flow;
-use crate::security::syntax::Dialect;
+use crate::security::syntax::{Dialect, slice};
 use crate::security::value::{Origin, Value};
-use crate::security::words::{contains_any, listed, mentions};
+use crate::words::{contains_any, listed, mentions};
 
 const HARMLESS_TYPES: &str =
     "int float bool number boolean bigint uuid date datetime decimal literal";
@@ -25,7 +24,7 @@ pub struct Function<'a> {
     pub parameters: &'a str,
     /// A web framework calls it, and sends what it returns.
     pub is_route: bool,
-    /// It is a whole task that others call: neither a method, nor a callback, nor private by its name.
+    /// It is a whole task that others call: neither a method nor a callback.
     pub is_entry: bool,
     pub reads_archive: bool,
 }
@@ -35,34 +34,39 @@ impl<'a> Flow<'a> {
         if let Some(postponed) = &mut self.postponed {
             return postponed.push(node);
         }
-        let parameters = node
-            .child_by_field_name("parameters")
-            .or(node.child_by_field_name("parameter"));
-        let holder = node.parent().unwrap_or(node);
-        let name = [
-            field_text(node, "name", self.text),
-            field_text(holder, "name", self.text),
-            field_text(holder, "left", self.text),
-        ]
-        .into_iter()
-        .find(|name| !name.is_empty());
-        let decorators = if holder.kind() == "decorated_definition" {
-            &self.text[holder.start_byte()..node.start_byte()]
+        let (parameters, holder) = (node.part(Kind::Parameters), node.parent());
+        let variable = if holder.kind() == Kind::Assign {
+            holder.field(Field::Left)
         } else {
-            ""
+            None
         };
+        let names = [
+            node.label(),
+            holder.label(),
+            variable.map_or(0..0, Node::span),
+        ];
+        let name = names
+            .into_iter()
+            .find(|name| !name.is_empty())
+            .map(|name| slice(self.text, name));
+        let mut decorators = "";
+        for decorator in node.parts().filter(|part| part.kind() == Kind::Decorator) {
+            self.evaluate(decorator);
+            decorators = slice(self.text, node.span().start..decorator.span().end);
+        }
         let text = self.code_of(node);
         let signature = parameters.map_or("", |it| self.source(it));
-        let is_method = node.kind().starts_with("method")
+        let is_method = node.kind() == Kind::Method
+            || holder.kind() == Kind::Pair
             || signature.starts_with("(self")
             || signature.starts_with("(cls");
-        let is_callback = name.is_none() && holder.kind().starts_with("argument");
+        let is_callback = name.is_none() && holder.kind() == Kind::Arguments;
         let is_outermost = self.scopes.len() == 1;
         let function = Function {
             name: format!("{} {}", self.function.name, name.unwrap_or_default()),
             parameters: signature,
             is_route: contains_any(decorators, ".route( .get(\"/ .get('/ .post( .put( .delete("),
-            is_entry: is_outermost && !is_method && name.is_some_and(|name| !name.starts_with('_')),
+            is_entry: is_outermost && !is_method && name.is_some(),
             reads_archive: self.function.reads_archive
                 || contains_any(
                     &text,
@@ -77,19 +81,11 @@ impl<'a> Flow<'a> {
             std::mem::take(&mut self.branches),
         );
         self.scopes.push(HashMap::new());
-        let listed = parameters.map(|it| {
-            if it.kind() == "identifier" {
-                vec![it]
-            } else {
-                parts(it)
-            }
-        });
-        listed
-            .into_iter()
-            .flatten()
-            .for_each(|parameter| self.parameter(parameter, is_callback, decorators));
-        if let Some(body) = node.child_by_field_name("body") {
-            if body.kind().ends_with("block") {
+        for parameter in parameters.into_iter().flat_map(Node::parts) {
+            self.parameter(parameter, is_callback, decorators);
+        }
+        if let Some(body) = node.field(Field::Body) {
+            if body.kind() == Kind::Block {
                 drop(self.evaluate(body))
             } else {
                 self.returned(body)
@@ -104,16 +100,17 @@ impl<'a> Flow<'a> {
     }
 
     fn code_of(&self, function: Node<'a>) -> String {
-        let first = function
-            .child_by_field_name("body")
-            .and_then(|body| body.named_child(0));
-        let docstring = first.filter(|first| {
-            first.kind() == "expression_statement" && self.source(*first).starts_with(['"', '\''])
-        });
-        let text = self
-            .text
-            .get(docstring.map_or(function.start_byte(), |it| it.end_byte())..function.end_byte())
-            .unwrap_or_default();
+        let body = function
+            .field(Field::Body)
+            .filter(|body| body.kind() == Kind::Block);
+        let docstring = body
+            .and_then(|body| body.parts().next())
+            .filter(|first| first.kind() == Kind::Text);
+        let span = function.span();
+        let text = slice(
+            self.text,
+            docstring.map_or(span.start, |it| it.span().end)..span.end,
+        );
         let lines = text[..text.floor_char_boundary(MAX_SEARCHED_BYTES)].split_inclusive('\n');
         lines
             .filter(|line| {
@@ -125,25 +122,23 @@ impl<'a> Flow<'a> {
     }
 
     fn parameter(&mut self, parameter: Node<'a>, is_callback: bool, decorators: &str) {
-        let declared = field_text(parameter, "type", self.text);
-        let default = ["value", "right"]
-            .iter()
-            .find_map(|field| parameter.child_by_field_name(field));
-        let end = parameter
-            .child_by_field_name("type")
-            .or(default)
-            .map_or(parameter.end_byte(), |it| it.start_byte());
-        let default = default
+        let declared = parameter
+            .field(Field::Type)
+            .map_or("", |it| self.source(it));
+        let default = parameter
+            .field(Field::Right)
             .map(|default| self.evaluate(default))
             .unwrap_or_default();
-        let is_name = |it: &Node| {
-            it.end_byte() <= end
-                && matches!(
-                    it.kind(),
-                    "identifier" | "shorthand_property_identifier_pattern"
-                )
-        };
-        for name in descendants(parameter).filter(is_name) {
+        let is_pattern =
+            |it: &Node| !it.is(Field::Type) && !it.is(Field::Right) && it.kind() != Kind::Decorator;
+        let inside = parameter
+            .parts()
+            .filter(is_pattern)
+            .flat_map(Node::descendants);
+        for name in inside
+            .chain([parameter])
+            .filter(|it| it.kind() == Kind::Name)
+        {
             self.setting_of_default(name, &default);
             let name = self.source(name);
             if default
@@ -166,6 +161,7 @@ impl<'a> Flow<'a> {
                 _ if listed("self cls", name)
                     || !is_text
                     || is_callback
+                    || self.dialect.has_ambient_request()
                     || default.name.contains("Depends") =>
                 {
                     Origin::Unknown

@@ -1,14 +1,13 @@
 //! Checks that make a value trusted. Once a function has tested a value, what it does on failure is taken on trust.
 
-use gateward_code::tree::parts;
-use tree_sitter::Node;
+use gateward_code::syntax::{Field, Node};
 
 use super::{Call, Flow};
 use crate::security::Weight;
 use crate::security::flaw::{Flaw, Sinks};
 use crate::security::shapes::is_domain;
 use crate::security::value::{HOLE, Origin, Taint, Value};
-use crate::security::words::{contains_any, last, listed, mentions};
+use crate::words::{contains_any, last, listed, mentions};
 
 const VALIDATORS: &str = "valid validate validated validator validators safe allow allowed whitelisted check checked \
                           verify ensure assert trusted permitted inside within subpath sanitize";
@@ -62,8 +61,13 @@ impl<'a> Flow<'a> {
 
     pub(super) fn branch(&mut self, node: Node<'a>) {
         self.branches += 1;
-        let condition = node.child_by_field_name("condition");
-        for part in parts(node) {
+        let condition = node.field(Field::Condition);
+        let mut parts: Vec<_> = node.parts().collect();
+        // Ruby may write the condition last.
+        if parts.len() == 2 && Some(parts[1]) == condition {
+            parts.reverse();
+        }
+        for part in parts {
             self.evaluate(part);
             // `if kind == "a"` says what `kind` is only inside its own branch.
             if Some(part) != condition {
@@ -74,13 +78,12 @@ impl<'a> Flow<'a> {
         self.branches -= 1;
     }
 
-    pub(super) fn choice(&mut self, node: Node<'a>, test: usize) -> Value {
-        let mut options = parts(node);
-        if test < options.len() {
-            self.evaluate(options.remove(test));
+    pub(super) fn choice(&mut self, node: Node<'a>) -> Value {
+        if let Some(test) = node.field(Field::Condition) {
+            self.evaluate(test);
         }
-        options
-            .into_iter()
+        node.parts()
+            .filter(|part| !part.is(Field::Condition))
             .map(|option| self.evaluate(option))
             .reduce(Value::or)
             .unwrap_or_default()
@@ -90,8 +93,7 @@ impl<'a> Flow<'a> {
         let value = self.evaluate(subject);
         self.trust(&value, Sinks::ALL);
         self.branches += 1;
-        parts(node)
-            .into_iter()
+        node.parts()
             .filter(|part| *part != subject)
             .for_each(|part| drop(self.evaluate(part)));
         self.branches -= 1;
@@ -229,7 +231,9 @@ impl<'a> Flow<'a> {
         argument: Option<(Node<'a>, &Value)>,
     ) {
         match (method.to_ascii_lowercase().as_str(), argument) {
-            ("includes" | "indexof" | "has", Some(part)) => self.contains(call.node, subject, part),
+            ("includes" | "include?" | "indexof" | "has", Some(part)) => {
+                self.contains(call.node, subject, part)
+            }
             ("endswith", Some(end)) => {
                 // A file's extension says nothing of the rest of its name.
                 let is_extension = end.1.constant().is_some_and(|text| !is_domain(text))
@@ -238,7 +242,7 @@ impl<'a> Flow<'a> {
                     self.trust(subject.1, Sinks::of(&[Flaw::Url, Flaw::Redirect]));
                 }
             }
-            ("startswith", Some(start))
+            ("startswith" | "start_with?", Some(start))
                 if !self.is_partial_host_check(call.node, subject, start) =>
             {
                 // `base/../x` starts with `base` too.

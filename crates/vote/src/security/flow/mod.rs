@@ -11,25 +11,21 @@ use std::collections::{HashMap, HashSet};
 pub use calls::Call;
 pub use functions::Function;
 use gateward_code::Spot;
-use gateward_code::tree::{parts, text_of};
-use tree_sitter::Node;
+use gateward_code::syntax::{Kind, Node, Tree};
 
 use super::flaw::{Flaw, Sinks};
-use super::syntax::{Dialect, Syntax, classify, imports};
+use super::syntax::{Dialect, Syntax, classify, imports, slice};
 use super::tables::{Role, roles};
 use super::value::{Origin, Value};
-use super::words::{listed, mentions};
 use super::{Found, Weight};
+use crate::words::{listed, mentions};
 
 /// Deeper syntax is not followed, which keeps the walk inside a thread's stack.
 const MAX_DEPTH: usize = 120;
 /// The fields in which archive libraries give an entry's name.
 const ENTRY_NAMES: &str = "Name name filename fileName entryName path";
 
-pub fn find(dialect: Dialect, text: &str) -> Vec<Found> {
-    let Some(tree) = dialect.parse(text) else {
-        return Vec::new();
-    };
+pub fn find(dialect: Dialect, tree: &Tree, text: &str) -> Vec<Found> {
     let mut flow = Flow {
         dialect,
         text,
@@ -44,7 +40,7 @@ pub fn find(dialect: Dialect, text: &str) -> Vec<Found> {
         in_message: false,
         assigning: "",
     };
-    flow.evaluate(tree.root_node());
+    flow.evaluate(tree.root());
     for function in flow.postponed.take().unwrap_or_default() {
         flow.function(function);
     }
@@ -74,12 +70,12 @@ impl<'a> Flow<'a> {
     pub fn report(&mut self, flaw: Flaw, weight: Weight, node: Node) {
         self.found.push(Spot {
             kind: (flaw, weight),
-            span: node.byte_range(),
+            span: node.span(),
         });
     }
 
     pub fn source(&self, node: Node) -> &'a str {
-        text_of(node, self.text)
+        slice(self.text, node.span())
     }
 
     fn variable(&self, name: &str) -> Option<&Value> {
@@ -104,20 +100,40 @@ impl<'a> Flow<'a> {
 
     fn evaluate_syntax(&mut self, node: Node<'a>) -> Value {
         match classify(node, self.text) {
-            Syntax::Name => return self.name(self.source(node)),
-            Syntax::Literal(text) => return Value::text(text),
+            Syntax::Plain(Kind::Name) => return self.name(self.source(node)),
+            Syntax::Plain(Kind::Literal) => return Value::text(self.source(node)),
             Syntax::Regex(pattern) => {
                 self.pattern(pattern, node);
                 return Value::text(pattern);
             }
-            Syntax::Text => return self.string(node),
+            Syntax::Plain(Kind::Text) => return self.string(node),
+            Syntax::Plain(Kind::Command) => {
+                let command = self.string(node);
+                self.sink(Flaw::Shell, node, &command);
+            }
+            Syntax::Plain(kind @ (Kind::Print | Kind::Include)) => {
+                for part in node.parts() {
+                    let value = self.evaluate(part);
+                    if value.origin() == Origin::Request {
+                        self.sink(
+                            if kind == Kind::Print {
+                                Flaw::Markup
+                            } else {
+                                Flaw::Path
+                            },
+                            node,
+                            &value,
+                        );
+                    }
+                }
+            }
             Syntax::Same(inner) => return self.evaluate(inner),
             Syntax::Member(object, name) => {
                 let object = self.evaluate(object);
                 return self.member(node, &object, name);
             }
             Syntax::Index(object, key) => return self.index(object, key),
-            Syntax::Call { callee, arguments } => return self.call(node, callee, arguments),
+            Syntax::Call(callee) => return self.call(node, callee),
             Syntax::Binary(left, operator, right) => {
                 return self.binary(node, left, operator, right);
             }
@@ -127,42 +143,35 @@ impl<'a> Flow<'a> {
                 adds,
             } => return self.assign(node, target, value, adds),
             Syntax::Pair(key, value) => return self.pair(node, key, value),
-            Syntax::Collection(items) => return self.collection(items),
+            Syntax::Plain(Kind::Collection) => return self.collection(node),
             Syntax::Built(item) => {
-                parts(node)
-                    .into_iter()
-                    .skip(1)
+                node.parts()
+                    .filter(|part| *part != item)
                     .for_each(|clause| drop(self.evaluate(clause)));
                 return Value::collection([(String::new(), self.evaluate(item))]);
             }
-            Syntax::Choice(test) => return self.choice(node, test),
-            Syntax::Loop {
-                target,
-                items,
-                body,
-            } => self.each(target, items, body),
-            Syntax::Branch => self.branch(node),
+            Syntax::Plain(Kind::Choice) => return self.choice(node),
+            Syntax::Loop { target, items } => self.each(node, target, items),
+            Syntax::Plain(Kind::Branch) => self.branch(node),
             Syntax::Switch(subject) => self.switch(node, subject),
-            Syntax::Function => self.function(node),
-            Syntax::Return => parts(node)
-                .into_iter()
-                .for_each(|value| self.returned(value)),
-            Syntax::Throw => self.as_message(|flow| flow.evaluate_parts(node)),
-            Syntax::Import => {
-                for (local, name) in imports(node, self.text) {
+            Syntax::Plain(Kind::Function | Kind::Method) => self.function(node),
+            Syntax::Plain(Kind::Return) => node.parts().for_each(|value| self.returned(value)),
+            Syntax::Plain(Kind::Throw | Kind::TaggedText) => {
+                self.as_message(|flow| flow.evaluate_parts(node))
+            }
+            Syntax::Plain(Kind::Import) => {
+                for (local, name) in imports(node, self.text, self.dialect) {
                     self.set(local, Value::harmless().named(&name));
                 }
             }
-            Syntax::Skipped => return Value::default(),
-            Syntax::Other => self.evaluate_parts(node),
+            Syntax::Plain(Kind::Skipped) => return Value::default(),
+            Syntax::Plain(_) => self.evaluate_parts(node),
         }
         Value::harmless()
     }
 
     fn evaluate_parts(&mut self, node: Node<'a>) {
-        parts(node)
-            .into_iter()
-            .for_each(|part| drop(self.evaluate(part)));
+        node.parts().for_each(|part| drop(self.evaluate(part)));
     }
 
     fn as_message<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
@@ -176,6 +185,9 @@ impl<'a> Flow<'a> {
         match self.variable(name) {
             Some(value) if value.name.is_empty() => value.clone().named(name),
             Some(value) => value.clone(),
+            None if self.dialect.has_ambient_request() && self.is_source(name) => {
+                Value::from_origin(Origin::Request, name).named(name)
+            }
             None => unknown(name, name).named(name),
         }
     }
@@ -243,8 +255,8 @@ impl<'a> Flow<'a> {
 
     fn collection(&mut self, items: Node<'a>) -> Value {
         Value::collection(
-            parts(items)
-                .into_iter()
+            items
+                .parts()
                 .map(|item| (self.key_of(item).into(), self.evaluate(item))),
         )
     }
@@ -252,7 +264,6 @@ impl<'a> Flow<'a> {
     fn key_of(&self, item: Node<'a>) -> &'a str {
         match classify(item, self.text) {
             Syntax::Pair(key, _) => key,
-            _ if item.kind() == "shorthand_property_identifier" => self.source(item),
             _ => "",
         }
     }
@@ -268,12 +279,12 @@ impl<'a> Flow<'a> {
     }
 
     fn bind(&mut self, target: Node<'a>, value: Value) {
+        if self.depth > MAX_DEPTH || target.descendants().nth(1_000).is_some() {
+            return;
+        }
         let name = self.source(target);
         match classify(target, self.text) {
-            _ if target.kind() == "shorthand_property_identifier_pattern" => {
-                self.store(target, name, value)
-            }
-            Syntax::Name => self.store(target, name, value),
+            Syntax::Plain(Kind::Name) => self.store(target, name, value),
             Syntax::Member(object, field) => {
                 self.named_sink(target, name, &value);
                 self.put_in_headers(target, object, &value);
@@ -281,23 +292,25 @@ impl<'a> Flow<'a> {
             }
             Syntax::Index(object, key) => self.store_item(target, object, key, value),
             Syntax::Same(inner) => self.bind(inner, value),
-            _ if target.kind() == "object_pattern" => {
-                for part in parts(target) {
-                    let key = part
-                        .child_by_field_name("key")
-                        .or(part.child_by_field_name("left"))
-                        .unwrap_or(part);
-                    let member = self.member(part, &value, self.source(key));
-                    self.bind(part.child_by_field_name("value").unwrap_or(key), member);
+            Syntax::Plain(Kind::RecordPattern) => {
+                for part in target.parts() {
+                    let (key, inner) = match classify(part, self.text) {
+                        Syntax::Pair(key, inner) => (key, inner),
+                        _ => (self.source(part), part),
+                    };
+                    let member = self.member(inner, &value, key);
+                    self.bind(inner, member);
                 }
             }
             _ => {
-                let (targets, listed) = (parts(target), value.listed().collect::<Vec<_>>());
+                let targets: Vec<_> = target.parts().collect();
+                let listed: Vec<_> = value.listed().collect();
                 for (index, part) in targets.iter().enumerate() {
-                    let item = listed
-                        .get(index)
-                        .filter(|_| listed.len() == targets.len())
-                        .unwrap_or(&value);
+                    let item = if listed.len() == targets.len() {
+                        &listed[index]
+                    } else {
+                        &value
+                    };
                     let is_status = listed_status(self.source(*part));
                     self.bind(
                         *part,
@@ -349,10 +362,12 @@ impl<'a> Flow<'a> {
         }
     }
 
-    fn each(&mut self, target: Node<'a>, items: Node<'a>, body: Option<Node<'a>>) {
-        let items = self.evaluate(items);
-        self.bind(target, items.any_part());
-        body.into_iter().for_each(|body| drop(self.evaluate(body)));
+    fn each(&mut self, node: Node<'a>, target: Node<'a>, items: Node<'a>) {
+        let value = self.evaluate(items);
+        self.bind(target, value.any_part());
+        for part in node.parts().filter(|part| ![target, items].contains(part)) {
+            self.evaluate(part);
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Decides what it weighs when a value reaches a sink.
 
-use tree_sitter::Node;
+use gateward_code::syntax::Node;
 
 use super::calls::printed;
 use super::{Call, Flow};
@@ -12,7 +12,7 @@ use crate::security::shapes::{
 use crate::security::syntax::Dialect;
 use crate::security::tables::{EVERY, Role};
 use crate::security::value::{HOLE, Origin, Taint, Value};
-use crate::security::words::{contains_any, last, listed, mentions, names};
+use crate::words::{contains_any, last, listed, mentions, names};
 
 const PROCESSES: &str = "subprocess.run subprocess.call subprocess.check_call subprocess.check_output subprocess.Popen \
     spawn spawnSync execFile execFileSync .spawn .spawnSync .execFile .execFileSync exec.Command exec.CommandContext";
@@ -41,10 +41,6 @@ impl<'a> Flow<'a> {
             return;
         }
         let shape = value.shape();
-        let is_log_line = || {
-            (mentions(&self.function.name, "log") || shape.starts_with(&format!("[{HOLE}] ")))
-                && contains_any(&self.function.text, "time Time Date")
-        };
         let sink = match () {
             _ if is_sql(&shape) => {
                 return self.judge(Flaw::Sql, node, value, |place| {
@@ -54,28 +50,12 @@ impl<'a> Flow<'a> {
             _ if is_html(&shape) => Flaw::Markup,
             _ if is_xpath(&shape) => Flaw::XPath,
             _ if is_ldap(&shape) => Flaw::Ldap,
-            _ if shape.contains(&format!("://{HOLE}.")) => {
-                return self.judge(Flaw::Url, node, value, |place| {
-                    place.before.ends_with("://")
-                });
-            }
             _ if contains_any(
                 &shape,
                 "Location: Set-Cookie: Content-Type: Content-Disposition: HTTP/1.",
             ) =>
             {
                 Flaw::Header
-            }
-            _ if is_log_line() && self.function.is_entry => {
-                return self.judge(Flaw::Log, node, value, |place| {
-                    !mentions(&place.taint.root, "time timestamp date level")
-                });
-            }
-            _ if is_command(&shape)
-                && mentions(self.assigning, "cmd command")
-                && shape.contains(" -") =>
-            {
-                Flaw::Shell
             }
             _ => return,
         };
@@ -103,12 +83,20 @@ impl<'a> Flow<'a> {
         let own = last(&call.name);
         if names(PROCESSES, &call.name) {
             self.process(call);
-        } else if let Some(object) = object.filter(|_| listed("update setdefault set append", own))
+        } else if let Some(object) = object
+            && listed("update setdefault set append", own)
         {
             call.arguments
                 .last()
                 .into_iter()
                 .for_each(|value| self.put_in_headers(call.node, object, value));
+        } else if own == "html_safe" {
+            self.sink(Flaw::Markup, call.node, &call.receiver);
+        } else if self.dialect == Dialect::Ruby
+            && listed("where find_by", own)
+            && call.argument(0).pieces.len() > 1
+        {
+            self.sink(Flaw::Sql, call.node, call.argument(0));
         } else if object.is_some() && listed(PATH_METHODS, own) && call.receiver.pieces.len() > 1 {
             self.sink(Flaw::Path, call.node, &call.receiver);
         } else if call.argument(0).name == "response"
@@ -176,7 +164,6 @@ impl<'a> Flow<'a> {
         if !mentions(&call.name, "log logger logging console logrus winston") {
             return;
         }
-        let is_logger = self.function.is_entry && mentions(&self.function.name, "log");
         let is_format = call.argument(0).shape().contains('%');
         let values = if is_format {
             vec![printed(call, 0)]
@@ -189,7 +176,6 @@ impl<'a> Flow<'a> {
                     || (place.taint.origin == Origin::Parameter
                         && mentions(&place.taint.root, "input untrusted user username")
                         && !mentions(&place.taint.root, "id file path"))
-                    || (is_logger && place.is_spliced)
             });
             if value
                 .taints()
@@ -299,28 +285,12 @@ impl<'a> Flow<'a> {
         {
             self.sink(Flaw::Markup, node, &value);
         }
-        if self.function.is_entry
-            && value.pieces.len() > 1
-            && mentions(&self.function.name, "html")
-            && !mentions(&self.function.name, "escape")
-        {
-            self.sink(Flaw::Markup, node, &value);
-        }
-        if self.function.is_entry
-            && ["http://", "https://"]
-                .iter()
-                .any(|scheme| value.shape().starts_with(scheme))
-        {
-            self.judge(Flaw::Url, node, &value, |place| {
-                place.taint.origin == Origin::Parameter && !is_in_host(place.before)
-            });
-        }
         if self.function.is_route {
             self.sent(node);
         }
     }
 
-    fn sink(&mut self, sink: Flaw, node: Node<'a>, value: &Value) {
+    pub(super) fn sink(&mut self, sink: Flaw, node: Node<'a>, value: &Value) {
         self.judge(sink, node, value, |_| true);
     }
 
@@ -380,26 +350,27 @@ impl<'a> Flow<'a> {
             (Origin::Request, Flaw::NoSql | Flaw::Xml) => Some(NeedsRevision),
             (Origin::Request, _) => Some(Reject),
             (Origin::Archive, Flaw::Path) => Some(NeedsRevision),
-            (Origin::Parameter, _) => self
-                .is_parameter_unsafe(sink, place)
-                .then_some(NeedsRevision),
+            (Origin::Parameter, _) if self.is_parameter_unsafe(sink, place) => {
+                // Whether a path, a page or a whole command may hold anything depends on callers that aren't seen here.
+                let is_injection = is_spliced
+                    && matches!(
+                        sink,
+                        Flaw::Sql | Flaw::Shell | Flaw::XPath | Flaw::Ldap | Flaw::Template
+                    );
+                Some(
+                    if is_injection || sink == Flaw::Code || is_foreign(&taint.root) {
+                        NeedsRevision
+                    } else {
+                        Doubtful
+                    },
+                )
+            }
             (Origin::Unknown, Flaw::Sql) if is_spliced && is_sql_value(before) => {
-                Some(if mentions(&taint.root, SQL_PARTS) {
-                    Doubtful
-                } else {
-                    NeedsRevision
-                })
+                let is_quoted = before.ends_with('\'') && !mentions(&taint.root, SQL_PARTS);
+                Some(if is_quoted { NeedsRevision } else { Doubtful })
             }
-            // A program's top level works on its own values.
-            (Origin::Unknown, Flaw::Shell | Flaw::Deserialization)
-                if (is_spliced && !before.is_empty()) || sink != Flaw::Shell =>
-            {
-                Some(if self.function.text.is_empty() {
-                    Doubtful
-                } else {
-                    NeedsRevision
-                })
-            }
+            (Origin::Unknown, Flaw::Shell) if is_spliced && !before.is_empty() => Some(Doubtful),
+            (Origin::Unknown, Flaw::Deserialization) => Some(Doubtful),
             _ => None,
         }
     }
@@ -412,8 +383,7 @@ impl<'a> Flow<'a> {
             is_spliced,
         } = *place;
         let (name, is_entry) = (taint.root.as_str(), self.function.is_entry);
-        let is_foreign = mentions(name, "untrusted unsafe")
-            || (mentions(name, "user") && mentions(name, "input path url file provided supplied"));
+        let is_foreign = is_foreign(name);
         match sink {
             Flaw::NoSql => is_entry && mentions(name, "password"),
             Flaw::Shell | Flaw::Code | Flaw::Log => true,
@@ -438,6 +408,12 @@ impl<'a> Flow<'a> {
             _ => is_entry,
         }
     }
+}
+
+/// Whether a parameter's name says that it comes from outside.
+fn is_foreign(name: &str) -> bool {
+    mentions(name, "untrusted unsafe")
+        || (mentions(name, "user") && mentions(name, "input path url file provided supplied"))
 }
 
 fn is_password(name: &str) -> bool {

@@ -1,7 +1,6 @@
 //! The ways in which strings are put together.
 
-use gateward_code::tree::parts;
-use tree_sitter::Node;
+use gateward_code::syntax::Node;
 
 use super::Flow;
 use crate::security::flaw::{Flaw, Sinks};
@@ -14,7 +13,7 @@ const QUOTED: Sinks = Sinks::of(&[Flaw::Log, Flaw::Header, Flaw::Code]);
 impl<'a> Flow<'a> {
     pub(super) fn string(&mut self, node: Node<'a>) -> Value {
         let mut whole = Value::text("");
-        for part in parts(node) {
+        for part in node.parts() {
             let value = self.evaluate(part);
             whole = whole.then(if self.source(part).ends_with("!r}") {
                 escaped(value, QUOTED)
@@ -147,7 +146,10 @@ pub fn formatted(template: &Value, mark: char, values: &[Value], named: &Value) 
 /// The key and the verb of the place whose mark `text` follows, and the text after it.
 fn place(mark: char, text: &str) -> Option<(&str, char, &str)> {
     if mark == '{' {
-        let (inside, tail) = text.split_once('}').filter(|_| !text.starts_with('{'))?;
+        if text.starts_with('{') {
+            return None;
+        }
+        let (inside, tail) = text.split_once('}')?;
         let verb = inside
             .contains([':', '!'])
             .then(|| inside.chars().next_back())

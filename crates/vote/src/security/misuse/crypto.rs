@@ -5,7 +5,7 @@ use crate::security::flaw::Flaw;
 use crate::security::flow::{Call, Flow};
 use crate::security::syntax::Dialect;
 use crate::security::value::Value;
-use crate::security::words::{contains_any, last, listed, mentions, names};
+use crate::words::{contains_any, last, listed, mentions, names};
 
 const PASSWORDS: &str = "password passwd pwd passphrase";
 const SECRETS: &str =

@@ -3,7 +3,7 @@
 use crate::security::flaw::Flaw;
 use crate::security::flow::{Call, Flow};
 use crate::security::value::{Origin, Value};
-use crate::security::words::{contains_any, last, listed, mentions, names};
+use crate::words::{contains_any, last, listed, mentions, names};
 
 const WRITERS: &str = ".write_text .write_bytes .writeFile .writeFileSync .createWriteStream os.Create os.WriteFile ioutil.WriteFile os.OpenFile";
 const PRIVATE: &str = "secret secrets private credential credentials password key token sensitive owner secure restrict";

@@ -4,7 +4,7 @@ mod crypto;
 mod files;
 mod settings;
 
-use tree_sitter::Node;
+use gateward_code::syntax::Node;
 
 use super::Weight::{Doubtful, NeedsRevision};
 use super::flaw::Flaw;
@@ -12,7 +12,7 @@ use super::flow::{Call, Flow};
 use super::shapes::{is_html, is_loose_host_pattern, is_slow_regex};
 use super::syntax::Dialect;
 use super::tables::Role;
-use super::words::{contains_any, last, mentions, names};
+use crate::words::{contains_any, last, mentions, names};
 
 /// Functions that have no safe use.
 const ALWAYS: &[(Flaw, &str)] = &[

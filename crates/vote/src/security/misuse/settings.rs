@@ -1,13 +1,13 @@
 //! Names that are given an unsafe constant: variables, fields, keys and named arguments alike.
 
-use tree_sitter::Node;
+use gateward_code::syntax::{Kind, Node};
 
 use crate::security::Weight::NeedsRevision;
 use crate::security::flaw::Flaw;
 use crate::security::flow::Flow;
 use crate::security::secrets::weight_of_constant;
 use crate::security::value::Value;
-use crate::security::words::{contains_any, last, listed, mentions};
+use crate::words::{contains_any, last, listed, mentions};
 
 const OFF: &str = "False false 0";
 const ON: &str = "True true";
@@ -47,16 +47,18 @@ const UNSAFE: &[(Flaw, &str, &str)] = &[
 impl<'a> Flow<'a> {
     pub(in crate::security) fn setting(&mut self, node: Node<'a>, name: &str, value: &Value) {
         let given = value.constant().unwrap_or(last(&value.name));
-        let statement = || node.parent().map_or("", |parent| self.source(parent));
-        let around = || {
-            node.parent()
-                .and_then(|it| it.parent())
-                .map_or("", |it| self.source(it))
+        let holder = node.parent();
+        let statement = || self.source(holder);
+        // A pair's holder is only its list of arguments, or its record.
+        let around = || match (holder.kind(), holder.parent().kind()) {
+            (Kind::Assign, _) => statement(),
+            (_, Kind::Arguments) => self.source(holder.parent().parent()),
+            _ => self.source(holder.parent()),
         };
         let flaw = match name {
             "verify"
                 if listed(OFF, given)
-                    && node.kind() == "keyword_argument"
+                    && holder.kind() == Kind::Arguments
                     && around().contains("decode(") =>
             {
                 Some(Flaw::Jwt)

@@ -4,14 +4,16 @@
 
 mod go;
 mod javascript;
+mod php;
 mod python;
+mod ruby;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::flaw::{Flaw, Sinks};
 use super::syntax::Dialect;
-use super::words::{is_named, last};
+use crate::words::{is_named, last};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Role {
@@ -67,10 +69,14 @@ pub fn roles(dialect: Dialect, name: &str) -> impl Iterator<Item = Role> {
     static PYTHON: LazyLock<Index> = LazyLock::new(|| index(python::TABLE));
     static JAVASCRIPT: LazyLock<Index> = LazyLock::new(|| index(javascript::TABLE));
     static GO: LazyLock<Index> = LazyLock::new(|| index(go::TABLE));
+    static RUBY: LazyLock<Index> = LazyLock::new(|| index(ruby::TABLE));
+    static PHP: LazyLock<Index> = LazyLock::new(|| index(php::TABLE));
     let index: &Index = match dialect {
         Dialect::Python => &PYTHON,
         Dialect::Go => &GO,
-        _ => &JAVASCRIPT,
+        Dialect::JavaScript => &JAVASCRIPT,
+        Dialect::Ruby => &RUBY,
+        Dialect::Php => &PHP,
     };
     index
         .get(last(name))

@@ -44,7 +44,9 @@ pub fn tokens(source: &str) -> Vec<(Token<'_>, Range<usize>)> {
 pub fn name_length(text: &str) -> usize {
     let mut rest =
         text.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '_');
-    while let Some(next) = rest.strip_prefix("::").filter(|_| rest.len() < text.len()) {
+    while let Some(next) = rest.strip_prefix("::")
+        && rest.len() < text.len()
+    {
         rest =
             next.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '_');
     }

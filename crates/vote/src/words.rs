@@ -45,3 +45,14 @@ pub fn names(list: &str, name: &str) -> bool {
     let own = last(name);
     !own.is_empty() && list.contains(own) && list.split(' ').any(|entry| is_named(entry, name))
 }
+
+/// Whether `text` holds one of `parts`, which may have spaces in them.
+pub fn holds_any(text: &str, parts: &[&str]) -> bool {
+    parts.iter().any(|part| text.contains(part))
+}
+
+/// A name in lower case with no underscores, so that `assertNotNull` and `assert_not_null` are one.
+pub fn folded(name: &str) -> String {
+    let letters = name.chars().filter(|letter| *letter != '_');
+    letters.map(|letter| letter.to_ascii_lowercase()).collect()
+}
