@@ -3,11 +3,16 @@
 mod delegation;
 mod voting;
 
+use std::io::Write;
+
 use gateward_delegation::Caller;
 use rmcp::handler::server::tool::{ToolCallContext, ToolRouter};
 use rmcp::model::{CallToolRequestParams, CallToolResponse};
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt, tool_handler};
+use tokio::io::{AsyncBufReadExt, AsyncWrite, AsyncWriteExt, BufReader};
+
+const PIPE_BYTES: usize = 64 << 10;
 
 pub fn serve() -> anyhow::Result<()> {
     let server = Server {
@@ -17,7 +22,9 @@ pub fn serve() -> anyhow::Result<()> {
         .enable_all()
         .build()?;
     let served = runtime.block_on(async {
-        match server.serve(rmcp::transport::stdio()).await {
+        let (requests, screened) = tokio::io::duplex(PIPE_BYTES);
+        tokio::spawn(screen(screened));
+        match server.serve((requests, tokio::io::stdout())).await {
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             running => Ok(running?.waiting().await.map(drop)?),
         }
@@ -25,6 +32,25 @@ pub fn serve() -> anyhow::Result<()> {
     // Dropping the runtime would wait for a read of standard input that may never end.
     runtime.shutdown_background();
     served
+}
+
+/// Passes standard input on, but answers a line that is no JSON, as JSON-RPC asks. The library would drop it in silence.
+async fn screen(mut requests: impl AsyncWrite + Unpin) -> std::io::Result<()> {
+    const PARSE_ERROR: &str =
+        r#"{"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"Parse error"}}"#;
+    let mut lines = BufReader::new(tokio::io::stdin()).split(b'\n');
+    while let Some(line) = lines.next_segment().await? {
+        let line = line
+            .strip_prefix("\u{feff}".as_bytes())
+            .unwrap_or(&line)
+            .trim_ascii();
+        if serde_json::from_slice::<serde::de::IgnoredAny>(line).is_ok() {
+            requests.write_all(&[line, b"\n"].concat()).await?;
+        } else if !line.is_empty() {
+            writeln!(std::io::stdout(), "{PARSE_ERROR}")?;
+        }
+    }
+    Ok(())
 }
 
 #[derive(Clone)]

@@ -146,10 +146,7 @@ fn govern(
 }
 
 fn reflection_at(project: &Project, path: &str) -> anyhow::Result<String> {
-    let inside = project
-        .root
-        .join(path)
-        .canonicalize()
+    let inside = gateward_observe::os::canonicalize(&project.root.join(path))
         .ok()
         .filter(|file| file.starts_with(&project.root));
     let markdown = inside.filter(|file| {

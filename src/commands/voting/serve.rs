@@ -1,22 +1,33 @@
+use std::convert::Infallible;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use axum::body::Bytes;
-use axum::extract::{DefaultBodyLimit, Request, State};
-use axum::http::{HeaderMap, StatusCode, header, uri::Authority};
-use axum::middleware::{self, Next};
-use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
-use axum::{Json, Router};
 use gateward_vote::dynamo::{self, Call};
 use gateward_vote::{Options, Panel, Proposals, Source, VoteError, is_loopback, plain_text};
+use http_body_util::{BodyExt, LengthLimitError, Limited};
+use hyper::body::Incoming;
+use hyper::http::{HeaderMap, HeaderValue, Method, Request, StatusCode, header, uri::Authority};
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
 use serde_json::{Value, json};
-use tokio::signal::unix::{SignalKind, signal};
+use subtle::ConstantTimeEq;
+use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
+use tokio::time::timeout;
 
 use crate::commands::{Outcome, current_project};
 
-/// How many votes run at once. The rest wait.
-const MAX_VOTES: usize = 8;
+type Response = hyper::Response<String>;
+
+/// How many requests are read and voted on at once. The rest wait.
+const MAX_VOTES: u32 = 8;
+/// How much text is under review at once. A vote takes many times its diff's size in memory.
+const MAX_VOTING_BYTES: u32 = 4 << 20;
+/// How long a client may take for a request's head, and again for its body.
+const READ_TIME: Duration = Duration::from_secs(20);
+/// How long the votes under way may go on after the signal to stop.
+const GRACE: Duration = Duration::from_secs(3);
 
 const EXAMPLES: &str = "\
 The settings, lens cards and lessons of the folder that it starts in judge every request. It keeps nothing.
@@ -56,57 +67,153 @@ impl Arguments {
             detached: true,
             ..Options::default()
         };
-        let routes = Router::new()
-            .route("/vote", post(vote))
-            .route(dynamo::ROUTE, post(judge))
-            .layer(DefaultBodyLimit::max(self.max_body))
-            .layer(middleware::from_fn_with_state(key, admit))
-            .route("/health", get(async || Json(json!({"status": "ok"}))))
-            .with_state(Arc::new(Panel::convene(
-                current_project()?.read_only(),
-                options,
-            )?));
+        let judge = Arc::new(Judge {
+            panel: Panel::convene(current_project()?.read_only(), options)?,
+            key,
+            max_body: self.max_body,
+            votes: Semaphore::new(MAX_VOTES as usize),
+            voting_bytes: Semaphore::new(MAX_VOTING_BYTES as usize),
+        });
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
-            .max_blocking_threads(MAX_VOTES)
             .build()?;
-        runtime.block_on(async {
-            // With a handler in place, a client that hangs up can't end the process.
-            let (_hang_ups, mut stop) = (
-                signal(SignalKind::pipe())?,
-                signal(SignalKind::terminate())?,
-            );
-            let listener = tokio::net::TcpListener::bind((self.host.as_str(), self.port)).await;
+        let served = runtime.block_on(async {
+            let stop = stop_signal()?;
+            let listener = TcpListener::bind((self.host.as_str(), self.port)).await;
             let listener =
                 listener.with_context(|| format!("can't listen on {}:{}", self.host, self.port))?;
             eprintln!("Listening on http://{}", listener.local_addr()?);
-            axum::serve(listener, routes)
-                .with_graceful_shutdown(async move { stop.recv().await.unwrap_or(()) })
-                .await?;
+            tokio::select! {
+                () = accept(listener, judge.clone()) => {}
+                () = stop => {}
+            }
+            let _all_answered = timeout(GRACE, judge.votes.acquire_many(MAX_VOTES)).await;
+            // The last answers are still to be written.
+            tokio::time::sleep(Duration::from_millis(50)).await;
             Ok(0)
-        })
+        });
+        runtime.shutdown_background();
+        served
     }
+}
+
+#[cfg(unix)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    // Once there has been a handler, a client that hangs up can't end the process.
+    drop(signal(SignalKind::pipe())?);
+    let mut stop = signal(SignalKind::terminate())?;
+    Ok(async move { stop.recv().await.unwrap_or(()) })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    let mut stop = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { stop.recv().await.unwrap_or(()) })
+}
+
+async fn accept(listener: TcpListener, judge: Arc<Judge>) {
+    loop {
+        let Ok((stream, _)) = listener.accept().await else {
+            // Out of file descriptors, most likely, until some connection times out.
+            tokio::time::sleep(Duration::from_millis(100)).await;
+            continue;
+        };
+        let judge = judge.clone();
+        let service = hyper::service::service_fn(move |request| {
+            let judge = judge.clone();
+            async { Ok::<_, Infallible>(judge.answer(request).await) }
+        });
+        let mut connection = http1::Builder::new();
+        connection
+            .timer(TokioTimer::new())
+            .header_read_timeout(READ_TIME);
+        tokio::spawn(connection.serve_connection(TokioIo::new(stream), service));
+    }
+}
+
+struct Judge {
+    panel: Panel,
+    key: Option<String>,
+    max_body: usize,
+    votes: Semaphore,
+    voting_bytes: Semaphore,
+}
+
+impl Judge {
+    async fn answer(self: Arc<Self>, request: Request<Incoming>) -> Response {
+        let work = match (request.method(), request.uri().path()) {
+            (&Method::GET | &Method::HEAD, "/health") => {
+                return reply(StatusCode::OK, &json!({"status": "ok"}));
+            }
+            (&Method::POST, "/vote") => vote,
+            (&Method::POST, dynamo::ROUTE) => judge_as_dynamo,
+            (_, "/health" | "/vote" | dynamo::ROUTE) => {
+                return refusal(StatusCode::METHOD_NOT_ALLOWED, "wrong method");
+            }
+            _ => return refusal(StatusCode::NOT_FOUND, "no such route"),
+        };
+        match &self.key {
+            Some(key) if !holds_key(request.headers(), key) => {
+                return refusal(StatusCode::UNAUTHORIZED, "the key is missing or wrong");
+            }
+            None if is_from_a_web_page(request.headers()) => {
+                return refusal(
+                    StatusCode::FORBIDDEN,
+                    "without a key, only local programs may call",
+                );
+            }
+            _ => {}
+        }
+        let _turn = self.votes.acquire().await;
+        let body = match timeout(
+            READ_TIME,
+            Limited::new(request.into_body(), self.max_body).collect(),
+        )
+        .await
+        {
+            Ok(Ok(body)) => body.to_bytes(),
+            Ok(Err(error)) if error.is::<LengthLimitError>() => {
+                return refusal(
+                    StatusCode::PAYLOAD_TOO_LARGE,
+                    format!("the limit is {} bytes", self.max_body),
+                );
+            }
+            Ok(Err(error)) => return refusal(StatusCode::BAD_REQUEST, error),
+            Err(_) => return refusal(StatusCode::REQUEST_TIMEOUT, "the body took too long"),
+        };
+        let _room = self
+            .voting_bytes
+            .acquire_many(body.len().min(MAX_VOTING_BYTES as usize) as u32)
+            .await;
+        let judge = self.clone();
+        match tokio::task::spawn_blocking(move || work(&judge.panel, &body)).await {
+            Ok(Ok(result)) => reply(StatusCode::OK, &result),
+            Ok(Err(error @ (VoteError::Input(_) | VoteError::Empty(_)))) => {
+                refusal(StatusCode::BAD_REQUEST, error)
+            }
+            Ok(Err(error @ VoteError::Model(_))) => refusal(StatusCode::BAD_GATEWAY, error),
+            Ok(Err(error)) => refusal(StatusCode::INTERNAL_SERVER_ERROR, error),
+            Err(error) => refusal(StatusCode::INTERNAL_SERVER_ERROR, error),
+        }
+    }
+}
+
+fn reply(status: StatusCode, body: &Value) -> Response {
+    let mut response = Response::new(body.to_string());
+    *response.status_mut() = status;
+    response.headers_mut().insert(
+        header::CONTENT_TYPE,
+        HeaderValue::from_static("application/json"),
+    );
+    response
 }
 
 fn refusal(status: StatusCode, cause: impl ToString) -> Response {
-    (
+    reply(
         status,
-        Json(json!({"error": gateward_model::mask::mask(&cause.to_string())})),
+        &json!({"error": gateward_model::mask::mask(&cause.to_string())}),
     )
-        .into_response()
-}
-
-async fn admit(State(key): State<Option<String>>, request: Request, next: Next) -> Response {
-    match key {
-        Some(key) if !holds_key(request.headers(), &key) => {
-            refusal(StatusCode::UNAUTHORIZED, "the key is missing or wrong")
-        }
-        None if is_from_a_web_page(request.headers()) => refusal(
-            StatusCode::FORBIDDEN,
-            "without a key, only local programs may call",
-        ),
-        _ => next.run(request).await,
-    }
 }
 
 fn holds_key(headers: &HeaderMap, key: &str) -> bool {
@@ -117,11 +224,7 @@ fn holds_key(headers: &HeaderMap, key: &str) -> bool {
         .get("x-api-key")
         .map(|value| value.as_bytes())
         .or(bearer);
-    // Comparing hashes takes a time that tells nothing about the key.
-    given.is_some_and(|given| {
-        gateward_observe::state::short_hash(given)
-            == gateward_observe::state::short_hash(key.as_bytes())
-    })
+    given.is_some_and(|given| given.ct_eq(key.as_bytes()).into())
 }
 
 /// A page in the user's browser can reach loopback too, under its own origin or a name that resolves here.
@@ -132,39 +235,22 @@ fn is_from_a_web_page(headers: &HeaderMap) -> bool {
     headers.contains_key(header::ORIGIN) || !host.is_some_and(|host| is_loopback(host.host()))
 }
 
-async fn vote(State(panel): State<Arc<Panel>>, body: Bytes) -> Response {
-    answer(move || {
-        let text = plain_text(&body);
-        let outcome = if text.trim_start().starts_with(['{', '[']) {
-            panel.vote_on_proposals(&Proposals::parse(&text)?.proposals, None)?
-        } else {
-            panel.vote_on_change(&Source::Patch(text))?
-        };
-        Ok(json!(outcome))
-    })
-    .await
+fn vote(panel: &Panel, body: &[u8]) -> Result<Value, VoteError> {
+    let text = plain_text(body);
+    let outcome = if text.trim_start().starts_with(['{', '[']) {
+        panel.vote_on_proposals(&Proposals::parse(&text)?.proposals, None)?
+    } else {
+        panel.vote_on_change(&Source::Patch(text))?
+    };
+    Ok(json!(outcome))
 }
 
-async fn judge(State(panel): State<Arc<Panel>>, body: Bytes) -> Response {
-    answer(move || {
-        let call = Call::parse(&body)?;
-        let outcome = panel.vote_on_proposals(&[call.proposal()], None)?;
-        Ok(outcome
-            .results
-            .first()
-            .map(|ballot| call.answer(ballot))
-            .unwrap_or_default())
-    })
-    .await
-}
-
-async fn answer(work: impl FnOnce() -> Result<Value, VoteError> + Send + 'static) -> Response {
-    match tokio::task::spawn_blocking(work).await {
-        Ok(Ok(result)) => Json(result).into_response(),
-        Ok(Err(error @ (VoteError::Input(_) | VoteError::Empty(_)))) => {
-            refusal(StatusCode::BAD_REQUEST, error)
-        }
-        Ok(Err(error)) => refusal(StatusCode::INTERNAL_SERVER_ERROR, error),
-        Err(error) => refusal(StatusCode::INTERNAL_SERVER_ERROR, error),
-    }
+fn judge_as_dynamo(panel: &Panel, body: &[u8]) -> Result<Value, VoteError> {
+    let call = Call::parse(body)?;
+    let outcome = panel.vote_on_proposals(&[call.proposal()], None)?;
+    Ok(outcome
+        .results
+        .first()
+        .map(|ballot| call.answer(ballot))
+        .unwrap_or_default())
 }

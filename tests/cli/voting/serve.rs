@@ -126,3 +126,38 @@ fn it_is_a_judge_with_rules_that_the_project_cannot_reach() {
             .contains("401")
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn a_stalled_client_holds_up_neither_others_nor_the_end() {
+    let scene = Scene::empty();
+    let mut server = Server::start(&scene, &[]);
+    let mut stalled = TcpStream::connect(&server.address).unwrap();
+    stalled
+        .write_all(b"POST /vote HTTP/1.1\r\nhost: localhost\r\ncontent-length: 100\r\n\r\nhalf")
+        .unwrap();
+    assert_eq!(
+        server.post("host: localhost", &harmless().git("diff")).0,
+        200
+    );
+    let stop = format!("kill {}", server.child.id());
+    assert!(
+        scene
+            .command("sh")
+            .args(["-c", &stop])
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert!(server.child.wait().unwrap().success());
+}
+
+#[test]
+fn mcp_answers_a_line_that_is_no_json() {
+    let output = Scene::empty().gateward(&["mcp"], "{half\n");
+    let answer: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(
+        (&answer["error"]["code"], &answer["id"]),
+        (&json!(-32700), &Value::Null)
+    );
+}
