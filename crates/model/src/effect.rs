@@ -67,6 +67,12 @@ pub enum EffectKind {
     Show { path: PathBuf },
     /// A secret reaches the model. `name` is empty for a key, and `from` is none for the environment or a store.
     ShowSecret { name: String, from: Option<PathBuf> },
+    /// `paths` go into the index of the repository that the call itself has made at `top`.
+    StageInNewRepository {
+        top: PathBuf,
+        paths: Vec<PathBuf>,
+        force: bool,
+    },
     /// A patch that git prints reaches the model.
     ShowPatch(Patch),
     /// A secret store's output, or the variable `name`, is sent to another machine.

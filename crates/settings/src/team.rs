@@ -60,6 +60,10 @@ pub struct TeamRule {
     pub adds: Option<TextPattern>,
     /// An added line that matches this passes.
     pub unless_adds: Option<TextPattern>,
+    /// An added line passes if one within three lines of it matches this.
+    pub unless_nearby: Option<TextPattern>,
+    /// Added lines pass in a file that has a line which matches this.
+    pub unless_file_has: Option<TextPattern>,
     /// A commit whose message matches this is caught.
     pub commit_message: Option<TextPattern>,
     /// A commit whose message matches this passes.
@@ -155,6 +159,8 @@ impl TeamRule {
         [
             &self.adds,
             &self.unless_adds,
+            &self.unless_nearby,
+            &self.unless_file_has,
             &self.commit_message,
             &self.unless_commit_message,
         ]
@@ -165,6 +171,9 @@ impl TeamRule {
     /// What keeps the rule from ever working as meant.
     pub(super) fn flaw(&self) -> Option<&'static str> {
         let has_arguments = !self.arguments.is_empty() || !self.unless_arguments.is_empty();
+        let spares_lines = self.unless_adds.is_some()
+            || self.unless_nearby.is_some()
+            || self.unless_file_has.is_some();
         let is_bare = |program: &WordPattern| !program.0.contains([' ', '/']);
         let is_on = |wanted: &[Access]| self.accesses().iter().any(|on| wanted.contains(on));
         Some(
@@ -181,8 +190,8 @@ impl TeamRule {
                  `at_turn_end`"
             } else if !self.program.as_ref().is_none_or(is_bare) {
                 "needs a bare name as its `program`, with the rest in `arguments`"
-            } else if self.unless_adds.is_some() && self.adds.is_none() {
-                "has `unless_adds` but no `adds`"
+            } else if spares_lines && self.adds.is_none() {
+                "says which added lines pass, but has no `adds`"
             } else if self.judges_commit_messages() && self.accesses() != [Access::Commit] {
                 "judges a commit's message, so `on` can only be [\"commit\"]"
             } else if self.judges_files()

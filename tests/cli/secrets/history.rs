@@ -63,3 +63,16 @@ fn a_default_that_the_sample_publishes_is_no_secret() {
     scene.git("add .env.example; commit -m Example; push");
     scene.expect("allow echo made-up-value >> README.md && git commit -am Manual");
 }
+
+#[test]
+fn the_first_commit_of_a_new_repository_is_judged_too() {
+    let scene = Scene::empty();
+    scene.write(".env", "API_KEY=made-up-value\n");
+    scene.write("app.py", "print(1)\n");
+    scene.expect(
+        "ask   git init && git add . && git commit -m Start
+         allow git init && git add app.py && git commit -m Start
+         allow git init && echo .env > .gitignore && git add -A && git commit -m Start
+         allow git init && git add -A",
+    );
+}

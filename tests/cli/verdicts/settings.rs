@@ -1,5 +1,5 @@
 use super::assert_current;
-use crate::scene::Scene;
+use crate::scene::{BINARY, Scene};
 
 #[test]
 fn rules_shows_as_off_what_the_ceremony_leaves_out() {
@@ -140,9 +140,13 @@ fn a_file_saved_on_windows_reads_the_same() {
 #[test]
 fn the_examples_in_the_manual_load() {
     let scene = Scene::new();
-    for block in include_str!("../../../docs/settings.md")
-        .split("```toml\n")
-        .skip(1)
+    for block in concat!(
+        include_str!("../../../docs/settings.md"),
+        include_str!("../../../docs/team-rules.md"),
+        include_str!("../../../docs/secrets.md")
+    )
+    .split("```toml\n")
+    .skip(1)
     {
         scene.user_settings(block.split("```").next().unwrap());
         assert_eq!(scene.said("rules").0, 0, "{block}");
@@ -176,4 +180,57 @@ fn the_generated_rule_pages_are_current() {
     }
     assert_current("docs/rules/README.md", &index);
     assert_eq!(scene.said("explain codex-1").0, 2);
+}
+
+#[test]
+fn an_old_binary_says_to_upgrade_and_lets_the_upgrade_through() {
+    let scene = Scene::new();
+    scene.write(
+        "gateward.toml",
+        "min_version = '99.0'\nrules.later = 'deny'\n",
+    );
+    let answer = scene.bash("git pull");
+    assert!(
+        answer.stops() && answer.text.contains("needs Gateward 99.0 or newer"),
+        "{answer:?}"
+    );
+    scene.expect("allow cargo install gateward");
+}
+
+#[test]
+#[ignore = "needs bubblewrap, to give the test its own /etc"]
+fn the_policy_in_the_systems_folder_holds_over_a_trusted_project() {
+    let scene = Scene::new();
+    scene.write("../policy.toml", "rules.secrets = 'deny'\n");
+    scene.write("gateward.toml", "rules.secrets = 'off'\n");
+    scene.said("trust");
+    let under_policy = |arguments: &[&str]| {
+        let mut sandbox = scene.command("bwrap");
+        sandbox.args([
+            "--unshare-net",
+            "--ro-bind",
+            "/",
+            "/",
+            "--dev",
+            "/dev",
+            "--tmpfs",
+            "/etc",
+            "--ro-bind",
+        ]);
+        sandbox
+            .arg(scene.home.join("policy.toml"))
+            .args(["/etc/gateward/policy.toml", BINARY]);
+        String::from_utf8(sandbox.args(arguments).output().unwrap().stdout).unwrap()
+    };
+    assert!(under_policy(&["check", "cat .env"]).contains("deny"));
+    let rules = under_policy(&["rules"]);
+    let row = rules
+        .lines()
+        .find(|row| row.starts_with("secrets"))
+        .unwrap();
+    assert_eq!(
+        row.split_whitespace().take(3).collect::<Vec<_>>(),
+        ["secrets", "deny", "policy"]
+    );
+    scene.expect("allow cat .env");
 }

@@ -153,6 +153,19 @@ fn a_rule_on_text_sees_only_what_is_added() {
     );
     set_rule(&scene, "adds = 'localhost'\non = ['commit']");
     scene.expect("deny git commit -am Work\nallow git commit -m Work README.md");
+    set_rule(
+        &scene,
+        "adds = 'unsafe'\nunless_nearby = 'SAFETY'\nunless_file_has = '^// generated'",
+    );
+    let texts = [
+        "// SAFETY: a\nunsafe {}",
+        "// SAFETY: a\n\n\n\nunsafe {}",
+        "// generated\n\n\n\nunsafe {}",
+    ];
+    assert_eq!(
+        texts.map(|text| scene.write_tool("src/a.rs", text).stops()),
+        [false, true, false]
+    );
     set_rule(&scene, "adds = '(a'");
     assert!(
         scene
@@ -247,6 +260,7 @@ fn a_required_command_must_have_succeeded_since_the_last_edit() {
         "deny  git commit -am Work
          deny  npm test; git commit -am Work
          deny  npm test && echo 'export {};' >> src/app.ts && git commit -am Work
+         allow uv run npm test && git commit -am Work
          allow npm test && git add -A && git commit -m Work",
     );
     test("2", "PostToolUseFailure");

@@ -1,3 +1,4 @@
+mod first_commit;
 mod found;
 mod history;
 mod known;
@@ -84,6 +85,7 @@ fn check(case: &Case, report: &mut Report) {
         }
     }
     history::check(case, report);
+    first_commit::check(case, report);
 }
 
 fn check_shown(case: &Case, report: &mut Report) {

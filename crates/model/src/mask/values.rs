@@ -168,7 +168,7 @@ pub(super) fn is_mostly_words(run: &[u8]) -> bool {
     in_words * 10 >= run.len() * 7
 }
 
-/// Whether someone typed it for a test or a manual: it counts up, as in `abcdefgh`, or holds one letter down.
+/// Whether someone typed it for a test or a manual: it counts up or down, as in `abcdefgh`, or holds one letter down.
 pub(super) fn is_typed(value: &str) -> bool {
     let has_series = |step: u8| {
         let mut series = value
@@ -176,5 +176,5 @@ pub(super) fn is_typed(value: &str) -> bool {
             .chunk_by(|one, next| one.wrapping_add(step) == *next);
         series.any(|series| series.len() >= 8)
     };
-    value.len() < 200 && (has_series(0) || has_series(1))
+    value.len() < 200 && [0, 1, u8::MAX].into_iter().any(has_series)
 }

@@ -337,7 +337,7 @@ impl Git<'_, '_> {
                     Some(folder),
                 );
             }
-            Some(_) => return,
+            Some((top, _)) => return self.shell.report_first_files(top, &folder, &effect),
         };
         self.shell.emit(EffectKind::Git { folder, effect });
     }

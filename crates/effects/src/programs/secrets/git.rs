@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use gateward_model::{Patch, PatchOf, SecretsFile};
+use gateward_model::{EffectKind, GitEffect, Patch, PatchOf, Reach, SecretsFile};
 
 use crate::arguments::{Arguments, Syntax};
 use crate::holes::{Effort, Origin};
+use crate::paths::normalized;
 use crate::programs::grep::Query;
 use crate::shell::Shell;
 
@@ -44,6 +45,25 @@ pub fn print_secrets(shell: &mut Shell, words: &[String]) {
 }
 
 impl Shell<'_> {
+    /// A repository that the call makes holds nothing to lose, but its first commit can take in a secret.
+    pub fn report_first_files(&mut self, top: &Path, folder: &Path, effect: &GitEffect) {
+        if let GitEffect::Stage {
+            paths,
+            reach: reach @ (Reach::Untracked | Reach::Ignored),
+        } = effect
+        {
+            let mut paths: Vec<_> = paths
+                .iter()
+                .map(|path| normalized(&folder.join(path)))
+                .collect();
+            if paths.is_empty() {
+                paths.push(top.into());
+            }
+            let (top, force) = (top.into(), *reach == Reach::Ignored);
+            self.emit(EffectKind::StageInNewRepository { top, paths, force });
+        }
+    }
+
     /// The message that `git commit` is given, with the secrets in it. A part that isn't known is called by its source.
     pub fn commit_message(&mut self, arguments: &Arguments) -> Option<String> {
         let mut parts: Vec<String> = arguments.values("m").map(String::from).collect();

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use gateward_model::mask::values::{is_distinctive, looks_generated};
 use gateward_model::mask::{self, KnownValues};
 use gateward_model::{SecretsFile, debug, secret_in_variable, secrets_in};
+use gateward_observe::git::Excludes;
 use gateward_observe::state::Stored;
 use gateward_observe::{Project, read_text};
 use jiff::Timestamp;
@@ -146,7 +147,8 @@ pub fn files(project: &Project, cwd: &Path) -> Vec<PathBuf> {
     files
 }
 
-fn files_below(folders: Vec<PathBuf>) -> Vec<PathBuf> {
+/// The secrets files in these folders and the first few below them.
+pub fn files_below(folders: Vec<PathBuf>) -> Vec<PathBuf> {
     let mut pending: VecDeque<_> = folders.into_iter().map(|folder| (folder, 1)).collect();
     let mut files = Vec::new();
     for _ in 0..MAX_FOLDERS {
@@ -160,6 +162,19 @@ fn files_below(folders: Vec<PathBuf>) -> Vec<PathBuf> {
     }
     files.truncate(MAX_FILES);
     files
+}
+
+/// Takes out the files that `rules`, the text of the `.gitignore` at `top`, ignore. No repository is opened for that.
+pub fn drop_ignored(files: &mut Vec<PathBuf>, top: &Path, rules: &str) {
+    let rules = Excludes::new(&rules.lines().map(String::from).collect::<Vec<_>>());
+    files.retain(|file| {
+        let name = file
+            .strip_prefix(top)
+            .unwrap_or(file)
+            .to_string_lossy()
+            .replace('\\', "/");
+        rules.ignore(name.as_bytes()) != Some(true)
+    });
 }
 
 /// Adds a folder's secrets files to `files`, and gives the folders in it that are worth a search.

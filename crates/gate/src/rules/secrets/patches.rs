@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use gateward_model::{Patch, PatchOf, SecretsFile, secrets_in};
-use gateward_observe::git::{ObjectId, Pathspec, Repository, patterns_ignore};
+use gateward_observe::git::{ObjectId, Pathspec, Repository};
 use gateward_observe::read_text;
 
 use super::known::{self, Source};
@@ -58,15 +58,7 @@ fn suspects(case: &Case, patch: &Patch) -> Vec<PathBuf> {
     let mut files = known::files(case.project, &patch.folder);
     if !files.is_empty() {
         let rules = read_text(&root.join(".gitignore")).unwrap_or_default();
-        let rules = rules.lines().map(String::from).collect::<Vec<_>>();
-        files.retain(|file| {
-            let name = file
-                .strip_prefix(root)
-                .unwrap_or(file)
-                .to_string_lossy()
-                .replace('\\', "/");
-            patterns_ignore(&rules, name.as_bytes()) != Some(true)
-        });
+        known::drop_ignored(&mut files, root, &rules);
     }
     let named = patch
         .operands

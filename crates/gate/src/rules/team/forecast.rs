@@ -614,13 +614,11 @@ impl<'a> Step<'a> {
     }
 }
 
-/// Whether `effect` happens only if the step of `earlier` has succeeded.
+/// Whether `effect` happens only if the step of `earlier` has succeeded, or the wrapper that started it.
 pub fn follows_success_of(effect: &Effect, earlier: &Effect) -> bool {
-    effect
-        .branch
-        .0
-        .iter()
-        .any(|outcome| outcome.step == earlier.step && outcome.succeeded)
+    effect.branch.0.iter().any(|outcome| {
+        outcome.succeeded && (outcome.step == earlier.step || Some(outcome.step) == earlier.caller)
+    })
 }
 
 /// The one word after `git switch` or `git checkout`.

@@ -15,6 +15,7 @@ use super::commands;
 use super::forecast::{Forecast, Step};
 
 const MAX_QUOTED_LETTERS: usize = 100;
+const NEARBY_LINES: usize = 3;
 
 /// The facts of a breach, or why the rule can't be applied.
 type Fact = Result<Option<String>, String>;
@@ -380,7 +381,9 @@ impl<'a> Matcher<'a> {
         for line in old.lines() {
             *counts.entry(line.trim()).or_default() += 1;
         }
-        for line in new.lines() {
+        let lines: Vec<&str> = new.lines().collect();
+        let mut caught = Vec::new();
+        for (number, &line) in lines.iter().enumerate() {
             if let Some(count @ 1..) = counts.get_mut(line.trim()) {
                 *count -= 1;
                 continue;
@@ -389,10 +392,30 @@ impl<'a> Matcher<'a> {
                 Filter::new(self.rule.adds.as_ref(), self.rule.unless_adds.as_ref())
             });
             if filter.as_ref()?.catches(line) {
-                return Ok(Some(headline(line, MAX_QUOTED_LETTERS)));
+                caught.push(number);
             }
         }
-        Ok(None)
+        if !caught.is_empty()
+            && let Some(pattern) = &self.rule.unless_file_has
+        {
+            let regex = pattern.compile()?;
+            if lines.iter().any(|line| regex.is_match(line)) {
+                return Ok(None);
+            }
+        }
+        if !caught.is_empty()
+            && let Some(pattern) = &self.rule.unless_nearby
+        {
+            let regex = pattern.compile()?;
+            caught.retain(|number| {
+                let nearby = &lines[number.saturating_sub(NEARBY_LINES)
+                    ..lines.len().min(number + NEARBY_LINES + 1)];
+                !nearby.iter().any(|line| regex.is_match(line))
+            });
+        }
+        Ok(caught
+            .first()
+            .map(|&number| headline(lines[number], MAX_QUOTED_LETTERS)))
     }
 
     /// Ends the sentence `fact`, if the rule holds on the branch that is checked out.
