@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use gateward_model::mask::values::{is_distinctive, looks_generated};
 use gateward_model::mask::{self, KnownValues};
 use gateward_model::{SecretsFile, debug, secret_in_variable, secrets_in};
-use gateward_observe::git::Excludes;
+use gateward_observe::git::patterns_ignore;
 use gateward_observe::state::Stored;
 use gateward_observe::{Project, read_text};
 use jiff::Timestamp;
@@ -166,14 +166,14 @@ pub fn files_below(folders: Vec<PathBuf>) -> Vec<PathBuf> {
 
 /// Takes out the files that `rules`, the text of the `.gitignore` at `top`, ignore. No repository is opened for that.
 pub fn drop_ignored(files: &mut Vec<PathBuf>, top: &Path, rules: &str) {
-    let rules = Excludes::new(&rules.lines().map(String::from).collect::<Vec<_>>());
+    let rules: Vec<String> = rules.lines().map(String::from).collect();
     files.retain(|file| {
         let name = file
             .strip_prefix(top)
             .unwrap_or(file)
             .to_string_lossy()
             .replace('\\', "/");
-        rules.ignore(name.as_bytes()) != Some(true)
+        patterns_ignore(&rules, name.as_bytes()) != Some(true)
     });
 }
 

@@ -7,10 +7,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use gateward_model::repository::IgnoreFile;
 use gateward_model::{
     Content, Effect, EffectKind, GitEffect, Layers, Onto, Push, Reach, ResetMode,
 };
-use gateward_observe::git::{Found, Name, ObjectId, Pathspec, Repository, Survey, patterns_ignore};
+use gateward_observe::git::{Found, Name, ObjectId, Pathspec, Repository, Survey};
 use gateward_observe::{Project, read_text};
 use gateward_settings::Access;
 use walkdir::WalkDir;
@@ -569,20 +570,23 @@ impl<'a> Step<'a> {
         let mut files: BTreeMap<Name, Version> = on_disk.collect();
         files.extend(written.clone());
         // A line that mends .gitignore before it adds has meant the new rules.
-        let new_rules = match written.get(&b".gitignore"[..]) {
-            Some(Version::Written(text)) => {
-                Some(text.lines().map(String::from).collect::<Vec<_>>())
+        let mut new_rules = Vec::new();
+        for (name, version) in written {
+            if name.ends_with(b".gitignore") {
+                let content = version
+                    .text(repository)
+                    .unwrap_or_default()
+                    .as_bytes()
+                    .into();
+                new_rules.push(IgnoreFile {
+                    name: name.clone(),
+                    content,
+                });
             }
-            _ => None,
-        };
+        }
         files.retain(|name, _| {
             let state = repository.state(name);
-            let is_ignored = || {
-                new_rules
-                    .as_ref()
-                    .and_then(|rules| patterns_ignore(rules, name))
-                    .unwrap_or_else(|| repository.ignores(name, false))
-            };
+            let is_ignored = || repository.ignores_with(name, false, &new_rules);
             let is_tracked =
                 state.index.is_some() && !self.leaves_index(name, state.head.is_none());
             let is_reached = match reach {
