@@ -24,6 +24,8 @@ fn an_unknown_program_runs_the_command_in_its_arguments() {
         ask   nodemon --exec="git reset --hard"
         ask   some-new-runner git stash; git reset --hard
         allow rtk git stash && git reset --hard
+        ask   minikube kubectl -- delete ns prod
+        allow sd 'rm -rf drafts' x docs/guide.md
         allow tldr git reset --hard
         allow man rm notes.txt
         allow some-tracker create "git reset --hard lost my work"
@@ -49,6 +51,8 @@ fn a_console_is_read_for_what_it_destroys() {
         allow mix run -e 'Shop.Repo.all(Shop.User)'
         ask   wp eval '$wpdb->query("TRUNCATE wp_posts");'
         ask   rails runner 'ActiveRecord::Base.connection.execute("TRUNCATE users")'
+        ask   rails runner 'User.update_all(email: nil)'
+        allow rails runner 'User.where(id: 7).update_all(email: nil)'
         ask   echo 'db.drop_all()' | flask shell
         ask   php bin/console doctrine:schema:update --force
         allow php bin/console doctrine:schema:update --dump-sql
@@ -107,6 +111,7 @@ fn tests_and_seeds_must_not_reach_a_real_database() {
         allow npx vitest run tests/sum.test.mjs
         allow DATABASE_URL=postgres://localhost/shop npx vitest run
         ask   npx prisma db seed
+        ask   npm run db:seed
         ",
     );
     assert!(!scene.bash("npx prisma db seed").text.contains("made-up"));
@@ -130,6 +135,7 @@ fn a_row_tells_data_from_settings() {
         allow terraform apply no-destroy.tfplan
         ask   terraform apply destroy.tfplan
         allow aws logs delete-retention-policy --log-group-name shop
+        allow az group list --tag delete
         allow gcloud logging read delete
         ",
     );

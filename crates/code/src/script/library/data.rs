@@ -54,6 +54,9 @@ impl Machine<'_> {
             "delete_all" | "destroy_all" if is_model(object) || receiver.ends_with(".all") => {
                 EVERY_ROW
             }
+            "update_all" if is_model(object) || receiver.ends_with(".all") => {
+                "overwrite every row of a table"
+            }
             "destroy" if option("truncate") == Some(true) => EVERY_ROW,
             "sync" if option("force") == Some(true) => "drop the tables and create them anew",
             _ => match DESTROYERS

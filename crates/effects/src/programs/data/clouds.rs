@@ -140,6 +140,7 @@ pub const PROGRAMS: &[Program] = &[
         SNAPSHOT,
         [
             ("config|extension|tag|find|alias|cache", Spares),
+            ("..list|show|exists", Spares),
             ("cdn|afd endpoint purge", Spares),
             ("storage message delete", Spares),
             ("storage ..upload @f", Uploads),

@@ -145,6 +145,10 @@ pub const PROGRAMS: &[Program] = &[
         PREVIEW,
         [
             (
+                "kubectl",
+                Then(|shell, arguments, _| _ = shell.run_child(&arguments.rest(0)))
+            ),
+            (
                 "delete|reset",
                 Destroys("delete the cluster or its nodes, with their volumes")
             ),

@@ -154,7 +154,9 @@ fn is_creation_time(column: &Expr) -> bool {
 }
 
 fn is_always_set(column: &Expr) -> bool {
-    is_key(column) || is_creation_time(column)
+    is_key(column)
+        || is_creation_time(column)
+        || is_among("email|name|username|title", &text(column))
 }
 
 fn number(side: &Expr) -> Option<f64> {

@@ -154,6 +154,12 @@ fn kind_of(program: &str, words: &[String]) -> Option<Run> {
         {
             Run::Seed
         }
+        "npm" | "pnpm" | "yarn" | "bun" | "make" | "node" | "tsx" | "ts-node" | "python"
+        | "python3"
+            if has("seed|*:seed|seed:*|seed.*|*/seed.*|seed_*.py|*/seeds.*") =>
+        {
+            Run::Seed
+        }
         "node" | "tsx" if has("--test") => Run::Tests,
         "go" | "cargo" | "bun" | "deno" | "rails" | "rake" | "artisan" | "mix" | "dotnet"
         | "mvn" | "mvnw" | "gradle" | "gradlew" | "playwright" | "npm" | "pnpm" | "yarn"
