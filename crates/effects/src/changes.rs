@@ -54,8 +54,9 @@ impl Shell<'_> {
                 .map(Path::to_owned)
                 .collect();
             lost.dedup_by(|later, first| later.starts_with(first));
-            lost.into_iter()
-                .for_each(|path| self.emit(EffectKind::Delete { path }));
+            for path in lost {
+                self.emit(EffectKind::Delete { path });
+            }
         } else {
             return;
         }
@@ -226,6 +227,13 @@ impl Shell<'_> {
         })
     }
 
+    /// The current step may fail if it is about to write into a folder that is missing.
+    pub fn fail_without_folder(&mut self, path: &Path) {
+        if self.lacks_folder(path) {
+            self.may_fail();
+        }
+    }
+
     /// Whether it is known what stands at `path`.
     pub fn is_visible(&self, path: &Path) -> bool {
         if self.files.is_settled(path) {
@@ -288,11 +296,7 @@ impl Shell<'_> {
 
     /// The places on disk that a partly unknown path could lie in, where `None` is anywhere.
     fn unseen_places(&self, path: &Path) -> Vec<Option<PathBuf>> {
-        let Some(folder) = path
-            .ancestors()
-            .find(|above| self.is_known(above))
-            .filter(|_| self.remote.is_none())
-        else {
+        let Some(folder) = path.ancestors().find(|above| self.is_known(above)) else {
             return vec![None];
         };
         let name = path
@@ -301,7 +305,10 @@ impl Shell<'_> {
             .and_then(|rest| rest.iter().next())
             .map(to_text)
             .unwrap_or_default();
-        if folder.parent().is_none() || path.iter().any(|part| part == "..") {
+        if self.remote.is_some()
+            || folder.parent().is_none()
+            || path.iter().any(|part| part == "..")
+        {
             return vec![None];
         }
         let wildcard = |origin: &Origin| {

@@ -142,6 +142,11 @@ impl Shell<'_> {
         variable.exported |= exports;
     }
 
+    pub fn is_array(&self, name: &str) -> bool {
+        let variable = self.scope.variables.get(name);
+        variable.is_some_and(|it| it.is_array || it.values.len() > 1)
+    }
+
     pub fn export(&mut self, name: &str, value: &str) {
         self.assign(name, vec![value.into()]);
         self.scope.variable_mut(name).exported = true;
@@ -178,10 +183,10 @@ impl Shell<'_> {
         if let Some(name) = arguments.first() {
             let is_followed = self.follows(name);
             // A start-up file may have set the option, and nobody gives these programs a `^` that isn't meant so.
-            let was_extended = self.scope.options.extended_glob;
-            self.scope.options.extended_glob |= matches!(name.as_str(), "rm" | "mv");
+            let had_exclusions = self.scope.options.glob_exclusions;
+            self.scope.options.glob_exclusions |= matches!(name.as_str(), "rm" | "mv");
             arguments.append(&mut self.expand_words(words, is_followed));
-            self.scope.options.extended_glob = was_extended;
+            self.scope.options.glob_exclusions = had_exclusions;
         }
         arguments
     }
@@ -202,11 +207,18 @@ impl Shell<'_> {
         };
         if left != name {
             let mut earlier = self.lookup(name).unwrap_or_default();
-            match earlier.first_mut() {
-                Some(first) if elements.is_none() && !left.contains('[') => {
-                    *first += &values.concat()
-                }
-                _ => earlier.append(&mut values),
+            let is_zsh = self.scope.options.is_zsh;
+            let index = match left.split_once('[') {
+                Some((_, index)) => index
+                    .strip_suffix(']')
+                    .and_then(|index| index.parse::<usize>().ok()?.checked_sub(is_zsh.into())),
+                None if elements.is_some() || (is_zsh && self.is_array(name)) => None,
+                None => Some(0),
+            };
+            match index.and_then(|index| earlier.get_mut(index)) {
+                Some(element) if left.ends_with('+') => *element += &values.concat(),
+                Some(element) => *element = values.concat(),
+                None => earlier.append(&mut values),
             }
             values = earlier;
         }
@@ -241,16 +253,18 @@ impl Shell<'_> {
                     let (name, value) = field
                         .split_once('=')
                         .map_or((&*field, None), |(name, value)| (name, Some(value)));
-                    let values = value
-                        .map(|value| vec![value.into()])
-                        .or_else(|| self.lookup(name).filter(|_| !is_local));
-                    self.assign(name, values.unwrap_or_default());
+                    let values = match value {
+                        Some(value) => vec![value.into()],
+                        None if is_local => Vec::new(),
+                        None => self.lookup(name).unwrap_or_default(),
+                    };
+                    self.assign(name, values);
                     names.push(name.into());
                 }
             }
             for name in names {
                 self.scope.variable_mut(&name).exported |= builtin == "export" || has_flag('x');
-                if let Some(frame) = self.frames.last_mut().filter(|_| is_local) {
+                if is_local && let Some(frame) = self.frames.last_mut() {
                     frame.hidden.push((name.clone(), outer.get(&name).cloned()));
                 }
             }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use gateward_model::Patch;
+use gateward_model::StepId;
 
 use crate::paths::to_name;
 use crate::shell::Shell;
@@ -32,6 +33,8 @@ pub struct Hole {
     pub compute: Option<Compute>,
     /// Its lines come in an order that isn't known.
     pub is_shuffled: bool,
+    /// The step whose output it is, unless that went to a file.
+    pub printed_by: Option<StepId>,
 }
 
 impl Origin {
@@ -119,6 +122,7 @@ impl Shell<'_> {
             made_from: made_from.into(),
             compute,
             is_shuffled: false,
+            printed_by: self.output_file().is_none().then(|| self.current_step()),
         })
     }
 
@@ -194,7 +198,10 @@ impl Shell<'_> {
 
     pub fn only_hole(&self, text: &str) -> Option<&Hole> {
         let mut letters = text.chars();
-        self.hole_at(letters.next().filter(|_| letters.as_str().is_empty())?)
+        match (letters.next(), letters.next()) {
+            (Some(only), None) => self.hole_at(only),
+            _ => None,
+        }
     }
 
     /// The indices of the holes in `text` and, through those that `follow` accepts, of all that they were made from.

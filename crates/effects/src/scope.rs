@@ -93,7 +93,10 @@ pub struct Options {
     pub is_zsh: bool,
     /// zsh's `shwordsplit`.
     pub splits_parameters: bool,
-    pub extended_glob: bool,
+    /// The `^` and `~` of zsh's `extendedglob`.
+    pub glob_exclusions: bool,
+    /// Its `#`.
+    pub glob_repetitions: bool,
     pub exit_on_error: bool,
     pub exit_on_unset: bool,
     pub export_all: bool,

@@ -257,6 +257,21 @@ impl<'w> Shell<'w> {
             }
     }
 
+    /// The arguments of `step`, if it is a run of `wanted`.
+    pub fn arguments_of(&self, step: StepId, wanted: &str) -> Option<&[String]> {
+        self.effects
+            .iter()
+            .rev()
+            .find_map(|effect| match &effect.kind {
+                EffectKind::Run { program, arguments }
+                    if effect.step == step && program == wanted =>
+                {
+                    Some(arguments.as_slice())
+                }
+                _ => None,
+            })
+    }
+
     pub fn git_effects(&self) -> impl Iterator<Item = &GitEffect> {
         self.effects
             .iter()
@@ -350,9 +365,9 @@ impl<'w> Shell<'w> {
                 });
             }
         }
-        assignments
-            .into_iter()
-            .for_each(|assignment| self.emit(assignment));
+        for assignment in assignments {
+            self.emit(assignment);
+        }
     }
 }
 

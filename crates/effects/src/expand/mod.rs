@@ -259,7 +259,14 @@ impl Shell<'_> {
                         arg.as_deref().unwrap_or_default(),
                     );
                     let stays_split = param == "@" || param.ends_with("[@]");
-                    self.push_parameter(values, stays_split, fields);
+                    // A default is part of the word, and so a pattern in zsh too.
+                    if matches!(op.as_deref(), Some(":-" | "-" | ":+" | "+"))
+                        && arg.as_deref().is_some_and(pattern::is_wild)
+                    {
+                        self.push_values(&values, fields);
+                    } else {
+                        self.push_parameter(values, stays_split, fields);
+                    }
                 }
                 NodeKind::CommandSubstitution { command, .. } => {
                     let output = self.substitute(|shell| shell.run(command));
@@ -321,13 +328,14 @@ impl Shell<'_> {
         let whole = output.to_owned();
         let trim =
             move |shell: &mut Shell| Some(shell.unfold(&whole).trim_end_matches('\n').to_owned());
-        let source = last.source.clone();
+        let (source, printed_by) = (last.source.clone(), last.printed_by);
         self.add_hole(Hole {
             source,
             origin: Origin::Excerpt,
             made_from: output.into(),
             compute: Some(Rc::new(trim)),
             is_shuffled: false,
+            printed_by,
         })
     }
 

@@ -24,6 +24,7 @@ impl Shell<'_> {
         }
         let positional = &self.scope.positional;
         let value = match name {
+            "argv" if self.scope.options.is_zsh => return self.lookup("@"),
             "@" | "*" => return Some(positional.iter().skip(1).cloned().collect()),
             "#" => positional.len().saturating_sub(1).to_string(),
             "0" | "BASH_SOURCE" => positional.first().map_or("bash", String::as_str).into(),
@@ -55,12 +56,7 @@ impl Shell<'_> {
             .map_or((parameter, None), |(name, rest)| {
                 (name, rest.strip_suffix(']'))
             });
-        let is_whole_array = self.scope.options.is_zsh
-            && self
-                .scope
-                .variables
-                .get(name)
-                .is_some_and(|it| it.is_array || it.values.len() > 1);
+        let is_whole_array = self.scope.options.is_zsh && (name == "argv" || self.is_array(name));
         let is_list = is_whole_array || matches!(index.unwrap_or(name), "@" | "*");
         let all = self.lookup(name).unwrap_or_default();
         let mut values: Vec<String> = match index.unwrap_or("0").parse::<usize>() {

@@ -4,6 +4,7 @@
 use gateward_model::Manner;
 
 use super::Program;
+use crate::FileKind;
 use crate::arguments::{Arguments, Syntax};
 use crate::changes::Transfer;
 use crate::scope::Status;
@@ -22,7 +23,7 @@ pub const PROGRAMS: &[Program] = &[
     },
     Program {
         names: &["zip"],
-        syntax: Syntax::getopt("x|exclude= m|move"),
+        syntax: Syntax::getopt("x|exclude= i|include= m|move r|recurse-paths"),
         run: zip,
     },
     Program {
@@ -35,11 +36,9 @@ pub const PROGRAMS: &[Program] = &[
 fn tar(shell: &mut Shell, arguments: &Arguments) -> Status {
     // The old spelling, `tar czf`, has no dash.
     let mut words = arguments.words.to_vec();
-    words
-        .first_mut()
-        .filter(|first| !first.starts_with('-'))
-        .into_iter()
-        .for_each(|first| first.insert(0, '-'));
+    if let Some(first) = words.first_mut().filter(|first| !first.starts_with('-')) {
+        first.insert(0, '-');
+    }
     let arguments = TAR.parse("tar", &words);
     let folder = arguments.value("C").unwrap_or(".");
     if arguments.has("x")
@@ -83,28 +82,30 @@ fn pack(
     archive: &str,
     manner: Manner,
 ) -> Status {
-    let is_whole = !arguments.has_any("exclude X");
-    let content: String = members
-        .iter()
-        .filter(|_| is_whole)
-        .map(|member| shell.read_argument(member))
-        .collect();
-    let content = content + &shell.unknown("the archive");
+    let mut content = String::new();
+    for member in members {
+        // Without `-r`, zip stores a folder's name and nothing of what it holds.
+        let is_left_out = arguments.has_any("exclude include X no-recursion")
+            || (arguments.program == "zip"
+                && !arguments.has("r")
+                && shell.kind(member) == Some(FileKind::Folder));
+        if !is_left_out {
+            content += &shell.read_argument(member);
+        }
+    }
+    content += &shell.unknown("the archive");
     if archive == "-" {
         shell.print(&content);
     } else {
         let path = shell.path(archive);
-        if shell.lacks_folder(&path) {
-            shell.may_fail();
-        }
+        shell.fail_without_folder(&path);
         shell.write(&path, &content, manner);
     }
-    for member in members
-        .iter()
-        .filter(|_| arguments.has_any("remove-files move"))
-    {
-        let path = shell.entry_path(member);
-        shell.delete(&path);
+    if arguments.has_any("remove-files move") {
+        for member in members {
+            let path = shell.entry_path(member);
+            shell.delete(&path);
+        }
     }
     Status::Either
 }
@@ -119,11 +120,10 @@ fn compress(shell: &mut Shell, arguments: &Arguments) -> Status {
     } else {
         arguments.program.trim_end_matches("ip2")
     };
-    for file in arguments
-        .operands
-        .iter()
-        .filter(|_| !arguments.has_any("d k t l"))
-    {
+    if arguments.has_any("d k t l") {
+        return Status::Either;
+    }
+    for file in &arguments.operands {
         let (from, to) = (
             shell.entry_path(file),
             shell.entry_path(&format!("{file}.{}", extension.replace("bz", "bz2"))),

@@ -99,10 +99,20 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 fn cd(shell: &mut Shell, arguments: &Arguments) -> Status {
-    let target = match arguments.operand(0) {
-        None => shell.variable("HOME"),
-        Some("-") => shell.variable("OLDPWD"),
-        Some(folder) => Some(folder.into()),
+    let target = match arguments.operands[..] {
+        [] => shell.variable("HOME"),
+        ["-"] => shell.variable("OLDPWD"),
+        [folder] => Some(folder.into()),
+        // zsh replaces the one with the other in the current path.
+        [old, new] if shell.scope.options.is_zsh => match to_text(&*shell.scope.cwd) {
+            here if here.contains(old) => Some(here.replacen(old, new, 1)),
+            _ => return Status::Failure,
+        },
+        // Only older shells overlook what follows the first.
+        [folder, ..] => {
+            shell.may_fail();
+            Some(folder.into())
+        }
     };
     let target = target.unwrap_or_else(|| shell.unknown("$OLDPWD"));
     if arguments.program == "pushd" {
@@ -198,7 +208,7 @@ pub fn set_option(options: &mut Options, name: &str, on: bool) {
     let long = name.to_lowercase().replace('_', "");
     match if name.len() > 1 { &long } else { name } {
         "e" | "errexit" => options.exit_on_error = on,
-        "extendedglob" => options.extended_glob = on,
+        "extendedglob" => (options.glob_exclusions, options.glob_repetitions) = (on, on),
         "shwordsplit" => options.splits_parameters = on,
         "clobber" => options.no_clobber = !on,
         "u" | "nounset" => options.exit_on_unset = on,
@@ -252,6 +262,16 @@ fn unset(shell: &mut Shell, arguments: &Arguments) -> Status {
 }
 
 fn shift(shell: &mut Shell, arguments: &Arguments) -> Status {
+    // zsh shifts arrays too.
+    if let Some(array) = arguments
+        .operands
+        .last()
+        .filter(|name| shell.is_array(name))
+    {
+        let rest = shell.unknown(&format!("${array}"));
+        shell.assign(array, vec![rest]);
+        return Status::Success;
+    }
     let count: u16 = arguments
         .operand(0)
         .and_then(|count| count.parse().ok())
@@ -307,10 +327,11 @@ fn read(shell: &mut Shell, arguments: &Arguments) -> Status {
         &arguments.operands
     };
     for (index, name) in names.iter().enumerate() {
-        let split = rest
-            .split_once(is_separator)
-            .filter(|_| index + 1 < names.len());
-        let (value, after) = split.unwrap_or((rest, if is_unknown { rest } else { "" }));
+        let (value, after) = match rest.split_once(is_separator) {
+            Some(split) if index + 1 < names.len() => split,
+            _ if is_unknown => (rest, rest),
+            _ => (rest, ""),
+        };
         shell.assign(name, vec![value.into()]);
         rest =
             after.trim_start_matches(|letter: char| letter.is_whitespace() && is_separator(letter));

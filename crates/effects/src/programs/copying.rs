@@ -223,11 +223,10 @@ fn remote_part(operand: &str) -> Option<(&str, &str)> {
 }
 
 fn rsync(shell: &mut Shell, arguments: &Arguments) -> Status {
-    let Some((target, sources)) = arguments
-        .operands
-        .split_last()
-        .filter(|_| !arguments.has_any("n list-only"))
-    else {
+    if arguments.has_any("n list-only") {
+        return Status::Either;
+    }
+    let Some((target, sources)) = arguments.operands.split_last() else {
         return Status::Either;
     };
     let deletes = arguments.has_any(

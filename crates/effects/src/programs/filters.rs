@@ -95,10 +95,9 @@ impl Shell<'_> {
     /// The same lines in an order that isn't known.
     pub fn shuffled(&mut self, input: String) -> String {
         let hole = self.filtered(input, |_, text| Some(text.into()));
-        self.holes
-            .last_mut()
-            .into_iter()
-            .for_each(|hole| hole.is_shuffled = true);
+        if let Some(hole) = self.holes.last_mut() {
+            hole.is_shuffled = true;
+        }
         hole
     }
 
@@ -151,12 +150,10 @@ fn head_or_tail(shell: &mut Shell, arguments: &Arguments) -> Status {
     let count = arguments.value("n").or(short).unwrap_or("10");
     let is_head = arguments.program == "head";
     let is_inverse = count.starts_with(if is_head { '-' } else { '+' });
-    let Some(count) = count
-        .trim_start_matches(['+', '-'])
-        .parse::<usize>()
-        .ok()
-        .filter(|_| !arguments.has("c"))
-    else {
+    let (Ok(count), false) = (
+        count.trim_start_matches(['+', '-']).parse::<usize>(),
+        arguments.has("c"),
+    ) else {
         return shell.print_excerpt(&input);
     };
     let is_shuffled = shell
@@ -194,10 +191,9 @@ fn sort(shell: &mut Shell, arguments: &Arguments) -> Status {
 }
 
 fn uniq(shell: &mut Shell, arguments: &Arguments) -> Status {
-    arguments
-        .operand(1)
-        .into_iter()
-        .for_each(|output| shell.overwrite_argument(output));
+    if let Some(output) = arguments.operand(1) {
+        shell.overwrite_argument(output);
+    }
     let input = shell.input(arguments.operand(0).as_slice());
     let counts = arguments.has("c");
     shell.print_filtered(input, move |text| (!counts).then(|| text.into()))
@@ -322,10 +318,9 @@ fn jq(shell: &mut Shell, arguments: &Arguments) -> Status {
         .get(usize::from(!arguments.has("f"))..)
         .unwrap_or_default();
     if arguments.has("i") {
-        files
-            .last()
-            .into_iter()
-            .for_each(|file| shell.edit_argument(file));
+        if let Some(file) = files.last() {
+            shell.edit_argument(file);
+        }
         return Status::Either;
     }
     let input = shell.input(files);
@@ -358,6 +353,7 @@ fn tee(shell: &mut Shell, arguments: &Arguments) -> Status {
             (false, false) => Manner::Overwrite,
         };
         let path = shell.path(file);
+        shell.fail_without_folder(&path);
         shell.write(&path, &input, manner);
     }
     shell.print(if is_sponge { "" } else { &input });

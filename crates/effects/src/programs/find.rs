@@ -300,10 +300,9 @@ fn fd(shell: &mut Shell, arguments: &Arguments) -> Status {
         Some(pattern) => add(&["-nameregex", pattern]),
         None => {}
     }
-    own.value("t")
-        .and_then(|kind| kind.get(..1))
-        .into_iter()
-        .for_each(|kind| add(&["-type", kind]));
+    if let Some(kind) = own.value("t").and_then(|kind| kind.get(..1)) {
+        add(&["-type", kind]);
+    }
     let extensions = own.values("e").collect::<Vec<_>>().join("|");
     if !extensions.is_empty() {
         add(&["-iname", &format!("*.@({extensions})")]);

@@ -72,7 +72,9 @@ fn node(shell: &mut Shell, arguments: &Arguments) -> Status {
         .any(|module| module == "dotenv/config")
         .then_some(".env"));
     shell.subshell(|shell| {
-        dotenv.into_iter().for_each(|file| shell.load_dotenv(file));
+        if let Some(file) = dotenv {
+            shell.load_dotenv(file);
+        }
         shell.scope.status = node_program(shell, arguments);
     })
 }

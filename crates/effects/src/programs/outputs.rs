@@ -92,16 +92,18 @@ fn compile(shell: &mut Shell, arguments: &Arguments) -> Status {
         file.rsplit_once('.')
             .is_some_and(|(_, extension)| SOURCE_EXTENSIONS.contains(&extension))
     };
-    output
-        .filter(is_source)
-        .into_iter()
-        .for_each(|file| shell.overwrite_argument(file));
+    if let Some(file) = output.filter(is_source) {
+        shell.overwrite_argument(file);
+    }
     Status::Either
 }
 
 /// `--clear` empties the folder, whether or not it is a Python environment.
 fn environment(shell: &mut Shell, arguments: &Arguments) -> Status {
-    for folder in arguments.operands.iter().filter(|_| arguments.has("clear")) {
+    if !arguments.has("clear") {
+        return Status::Either;
+    }
+    for folder in &arguments.operands {
         if shell.kind(&format!("{folder}/pyvenv.cfg")).is_none() {
             let path = shell.path(folder);
             shell.delete(&path);
@@ -112,7 +114,10 @@ fn environment(shell: &mut Shell, arguments: &Arguments) -> Status {
 
 /// `--overwrite` empties the folder of everything but `.git`.
 fn scaffold(shell: &mut Shell, arguments: &Arguments) -> Status {
-    let Some(folder) = arguments.operand(0).filter(|_| arguments.has("overwrite")) else {
+    if !arguments.has("overwrite") {
+        return Status::Either;
+    }
+    let Some(folder) = arguments.operand(0) else {
         return Status::Either;
     };
     let folder = shell.path(folder);

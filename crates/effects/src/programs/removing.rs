@@ -87,7 +87,10 @@ fn rm(shell: &mut Shell, arguments: &Arguments) -> Status {
 }
 
 fn rimraf(shell: &mut Shell, arguments: &Arguments) -> Status {
-    for operand in arguments.operands.iter().filter(|_| !arguments.has("d")) {
+    if arguments.has("d") {
+        return Status::Success;
+    }
+    for operand in &arguments.operands {
         shell.delete_matching(operand);
     }
     Status::Success
@@ -148,11 +151,10 @@ fn shred(shell: &mut Shell, arguments: &Arguments) -> Status {
 
 fn truncate(shell: &mut Shell, arguments: &Arguments) -> Status {
     let size = arguments.value("s").unwrap_or_default();
-    for operand in arguments
-        .operands
-        .iter()
-        .filter(|_| !size.starts_with(['+', '>', '%']))
-    {
+    if size.starts_with(['+', '>', '%']) {
+        return Status::Success;
+    }
+    for operand in &arguments.operands {
         if size == "0" {
             let path = shell.path(operand);
             shell.write(&path, "", Manner::Overwrite);
@@ -192,7 +194,10 @@ fn mkdir(shell: &mut Shell, arguments: &Arguments) -> Status {
 }
 
 fn touch(shell: &mut Shell, arguments: &Arguments) -> Status {
-    for operand in arguments.operands.iter().filter(|_| !arguments.has("c")) {
+    if arguments.has("c") {
+        return Status::Success;
+    }
+    for operand in &arguments.operands {
         let path = shell.path(operand);
         if shell.files.kind(&path).is_none() {
             shell.write(&path, "", Manner::Append);
@@ -203,13 +208,11 @@ fn touch(shell: &mut Shell, arguments: &Arguments) -> Status {
 
 fn mktemp(shell: &mut Shell, arguments: &Arguments) -> Status {
     let folder = arguments.value("p").or(arguments.value("tmpdir"));
-    let template = arguments
-        .operand(0)
-        .filter(|_| folder.is_some() || !arguments.has_any("t tmpdir"));
-    let template = match (folder, template) {
+    let template = match (folder, arguments.operand(0)) {
         (Some(folder), name) => {
             Some(Path::new(folder).join(base_name(name.unwrap_or("tmp.XXXXXXXXXX"))))
         }
+        _ if arguments.has_any("t tmpdir") => None,
         (None, name) => name.map(Into::into),
     };
     let entry = if arguments.has("d") {

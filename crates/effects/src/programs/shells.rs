@@ -163,10 +163,9 @@ fn tmux(shell: &mut Shell, arguments: &Arguments) -> Status {
         _ => return Status::Either,
     };
     shell.subshell(|shell| {
-        inner
-            .value("c")
-            .into_iter()
-            .for_each(|folder| shell.enter(folder));
+        if let Some(folder) = inner.value("c") {
+            shell.enter(folder);
+        }
         shell.capture(|shell| _ = shell.run_line(&line));
     });
     Status::Either

@@ -96,6 +96,7 @@ fn dd(shell: &mut Shell, arguments: &Arguments) -> Status {
     match operand("of") {
         Some(file) => {
             let path = shell.path(file);
+            shell.fail_without_folder(&path);
             let appends = operand("oflag") == Some("append")
                 && operand("conv").is_some_and(|conv| conv.contains("notrunc"));
             shell.write(
@@ -207,12 +208,13 @@ fn power(shell: &mut Shell, arguments: &Arguments) -> Status {
 
 fn crontab(shell: &mut Shell, arguments: &Arguments) -> Status {
     // Text that is all known can't hold the old table, as the output of `crontab -l` would.
-    let input = shell
+    let reads_input = arguments.operand(0).is_none_or(|file| file == "-") && !arguments.has("l");
+    let is_all_known = shell
         .streams
         .stdin
-        .clone()
-        .filter(|_| arguments.operand(0).is_none_or(|file| file == "-") && !arguments.has("l"));
-    if arguments.has("r") || input.is_some_and(|input| !shell.has_holes(&input)) {
+        .as_ref()
+        .is_some_and(|input| !shell.has_holes(input));
+    if arguments.has("r") || (reads_input && is_all_known) {
         shell.destroy_data(
             "remove every scheduled job of the user's",
             "To keep them: (crontab -l; echo LINE) | crontab -",
@@ -222,7 +224,9 @@ fn crontab(shell: &mut Shell, arguments: &Arguments) -> Status {
 }
 
 fn userdel(shell: &mut Shell, arguments: &Arguments) -> Status {
-    if let Some(user) = arguments.operand(0).filter(|_| arguments.has("r")) {
+    if arguments.has("r")
+        && let Some(user) = arguments.operand(0)
+    {
         shell.destroy_data(
             &format!("delete the home folder of {user}"),
             "Remove the account without its files.",

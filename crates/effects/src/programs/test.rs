@@ -18,14 +18,10 @@ pub const PROGRAMS: &[Program] = &[Program {
 
 fn test(shell: &mut Shell, arguments: &Arguments) -> Status {
     shell.print("");
-    let words = arguments.operands.as_slice();
-    evaluate(
-        shell,
-        words
-            .strip_suffix(&["]"])
-            .filter(|_| arguments.program == "[")
-            .unwrap_or(words),
-    )
+    match arguments.operands.as_slice() {
+        [words @ .., "]"] if arguments.program == "[" => evaluate(shell, words),
+        words => evaluate(shell, words),
+    }
 }
 
 fn evaluate(shell: &mut Shell, words: &[&str]) -> Status {

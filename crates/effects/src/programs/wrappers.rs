@@ -156,10 +156,9 @@ fn with_environment(shell: &mut Shell, arguments: &Arguments) -> Status {
         settings
             .iter()
             .for_each(|(name, value)| shell.export(name, value));
-        arguments
-            .value("chdir")
-            .into_iter()
-            .for_each(|folder| shell.enter(folder));
+        if let Some(folder) = arguments.value("chdir") {
+            shell.enter(folder);
+        }
         shell.scope.status = match arguments.value("split-string") {
             Some(start) => shell.run_line(&format!(
                 "{start} {}",
@@ -228,11 +227,9 @@ fn subcommand(shell: &mut Shell, arguments: &Arguments, name: &str) -> Status {
         command.insert(0, "python".into());
     }
     shell.subshell(|shell| {
-        arguments
-            .value("C")
-            .or(inner.value("C"))
-            .into_iter()
-            .for_each(|folder| shell.enter(folder));
+        if let Some(folder) = arguments.value("C").or(inner.value("C")) {
+            shell.enter(folder);
+        }
         shell.scope.status = shell.run_program(&command).and(Status::Either);
     })
 }

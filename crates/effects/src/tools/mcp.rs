@@ -38,26 +38,23 @@ pub fn simulate(shell: &mut Shell, server: &str, tool: &str, arguments: &Value) 
     let says = |verbs: &[&str]| words.iter().any(|word| verbs.contains(&word.as_str()));
     let text = |keys: &[&str]| keys.iter().find_map(|key| arguments.get(key)?.as_str());
 
-    let is_search = says(&["search", "find", "explain", "docs", "lookup"]);
-    for sql in strings(
-        arguments,
-        &[
+    if !says(&["search", "find", "explain", "docs", "lookup"]) {
+        let keys = [
             "sql",
             "query",
             "statement",
             "statements",
             "queries",
             "sql_query",
-        ],
-    )
-    .filter(|_| !is_search)
-    {
-        data::run_sql(shell, sql);
+        ];
+        for sql in strings(arguments, &keys) {
+            data::run_sql(shell, sql);
+        }
     }
     data::mcp_tool(shell, server, &words, arguments);
-    text(&["cwd", "workdir", "working_directory"])
-        .into_iter()
-        .for_each(|folder| shell.enter(folder));
+    if let Some(folder) = text(&["cwd", "workdir", "working_directory"]) {
+        shell.enter(folder);
+    }
     if says(RUNNING_VERBS) {
         let extra: Vec<String> = strings(arguments, &["args", "arguments"])
             .map(String::from)
@@ -69,8 +66,8 @@ pub fn simulate(shell: &mut Shell, server: &str, tool: &str, arguments: &Value) 
             }
             words => _ = shell.run_child(words),
         }
-        if let Some(source) =
-            text(&["code"]).filter(|_| says(&["python"]) || text(&["language"]) == Some("python"))
+        if let Some(source) = text(&["code"])
+            && (says(&["python"]) || text(&["language"]) == Some("python"))
         {
             super::simulate_action(
                 shell,

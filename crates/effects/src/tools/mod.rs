@@ -88,7 +88,9 @@ fn simulate_search(shell: &mut Shell, search: &Search) {
     if paths.is_empty() {
         paths.push(shell.path("."));
     }
-    if let Some(pattern) = search.pattern.as_ref().filter(|_| search.shows_lines) {
+    if search.shows_lines
+        && let Some(pattern) = &search.pattern
+    {
         let query = Query {
             patterns: vec![pattern.clone()],
             dialect: Dialect::Extended,

@@ -32,12 +32,9 @@ struct FileChange {
 }
 
 fn patch(shell: &mut Shell, arguments: &Arguments) -> Status {
-    let text = match arguments
-        .operand(0)
-        .filter(|_| arguments.program != "patch")
-    {
-        Some(text) => text.into(),
-        None => shell.input(arguments.value("i").or(arguments.operand(1)).as_slice()),
+    let text = match arguments.operand(0) {
+        Some(text) if arguments.program != "patch" => text.into(),
+        _ => shell.input(arguments.value("i").or(arguments.operand(1)).as_slice()),
     };
     let strip = arguments
         .value("p")
@@ -45,10 +42,9 @@ fn patch(shell: &mut Shell, arguments: &Arguments) -> Status {
         .unwrap_or(1);
     if !arguments.has_any("dry-run o") {
         shell.subshell(|shell| {
-            arguments
-                .value("d")
-                .into_iter()
-                .for_each(|folder| shell.enter(folder));
+            if let Some(folder) = arguments.value("d") {
+                shell.enter(folder);
+            }
             shell.apply_patch(&text, strip, arguments.has("R"));
         });
     }
@@ -146,10 +142,12 @@ impl FileChange {
             _ if moved_to.is_some() => self.after = moved_to,
             ("@", _) => self.hunks.push(hunk()),
             (" " | "-" | "+", Some(hunk)) => {
-                hunk.old
-                    .extend([text, "\n"].into_iter().filter(|_| marker != "+"));
-                hunk.new
-                    .extend([text, "\n"].into_iter().filter(|_| marker != "-"));
+                if marker != "+" {
+                    hunk.old.extend([text, "\n"]);
+                }
+                if marker != "-" {
+                    hunk.new.extend([text, "\n"]);
+                }
             }
             _ => {}
         }

@@ -42,9 +42,16 @@ impl Shell<'_> {
     /// The words that one field becomes.
     pub fn zsh_glob(&mut self, field: &str) -> Vec<String> {
         let typed = || unshield(field);
-        let Some((patterns, qualifiers)) = spelled_out(field) else {
+        let Some((patterns, qualifiers)) = expand_groups(field) else {
             return vec![self.unknown(&typed())];
         };
+        if self.scope.options.glob_repetitions
+            && patterns
+                .iter()
+                .any(|it| it.contains('#') && !it.contains(' '))
+        {
+            return vec![self.unknown(&typed())];
+        }
         let is_plain = qualifiers.is_none() && patterns.len() == 1;
         let patterns: Vec<_> = patterns.iter().map(|it| self.exclusion(it)).collect();
         if is_plain && !pattern::is_wild(&patterns[0].0) {
@@ -78,16 +85,18 @@ impl Shell<'_> {
 
     /// With `extendedglob`, `^x` is anything but `x`, and `a~b` is `a` without `b`.
     fn exclusion(&self, field: &str) -> (String, Vec<String>) {
-        if !self.scope.options.extended_glob || !field.contains(['^', '~']) {
+        if !self.scope.options.glob_exclusions || !field.contains(['^', '~']) {
             return (field.into(), Vec::new());
         }
         let mut sides: Vec<String> = field.split('~').map(String::from).collect();
-        let wanted = if pattern::is_wild(&sides[0]) || sides[0].contains('^') {
-            sides.remove(0)
-        } else {
-            sides.clear();
-            field.into()
-        };
+        // A `~` with nothing after it is the mark of a backup.
+        let wanted =
+            if (pattern::is_wild(&sides[0]) || sides[0].contains('^')) && !field.ends_with('~') {
+                sides.remove(0)
+            } else {
+                sides.clear();
+                field.into()
+            };
         let negate = |name: &str| match name.split_once('^') {
             Some((start, unwanted)) if !start.contains('[') => format!("{start}!({unwanted})"),
             _ => name.into(),
@@ -171,7 +180,7 @@ impl Shell<'_> {
 }
 
 /// One pattern for each choice among the alternatives in a field, and its qualifiers.
-fn spelled_out(field: &str) -> Option<(Vec<String>, Option<String>)> {
+fn expand_groups(field: &str) -> Option<(Vec<String>, Option<String>)> {
     let (mut patterns, mut rest) = (vec![String::new()], field);
     while let Some((before, group, after)) = split_at_shield(rest) {
         let inside = group.strip_prefix('(')?.strip_suffix(')')?;

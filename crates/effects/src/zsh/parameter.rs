@@ -114,11 +114,10 @@ impl Shell<'_> {
             .strip_prefix(['@', '*'])
             .unwrap_or(text.trim_start_matches(is_in_name));
         let name = Some(&text[..text.len() - rest.len()]).filter(|name| !name.is_empty())?;
-        let is_array = self.scope.variables.get(name).is_some_and(|it| it.is_array);
         let expansion = Expansion {
             values: self.expand_parameter(name, None, ""),
             stays_split: name == "@",
-            is_array: is_array || matches!(name, "@" | "*"),
+            is_array: self.is_array(name) || matches!(name, "@" | "*" | "argv"),
             is_pattern: false,
         };
         Some((expansion, rest))

@@ -72,6 +72,10 @@ fn steps_that_can_be_seen_to_fail() {
         tar czf missing/drafts.tgz drafts; rm -r drafts
         rsync -a drafts missing/deeper/; rm -r drafts
         rsync -a drafts missing/; rm -r drafts
+        zip drafts.zip drafts && rm -r drafts
+        zip -r drafts.zip drafts && rm -r drafts
+        tee missing/old.txt < notes.txt; rm notes.txt
+        cd dist old; rm -f *.txt
         git mv notes.txt docs/; rm notes.txt
         git -C docs mv guide.md old.md; rm -f notes.txt
         sh crlf.sh

@@ -36,6 +36,8 @@ fn globs() {
         rm *(e:'REPLY=x':)
         rm -r ^(d*|node*|src|build|target|logs)
         rm *.*~*.md
+        rm -f *~
+        setopt extendedglob; rm [a-z]##.txt
         setopt globdots; rm *env
         setopt null_glob; for f in *.none; do rm -r drafts; done
         cp *.none *.txt docs; rm notes.txt
@@ -57,6 +59,9 @@ fn parameters() {
         a=(dist build notes.txt); rm -r "${a[@]:1}"
         a=(dist build notes.txt); rm -r $a[2,-1]
         a=(dist notes.txt); rm -r ${a:#dist}
+        a=(dist drafts); a[1]=notes.txt; rm -r $a[1]
+        a=(dist); a+=notes.txt; rm -r $a
+        rm ${unset:-*.txt}
         a=(*.none(N)); rm -f $a
         a=(*.txt(N)); rm -f $a
         s='dist notes.txt'; rm -r $s
@@ -112,6 +117,7 @@ fn commands() {
         echo hi > new.txt > notes.txt
         rm notes.txt &!
         =rm notes.txt
+        cd src; cd src docs; rm guide.md
         diff =(rm notes.txt) README.md
         echo $(for f (*.txt) rm $f)
         for f (*.md(N)) print -r -- $f:t

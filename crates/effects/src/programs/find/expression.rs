@@ -155,9 +155,11 @@ impl Expression {
         }
         let term = match word {
             "!" | "-not" => Term::Not(Box::new(self.term(words.next()?, words, depth + 1)?)),
-            "(" => self
-                .alternatives(words, depth + 1)
-                .filter(|_| words.next().is_some())?,
+            "(" => {
+                let inside = self.alternatives(words, depth + 1)?;
+                words.next()?;
+                inside
+            }
             "-print" => self.action(Action::Print(Some('\n'))),
             "-print0" => self.action(Action::Print(Some('\0'))),
             "-ls" => self.action(Action::Print(None)),

@@ -39,11 +39,9 @@ fn clone(git: &mut Git, arguments: &Arguments) {
     let named = arguments.operand(0).map(|address| {
         base_name(address.rsplit(':').next().unwrap_or(address)).trim_end_matches(".git")
     });
-    arguments
-        .operand(1)
-        .or(named)
-        .into_iter()
-        .for_each(|folder| check_out(git, folder));
+    if let Some(folder) = arguments.operand(1).or(named) {
+        check_out(git, folder);
+    }
 }
 
 /// Git refuses a folder that has anything in it.
@@ -99,8 +97,9 @@ fn worktree(git: &mut Git, arguments: &Arguments) {
             } else {
                 git.shell.known(folder)
             };
-            name.into_iter()
-                .for_each(|name| git.emit(GitEffect::RemoveWorktree { name, force }));
+            if let Some(name) = name {
+                git.emit(GitEffect::RemoveWorktree { name, force });
+            }
         }
         _ => {}
     }

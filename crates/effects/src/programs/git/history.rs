@@ -143,11 +143,10 @@ fn push(git: &mut Git, arguments: &Arguments) {
 
 /// A refspec can name a local branch, which a forced fetch moves whatever it holds.
 fn fetch(git: &mut Git, arguments: &Arguments) {
-    let Some((remote, specs)) = arguments
-        .operands
-        .split_first()
-        .filter(|_| !arguments.has("dry-run"))
-    else {
+    if arguments.has("dry-run") {
+        return;
+    }
+    let Some((remote, specs)) = arguments.operands.split_first() else {
         return;
     };
     for spec in specs
@@ -175,9 +174,9 @@ fn fetch(git: &mut Git, arguments: &Arguments) {
 }
 
 fn delete_ref(git: &mut Git, name: &str) {
-    git.known(name, "delete a ref")
-        .into_iter()
-        .for_each(|name| git.emit(GitEffect::DeleteRef { name }));
+    if let Some(name) = git.known(name, "delete a ref") {
+        git.emit(GitEffect::DeleteRef { name });
+    }
 }
 
 fn set_ref(git: &mut Git, prefix: &str, name: &str, target: Option<&str>, force: bool) {
@@ -199,15 +198,12 @@ fn branch(git: &mut Git, arguments: &Arguments) {
     );
     match arguments.operands[..] {
         // Without force, git itself refuses to delete a branch that isn't merged.
+        _ if arguments.has_any("d D") && (!force || arguments.has("r")) => {}
         _ if arguments.has_any("d D") => {
-            for name in arguments
-                .operands
-                .iter()
-                .filter(|_| force && !arguments.has("r"))
-            {
-                git.known(name, "delete a branch")
-                    .into_iter()
-                    .for_each(|name| git.emit(GitEffect::DeleteBranch { name }));
+            for name in &arguments.operands {
+                if let Some(name) = git.known(name, "delete a branch") {
+                    git.emit(GitEffect::DeleteBranch { name });
+                }
             }
         }
         [ref from @ .., to] if arguments.has_any("m M") => {
@@ -233,11 +229,11 @@ fn tag(git: &mut Git, arguments: &Arguments) {
                 .iter()
                 .filter_map(|name| git.shell.known(name))
                 .collect();
-            known.into_iter().for_each(|name| {
+            for name in known {
                 git.emit(GitEffect::DeleteRef {
                     name: format!("refs/tags/{name}"),
-                })
-            });
+                });
+            }
         }
         Some(name) if !arguments.has_any("l v n contains points-at") => set_ref(
             git,

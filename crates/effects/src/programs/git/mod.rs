@@ -199,7 +199,9 @@ impl Git<'_, '_> {
     fn in_top(&mut self, simulate: impl FnOnce(&mut Shell) -> Status) {
         let top = self.top();
         self.shell.subshell(|shell| {
-            top.into_iter().for_each(|top| shell.scope.cwd = top.into());
+            if let Some(top) = top {
+                shell.scope.cwd = top.into();
+            }
             simulate(shell);
         });
     }
@@ -239,7 +241,7 @@ impl Git<'_, '_> {
             ""
         };
         // The shell's stand-ins for bytes that aren't text mean nothing to git, so a wildcard takes their place.
-        let spell = |path: String| {
+        let pathspec = |path: String| {
             format!(
                 "{magic}{}",
                 path.replace(|letter| letter >= '\u{10FF00}', "?")
@@ -251,7 +253,7 @@ impl Git<'_, '_> {
                 if self.shell.has_holes(&path) {
                     ":/".into()
                 } else {
-                    spell(path)
+                    pathspec(path)
                 }
             })
             .collect()

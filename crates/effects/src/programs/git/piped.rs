@@ -35,10 +35,8 @@ impl Shell<'_> {
             return;
         };
         let arguments = Syntax::getopt("format= prefix= remote=").parse("archive", &words);
-        if let Some((revision, paths)) = arguments
-            .operands
-            .split_first()
-            .filter(|_| !arguments.has_any("prefix remote"))
+        if let Some((revision, paths)) = arguments.operands.split_first()
+            && !arguments.has_any("prefix remote")
         {
             self.restore(&["--overlay", "--source", revision], paths.to_vec());
         }
@@ -53,13 +51,8 @@ impl Shell<'_> {
     /// The arguments of the git command whose output is all of `text`. Output that went to a file is a copy, and
     /// doesn't count.
     fn printed_by_git(&self, text: &str, command: &str) -> Option<Vec<String>> {
-        let line = self
-            .only_hole(text.trim_end_matches('\n'))?
-            .source
-            .strip_prefix("$(git ")?
-            .strip_suffix(')')?;
-        let words = shlex::split(line).filter(|_| !line.contains('>'))?;
-        let global = GLOBAL.parse("git", &words);
+        let step = self.only_hole(text.trim_end_matches('\n'))?.printed_by?;
+        let global = GLOBAL.parse("git", self.arguments_of(step, "git")?);
         (global.operand(0) == Some(command) && !global.has("C")).then(|| global.rest(1))
     }
 }

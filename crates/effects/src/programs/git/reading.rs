@@ -30,6 +30,11 @@ pub const COMMANDS: &[Command] = &[
         run: diff,
     },
     Command {
+        names: &["diff-index", "diff-files"],
+        syntax: Syntax::getopt("cached"),
+        run: compare,
+    },
+    Command {
         names: &["grep"],
         syntax: Syntax::getopt("e= f= A= B= C= m|max-count= max-depth= threads="),
         run: grep,
@@ -60,6 +65,7 @@ fn diff(git: &mut Git, arguments: &Arguments) {
             .run_child(&[vec!["diff".into()], arguments.rest(0)].concat());
         return;
     }
+    compare(git, arguments);
     let is_patch = |word: &String| {
         !word.starts_with('-')
             || matches!(
@@ -73,13 +79,11 @@ fn diff(git: &mut Git, arguments: &Arguments) {
         .value("output")
         .map(|file| git.shell.path(file))
         .or_else(|| git.shell.output_file());
-    if let Some(to) = file.filter(|_| arguments.words.iter().all(is_patch)) {
+    if let Some(to) = file
+        && arguments.words.iter().all(is_patch)
+    {
         let from_head = arguments.operand(0) == Some("HEAD");
-        let against = match (arguments.has("cached"), from_head) {
-            (true, _) => Baseline::IndexToHead,
-            (_, true) => Baseline::WorkToHead,
-            _ => Baseline::WorkToIndex,
-        };
+        let against = baseline(arguments);
         let paths = git.paths(arguments, &arguments.operands[usize::from(from_head)..]);
         git.emit(GitEffect::Export { paths, against, to });
     }
@@ -87,6 +91,43 @@ fn diff(git: &mut Git, arguments: &Arguments) {
         .values("output")
         .for_each(|file| git.shell.overwrite_argument(file));
     list(git, arguments);
+}
+
+/// A diff that answers with its exit code, where nothing but the files decides that.
+fn compare(git: &mut Git, arguments: &Arguments) {
+    let is_plain = |word: &String| {
+        !word.starts_with('-')
+            || matches!(
+                word.as_str(),
+                "--" | "--quiet"
+                    | "--exit-code"
+                    | "--cached"
+                    | "--staged"
+                    | "--stat"
+                    | "--name-only"
+            )
+    };
+    let from_head = arguments.operand(0) == Some("HEAD");
+    let first_path = usize::from(from_head);
+    // Any other word before `--` may be a revision.
+    let is_clear = arguments.separator.unwrap_or(arguments.operands.len()) == first_path;
+    if is_clear && arguments.has_any("quiet exit-code") && arguments.words.iter().all(is_plain) {
+        let paths = git.paths(arguments, &arguments.operands[first_path..]);
+        git.emit(GitEffect::Compare {
+            paths,
+            against: baseline(arguments),
+        });
+    }
+}
+
+fn baseline(arguments: &Arguments) -> Baseline {
+    if arguments.has("cached") {
+        Baseline::IndexToHead
+    } else if arguments.operand(0) == Some("HEAD") {
+        Baseline::WorkToHead
+    } else {
+        Baseline::WorkToIndex
+    }
 }
 
 fn grep(git: &mut Git, arguments: &Arguments) {

@@ -147,17 +147,16 @@ fn checkout(git: &mut Git, arguments: &Arguments) {
             words,
             force: arguments.has("f"),
         });
-        reset_submodules(git, arguments, arguments.has("f"));
     }
 }
 
 fn switch(git: &mut Git, arguments: &Arguments) {
     let target = arguments.operand(0).map(|target| git.word(target));
     let mut named = |option| arguments.value(option).map(|name| git.word(name));
-    let tracked = target
-        .as_ref()
-        .filter(|_| arguments.has("t"))
-        .and_then(|target| Some(target.split_once('/')?.1.to_owned()));
+    let tracked = match target.as_ref().and_then(|target| target.split_once('/')) {
+        Some((_, name)) if arguments.has("t") => Some(name.to_owned()),
+        _ => None,
+    };
     let onto = match (named("B"), named("b").or(tracked), named("orphan")) {
         (Some(name), ..) => Onto::ResetBranch(name),
         (_, Some(name), _) => Onto::NewBranch(name),
@@ -208,7 +207,6 @@ fn restore(git: &mut Git, arguments: &Arguments) {
             removes: !arguments.has("overlay"),
             resolving,
         });
-        reset_submodules(git, arguments, into != Layers::Index);
     }
 }
 
@@ -262,9 +260,10 @@ fn reset(git: &mut Git, arguments: &Arguments) {
 }
 
 fn stash(git: &mut Git, arguments: &Arguments) {
-    let action = arguments
-        .operand(0)
-        .filter(|_| arguments.separator != Some(0));
+    let action = match arguments.separator {
+        Some(0) => None,
+        _ => arguments.operand(0),
+    };
     let mut entry = |at| {
         let named = arguments
             .operand(at)
@@ -356,11 +355,10 @@ fn remove(git: &mut Git, arguments: &Arguments) {
 }
 
 fn rename(git: &mut Git, arguments: &Arguments) {
-    let Some((target, sources)) = arguments
-        .operands
-        .split_last()
-        .filter(|_| !arguments.has("n"))
-    else {
+    if arguments.has("n") {
+        return;
+    }
+    let Some((target, sources)) = arguments.operands.split_last() else {
         return;
     };
     // Only the index can say whether git will move them.
@@ -410,11 +408,10 @@ fn apply(git: &mut Git, arguments: &Arguments) {
 }
 
 fn read_tree(git: &mut Git, arguments: &Arguments) {
-    let Some(tree) = arguments
-        .operands
-        .last()
-        .filter(|_| !arguments.has_any("n m prefix"))
-    else {
+    if arguments.has_any("n m prefix") {
+        return;
+    }
+    let Some(tree) = arguments.operands.last() else {
         return;
     };
     let (source, into) = (

@@ -71,7 +71,7 @@ pub fn simulate(
             if file.is_some() {
                 shell.quote = step.source.into();
             }
-            Player {
+            Interpreter {
                 shell,
                 is_file: file.is_some(),
             }
@@ -81,13 +81,13 @@ pub fn simulate(
     });
 }
 
-struct Player<'s, 'w> {
+struct Interpreter<'s, 'w> {
     shell: &'s mut Shell<'w>,
     /// A program in a file computes most of its paths, and would be stopped for each. Only its known ones count.
     is_file: bool,
 }
 
-impl Player<'_, '_> {
+impl Interpreter<'_, '_> {
     fn simulate(&mut self, step: StepKind) {
         match step {
             StepKind::Delete { path, tree } => {
@@ -193,11 +193,11 @@ impl Player<'_, '_> {
     fn transfer(&mut self, from: &Operand, to: &Operand, into_folder: bool, how: Transfer) {
         for to in self.paths(to) {
             for from in self.paths(from) {
-                let name = from
-                    .file_name()
-                    .filter(|_| into_folder && self.shell.files.is_folder(&to));
-                self.shell
-                    .transfer(&from, &name.map_or(to.clone(), |name| to.join(name)), how);
+                let to = match from.file_name() {
+                    Some(name) if into_folder && self.shell.files.is_folder(&to) => to.join(name),
+                    _ => to.clone(),
+                };
+                self.shell.transfer(&from, &to, how);
             }
         }
     }

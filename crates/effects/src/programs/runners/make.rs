@@ -44,10 +44,11 @@ pub fn run(shell: &mut Shell, arguments: &Arguments) -> Status {
         if let Some((file, text)) =
             super::nearest(shell, names, if is_just { usize::MAX } else { 1 })
         {
-            file.parent()
-                .filter(|_| is_just)
-                .into_iter()
-                .for_each(|folder| shell.scope.cwd = folder.into());
+            if let Some(folder) = file.parent()
+                && is_just
+            {
+                shell.scope.cwd = folder.into();
+            }
             Tasks::read(&text, is_just).run_goals(shell, &arguments.operands);
         }
         shell.scope.status = Status::Either;
@@ -70,11 +71,9 @@ impl Tasks {
         };
         for line in text.replace("\r\n", "\n").replace("\\\n", " ").lines() {
             if line.starts_with('\t') || (is_just && line.starts_with(' ')) {
-                tasks
-                    .recipes
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|recipe| recipe.lines.push(line.trim().into()));
+                if let Some(recipe) = tasks.recipes.last_mut() {
+                    recipe.lines.push(line.trim().into());
+                }
                 continue;
             }
             let line = line.split('#').next().unwrap_or_default();
@@ -92,11 +91,11 @@ impl Tasks {
                 } else {
                     value.trim()
                 };
-                let earlier = tasks.variables.get(name).filter(|_| left.ends_with('+'));
-                tasks.variables.insert(
-                    name.into(),
-                    earlier.map_or(value.into(), |earlier| format!("{earlier} {value}")),
-                );
+                let value = match tasks.variables.get(name) {
+                    Some(earlier) if left.ends_with('+') => format!("{earlier} {value}"),
+                    _ => value.into(),
+                };
+                tasks.variables.insert(name.into(), value);
             } else if let Some((left, right)) = line.split_once(':') {
                 let (right, inline) = right
                     .split_once(';')
@@ -131,12 +130,11 @@ impl Tasks {
         let default = targets
             .find(|target| !target.starts_with('.') && !target.contains('%'))
             .cloned();
-        let default = self
-            .variables
-            .get(".DEFAULT_GOAL")
-            .cloned()
-            .or(default)
-            .filter(|_| goals.is_empty());
+        let default = if goals.is_empty() {
+            self.variables.get(".DEFAULT_GOAL").cloned().or(default)
+        } else {
+            None
+        };
         let (mut goals, mut done) = (goals.into_iter().chain(default.as_deref()), BTreeSet::new());
         while let Some(goal) = goals.next() {
             let recipe = self

@@ -109,7 +109,9 @@ pub fn run(shell: &mut Shell, arguments: &Arguments) -> Status {
                 .find_map(|name| given.value(name))
         });
     shell.subshell(|shell| {
-        folder.into_iter().for_each(|folder| shell.enter(folder));
+        if let Some(folder) = folder {
+            shell.enter(folder);
+        }
         // A workspace given by its package's name isn't looked up.
         let is_there = folder.is_none() || shell.files.is_folder(&shell.scope.cwd);
         let is_script = is_there

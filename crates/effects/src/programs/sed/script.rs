@@ -47,7 +47,10 @@ struct Command {
 impl Script {
     /// `None` when the script uses anything else.
     pub fn apply(&self, text: &str) -> Option<String> {
-        let mut commands = self.parse().filter(|_| !self.is_opaque)?;
+        if self.is_opaque {
+            return None;
+        }
+        let mut commands = self.parse()?;
         let lines: Vec<&str> = text.split_terminator('\n').collect();
         // What the commands read and may write, which bounds both time and memory.
         let (mut output, mut work) = (String::new(), 0_usize);
@@ -78,7 +81,9 @@ impl Script {
                             }
                         };
                         *current = wanted.replacen(current, *limit, fill).into();
-                        output.extend([current, "\n"].into_iter().filter(|_| *prints));
+                        if *prints {
+                            output.extend([current, "\n"]);
+                        }
                     }
                     Action::Substitute { .. } => {}
                     Action::Delete => line = None,
@@ -86,7 +91,9 @@ impl Script {
                     Action::Append(text) => appended.extend([text, "\n"]),
                     Action::Insert(text) => output.extend([text, "\n"]),
                     Action::Change(text) => {
-                        output.extend([text, "\n"].into_iter().filter(|_| !command.is_in_range));
+                        if !command.is_in_range {
+                            output.extend([text, "\n"]);
+                        }
                         line = None;
                     }
                 }
@@ -96,7 +103,11 @@ impl Script {
                     return None;
                 }
             }
-            output.extend(line.filter(|_| !self.is_quiet).map(|line| line + "\n"));
+            if !self.is_quiet
+                && let Some(line) = line
+            {
+                output.extend([&line, "\n"]);
+            }
             output += &appended;
         }
         Some(output)
