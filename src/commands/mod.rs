@@ -3,6 +3,7 @@
 mod delegation;
 mod help;
 mod history;
+mod journal;
 mod output;
 mod setup;
 mod verdicts;
@@ -41,6 +42,8 @@ enum Command {
     #[command(flatten)]
     Verdicts(verdicts::Command),
     #[command(flatten)]
+    Journal(journal::Command),
+    #[command(flatten)]
     Setup(setup::Command),
     #[command(flatten)]
     History(history::Command),
@@ -58,6 +61,7 @@ pub fn run() -> u8 {
     let outcome = match cli.command {
         Command::Hook { host } => crate::hook::run(host),
         Command::Verdicts(command) => command.run(),
+        Command::Journal(command) => command.run(),
         Command::Setup(command) => command.run(),
         Command::History(command) => command.run(),
         Command::Delegation(command) => command.run(),

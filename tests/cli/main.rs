@@ -5,6 +5,7 @@ mod delegation;
 mod finish;
 mod history;
 mod inference;
+mod journal;
 mod loss;
 mod programs;
 mod robustness;

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use crate::Places;
+use crate::{Places, os};
 
 /// The tree that a call is made in, and the way to everything that Gateward keeps about it.
 #[derive(Debug, Clone)]
@@ -15,7 +15,7 @@ pub struct Project {
 
 impl Project {
     pub fn around(folder: &Path, places: Places) -> Self {
-        let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+        let folder = os::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
         let holding = |name| {
             folder
                 .ancestors()

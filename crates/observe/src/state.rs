@@ -3,12 +3,10 @@
 
 pub mod any_path;
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::io::{self, Write};
 use std::marker::PhantomData;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -16,7 +14,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
 
-use crate::{Places, Project};
+use crate::{Places, Project, os};
 
 /// A type that is kept in the state folder.
 pub trait Stored: Serialize + DeserializeOwned {
@@ -100,7 +98,7 @@ pub fn short_hash(bytes: &[u8]) -> String {
 
 /// The same for a path.
 pub fn path_hash(path: &Path) -> String {
-    short_hash(path.as_os_str().as_bytes())
+    short_hash(os::path_bytes(path))
 }
 
 /// Tells values apart. A build by another Rust release may give another number.
@@ -165,7 +163,7 @@ impl<T: Stored> StateFile<T> {
     fn replace(&self, bytes: &[u8]) -> io::Result<()> {
         let draft = self.path.with_extension("new");
         open_private(&draft, OpenOptions::new().write(true).truncate(true))?.write_all(bytes)?;
-        fs::rename(draft, &self.path)
+        os::replace(&draft, &self.path)
     }
 }
 
@@ -193,7 +191,9 @@ impl<T: Stored + Default> Document<T> {
 
     /// Removes the value and gives it to just one of those who ask. With no file, that costs one system call.
     pub fn take(&self) -> Option<T> {
-        (!self.0.read_only && self.0.path.exists()).then_some(())?;
+        if self.0.read_only || !self.0.path.exists() {
+            return None;
+        }
         let _lock = self.0.lock().ok()?;
         let value = self.read();
         fs::remove_file(&self.0.path).ok().map(|()| value)
@@ -255,6 +255,17 @@ impl<T: Stored> Journal<T> {
             self.0.append(value)
         }
     }
+
+    /// The same, but the older half goes when the file has grown past `max_bytes`.
+    pub fn append_within(&self, value: &T, max_bytes: u64) -> io::Result<()> {
+        self.append(value)?;
+        if self.0.read_only || self.0.path.metadata()?.len() <= max_bytes {
+            return Ok(());
+        }
+        let _lock = self.0.lock()?;
+        let bytes = self.0.bytes();
+        self.0.replace(&bytes[bytes.len() / 2..])
+    }
 }
 
 /// The line break comes first, so that a line cut short by a full disk can't swallow the next one.
@@ -267,7 +278,7 @@ pub fn line(value: &impl Serialize) -> io::Result<Vec<u8>> {
 
 /// Opens a file that only the user can read, making it and its folders when they are missing.
 pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
-    options.create(true).mode(0o600);
+    os::with_mode(options.create(true), 0o600);
     in_private_folder(path.parent().unwrap_or(path), || options.open(path))
 }
 
@@ -275,10 +286,7 @@ pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> 
 pub fn in_private_folder<T>(folder: &Path, attempt: impl Fn() -> io::Result<T>) -> io::Result<T> {
     match attempt() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            DirBuilder::new()
-                .recursive(true)
-                .mode(0o700)
-                .create(folder)?;
+            os::create_private_folder(folder)?;
             attempt()
         }
         done => done,

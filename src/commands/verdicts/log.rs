@@ -2,7 +2,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use gateward_journal::log::{self, Entry, EntryKind, Log};
-use gateward_model::text::headline;
+use gateward_model::text::{headline, some_of};
 use gateward_model::{Decision, Host};
 use gateward_observe::Project;
 use jiff::{Span, SpanRelativeTo, Timestamp};
@@ -24,7 +24,7 @@ pub struct ShowLog {
     /// How many calls to show
     #[arg(short = 'n', long, default_value_t = 20)]
     limit: usize,
-    /// Only asks and denies
+    /// Only asks, denies and losses
     #[arg(long)]
     stops: bool,
     /// Only this verdict: allow, note, ask or deny
@@ -105,7 +105,7 @@ impl ShowLog {
     }
 
     fn wants(&self, entry: &Entry, project: &Project) -> bool {
-        (!self.stops || entry.decision.stops())
+        (!self.stops || entry.decision.stops() || entry.kind == EntryKind::Loss)
             && (!self.here || entry.project == project.root)
             && self
                 .decision
@@ -127,6 +127,7 @@ impl ShowLog {
 fn line(entry: &Entry) -> String {
     let remark = match (entry.kind, entry.rulings.first()) {
         (EntryKind::Approval, _) => "  (the user approved it)".into(),
+        (EntryKind::Loss, _) => format!("  (lost {})", some_of(&entry.lost, 3, ", ")),
         _ if entry.approved => "  (approved)".into(),
         (_, Some(ruling)) => format!("  ({})", ruling.finding.rule),
         _ if entry.kept.is_some() => "  (copy kept)".into(),
@@ -146,7 +147,10 @@ fn line(entry: &Entry) -> String {
     );
     format!(
         "{time}  {id:8}  {:5}  {:8}  {project}  {}{remark}",
-        entry.decision,
+        match entry.kind {
+            EntryKind::Loss => "loss".into(),
+            _ => entry.decision.to_string(),
+        },
         entry.host,
         headline(&entry.summary, 80)
     )

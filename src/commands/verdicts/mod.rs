@@ -7,7 +7,6 @@ mod log;
 mod rules;
 mod schema;
 mod trust;
-mod undo;
 mod why;
 
 use anyhow::Context;
@@ -23,7 +22,6 @@ pub enum Command {
     Log(log::ShowLog),
     Why(why::Why),
     Approve(approve::Approve),
-    Undo(undo::Undo),
     Rules(rules::Rules),
     Explain(explain::Explain),
     Trust(trust::Trust),
@@ -37,7 +35,6 @@ impl Command {
             Self::Log(command) => command.run(),
             Self::Why(command) => command.run(),
             Self::Approve(command) => command.run(),
-            Self::Undo(command) => command.run(),
             Self::Rules(command) => command.run(),
             Self::Explain(command) => command.run(),
             Self::Trust(command) => command.run(),
@@ -47,7 +44,7 @@ impl Command {
 }
 
 /// An id, or enough of its start to tell it from the others.
-fn parse_id(text: &str) -> Result<String, &'static str> {
+pub fn parse_id(text: &str) -> Result<String, &'static str> {
     let valid = (4..=8).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
     valid
         .then(|| text.to_lowercase())
@@ -60,7 +57,7 @@ fn logged_call(project: &Project, id: &str) -> anyhow::Result<Entry> {
         .with_context(|| format!("no call has the id {id}; `gateward log --stops` lists them"))
 }
 
-fn local_time(time: Timestamp) -> String {
+pub fn local_time(time: Timestamp) -> String {
     time.to_zoned_datetime(jiff::tz::TimeZone::system())
         .strftime("%F %T")
         .to_string()

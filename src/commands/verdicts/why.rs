@@ -70,6 +70,12 @@ pub fn text(entry: &Entry, here: Project) -> String {
             .iter()
             .map(|ruling| gateward_gate::describe(ruling, &project)),
     );
+    if !entry.lost.is_empty() {
+        parts.push(format!(
+            "It destroyed unsaved work: {}.",
+            entry.lost.join(", ")
+        ));
+    }
     parts.extend(
         entry
             .kept

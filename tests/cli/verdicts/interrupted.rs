@@ -13,7 +13,7 @@ use crate::scene::{BINARY, Scene};
 
 /// Runs `command` and kills it just before its system call number `fatal`. False when it ends sooner.
 #[allow(clippy::zombie_processes, reason = "`waitpid` reaps it")]
-fn killed_at(fatal: usize, command: &mut Command) -> bool {
+pub fn killed_at(fatal: usize, command: &mut Command) -> bool {
     let none = null_mut::<c_void>;
     // SAFETY: each call passes plain values, and concerns only the child that is started here.
     unsafe {

@@ -4,7 +4,7 @@ pub mod approve;
 mod chain;
 mod failure;
 #[cfg(target_os = "linux")]
-mod interrupted;
+pub mod interrupted;
 mod log;
 mod self_protection;
 mod settings;

@@ -126,15 +126,12 @@ fn a_deleted_project_comes_back_from_outside_it() {
 }
 
 #[test]
-fn a_checkpoint_covers_what_the_gate_could_not_see() {
+fn it_finds_what_went_after_the_last_event() {
     let scene = Scene::new();
     let before = snapshot(&scene.project.join("drafts"));
     scene.event(json!({"hook_event_name": "UserPromptSubmit", "prompt": "Tidy up"}));
     remove(&scene, "drafts");
-    assert_eq!(
-        scene.result_of("undo --yes")["copy"]["purpose"],
-        "checkpoint"
-    );
+    assert_eq!(scene.result_of("undo --yes")["copy"]["purpose"], "missing");
     assert_eq!(snapshot(&scene.project.join("drafts")), before);
 }
 

@@ -11,9 +11,10 @@ mod trial;
 
 use std::time::{Duration, Instant};
 
+use gateward_journal::hook::Judged;
 use gateward_journal::log::{Entry, Log};
-use gateward_journal::store::Store;
-use gateward_model::{Call, Decision, Effect, Event, EventKind, Verdict};
+use gateward_journal::notes::Note;
+use gateward_model::{Call, Decision, Effect, Event, Verdict};
 use gateward_observe::Project;
 use gateward_settings::Settings;
 pub use message::describe;
@@ -24,7 +25,6 @@ use trial::{Outcome, Trial};
 pub use crate::rules::team::{check_examples as check_team_examples, unmet as unmet_requirement};
 use crate::rules::{Case, secrets};
 use crate::variables;
-use gateward_journal::ownership;
 
 /// The rule named when a call can't be examined. It has no level.
 pub const UNEXAMINED: &str = "unexamined";
@@ -33,7 +33,6 @@ pub const BROKEN_SETTINGS: &str = "settings";
 
 /// Counted from the event's arrival, and with room to spare before the hook's own deadline of four seconds.
 const COPY_DEADLINE: Duration = Duration::from_millis(2800);
-const PRUNE_DEADLINE: Duration = Duration::from_millis(3200);
 
 /// Judges one event, and unless the project is read-only keeps its copies, state and log entry.
 pub fn judge(event: &Event, project: &Project) -> Verdict {
@@ -55,12 +54,8 @@ pub fn judge_loaded(
 
 /// Keeps a line for the agent until the next event that can carry it.
 pub fn hold_note(event: &Event, project: &Project, note: String) {
-    let event = Event {
-        can_carry_note: false,
-        subagent: None,
-        ..event.clone()
-    };
-    notes::deliver(&event, project, &mut Verdict::default(), vec![note]);
+    let conversation = project.conversation(&event.conversation);
+    gateward_journal::notes::hold(&conversation, vec![Note::ForAgent(note)]);
 }
 
 /// The same with settings that the caller has loaded or made. A read-only project lets it judge any number of calls
@@ -90,19 +85,29 @@ fn settle(
         let case = &*case.insert(Case::new(event, call, &effects, project, settings));
         outcome = Trial::new(case, broken.and_then(|error| failure::ruling(case, error)))
             .run(started + COPY_DEADLINE);
-        record(case, &outcome);
+        let is_logged = record(case, &outcome);
+        explain(&mut outcome, is_logged, project);
     }
     let Outcome {
         mut verdict,
         kept,
         approved,
+        is_excepted,
         ..
     } = outcome;
     if approved {
         verdict.rulings.clear();
     }
     variables::remember(event, &effects, &verdict, project);
-    ownership::observe(event, &effects, &verdict, project, settings);
+    let judged = Judged {
+        effects: &effects,
+        verdict: &verdict,
+        rescue: kept.as_ref(),
+        is_waved_through: approved || is_excepted,
+    };
+    let may_prune = broken.is_none();
+    let mut lines =
+        gateward_journal::hook::observe(event, &judged, project, settings, started, may_prune);
     if verdict.decision != Decision::Deny
         && let Err(error) = gateward_ledger::record(event, &effects, project, settings)
     {
@@ -116,40 +121,50 @@ fn settle(
         settings,
     );
     secrets::hide_in_output(event, project, settings, &mut verdict);
-    notes::deliver(event, project, &mut verdict, context);
-    // The default limits must not prune what broken settings would have kept.
-    if broken.is_none()
-        && (kept.is_some()
-            || matches!(
-                event.kind,
-                EventKind::Prompt(_) | EventKind::SessionStart(_)
-            ))
-    {
-        Store::of(project, &settings.store)
-            .tidy(started + PRUNE_DEADLINE)
-            .ok();
-    }
+    lines.extend(context.into_iter().map(Note::ForAgent));
+    notes::deliver(event, project, &mut verdict, lines);
     debug_assert!(event.can_ask || verdict.decision != Decision::Ask);
     verdict
 }
 
-/// The verdict stands when the log can't be written. `doctor` reports that.
-fn record(case: &Case, outcome: &Outcome) {
-    if !case.project.read_only {
-        let entry = Entry {
-            kept: outcome.kept.clone(),
-            approved: outcome.approved,
-            fingerprint: outcome.fingerprint.clone(),
-            ..Entry::new(
-                case.event,
-                case.call,
-                case.effects,
-                case.project,
-                &outcome.verdict,
-            )
-        };
-        Log::of(&case.project.places)
-            .append(&entry, &case.settings.log)
-            .ok();
+/// False when the log can't be written. The verdict stands, and `doctor` reports that.
+fn record(case: &Case, outcome: &Outcome) -> bool {
+    if case.project.read_only {
+        return false;
+    }
+    let entry = Entry {
+        kept: outcome.kept.as_ref().map(|copy| copy.id.clone()),
+        approved: outcome.approved,
+        fingerprint: outcome.fingerprint.clone(),
+        ..Entry::new(
+            case.event,
+            case.call,
+            case.effects,
+            case.project,
+            &outcome.verdict,
+        )
+    };
+    let logged = Log::of(&case.project.places).append(&entry, &case.settings.log);
+    logged
+        .inspect_err(|error| gateward_model::debug!("the log can't be written: {error}"))
+        .is_ok()
+}
+
+/// Words a stop, and tells a note how its loss comes back.
+fn explain(outcome: &mut Outcome, is_logged: bool, project: &Project) {
+    let verdict = &mut outcome.verdict;
+    // `approve` and `why` know only what the log has.
+    if !is_logged && outcome.kept.is_none() {
+        verdict.id = None;
+    }
+    if verdict.decision.stops() {
+        let kept = outcome.kept.as_ref().map(|_| outcome.is_kept_whole);
+        verdict.message = message::stop(&verdict.rulings, verdict.id.as_deref(), kept, project);
+    } else if let Some(copy) = &outcome.kept {
+        let notes = verdict.rulings.iter_mut();
+        if let Some(last) = notes.filter(|it| copies::is_note_on_loss(it)).last() {
+            let way_back = format!("`gateward undo {} --yes` brings it back.", copy.id);
+            last.finding.fix = format!("{} {way_back}", last.finding.fix).trim().into();
+        }
     }
 }

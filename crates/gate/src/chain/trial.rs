@@ -6,13 +6,13 @@ use std::time::Instant;
 
 use crate::approvals;
 use gateward_journal::log::redelivery_window;
-use gateward_journal::store::{self, Keep};
+use gateward_journal::store::{self, Keep, Listed};
 use gateward_model::{Decision, EffectKind, Finding, RuleId, Ruling, Verdict};
 use gateward_settings::Level;
 use jiff::Timestamp;
 
 use super::copies::{self, Wanted};
-use super::{UNEXAMINED, exceptions, message, pace};
+use super::{UNEXAMINED, exceptions, pace};
 use crate::rules::{CHAIN, Case, Report, Rule, team};
 
 /// Looking further back for a repeated ruling would take quadratic time.
@@ -21,8 +21,12 @@ const COMPARED_RULINGS: usize = 100;
 #[derive(Default)]
 pub struct Outcome {
     pub verdict: Verdict,
-    pub kept: Option<String>,
+    pub kept: Option<Listed>,
+    /// The copy has all that the call would destroy.
+    pub is_kept_whole: bool,
     pub approved: bool,
+    /// The user's exceptions let some work go.
+    pub is_excepted: bool,
     pub fingerprint: Option<String>,
 }
 
@@ -64,7 +68,7 @@ impl<'a> Trial<'a> {
                 .wanted
                 .keep(self.case, may_run.then_some(&id), deadline)
             {
-                Ok(copied) => kept = copied.then(|| id.clone()),
+                Ok(copy) => kept = copy,
                 Err(error) => {
                     copies::say_there_is_none(&mut self.rulings, &self.wanted, &error, self.case);
                     whole = false;
@@ -72,10 +76,7 @@ impl<'a> Trial<'a> {
             }
             approved |= !stopped && self.strictest().stops() && self.spend_approval();
             if !whole && (approved || self.decision() < Decision::Deny) {
-                kept = self
-                    .wanted
-                    .keep_part(self.case, &id, deadline)
-                    .then(|| id.clone());
+                kept = self.wanted.keep_part(self.case, &id, deadline);
             }
         }
 
@@ -84,32 +85,22 @@ impl<'a> Trial<'a> {
         } else {
             self.decision()
         };
-        let id = Some(id).filter(|_| {
-            !self.case.project.read_only && (kept.is_some() || !self.rulings.is_empty())
-        });
+        let is_notable = kept.is_some() || !self.rulings.is_empty();
+        let id = (is_notable && !self.case.project.read_only).then_some(id);
         let fingerprint = decision.stops().then(|| self.fingerprint().to_owned());
         // The strictest come first, which is also what a cut log entry keeps.
         self.rulings
             .sort_by_key(|ruling| std::cmp::Reverse(ruling.decision));
-        let message = if decision.stops() {
-            message::stop(
-                &self.rulings,
-                id.as_deref(),
-                kept.as_ref().map(|_| whole),
-                self.case.project,
-            )
-        } else {
-            String::new()
-        };
         Outcome {
             verdict: Verdict {
                 decision,
                 id,
-                message,
                 rulings: self.rulings,
                 ..Verdict::default()
             },
             kept,
+            is_kept_whole: whole,
+            is_excepted: !self.wanted.excepted.is_empty(),
             approved,
             fingerprint,
         }
@@ -140,10 +131,15 @@ impl<'a> Trial<'a> {
     fn take(&mut self, rule: &Rule, level: Option<Level>, mut report: Report) {
         let excepted: Vec<Keep> = exceptions::apply(rule, self.case, &mut report);
         for mut ruling in report.rulings {
-            if let Some(level) =
-                level.filter(|_| ruling.decision.stops() || notes_are_findings(rule.id))
+            if let Some(level) = level
+                && (ruling.decision.stops() || notes_are_findings(rule.id))
             {
                 ruling.decision = level.into();
+            }
+            if ruling.decision.stops()
+                && let Some(hint) = self.case.settings.awaited_trust(rule.id)
+            {
+                ruling.finding.fix = format!("{} {hint}", ruling.finding.fix);
             }
             if !self
                 .rulings

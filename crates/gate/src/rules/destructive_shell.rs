@@ -71,6 +71,7 @@ npm test && git commit -am ok || git restore . # stopped: the tests may fail
 
 fn check(case: &Case, report: &mut Report) {
     super::running_processes::check(case, report);
+    super::shared_checkout::check(case, report);
     let survey = Survey::of(case.project);
     let owners = Journal {
         survey: &survey,

@@ -13,6 +13,7 @@ pub(crate) mod repertoire;
 mod running_processes;
 pub(crate) mod secrets;
 pub(crate) mod self_protection;
+mod shared_checkout;
 mod skipped_hooks;
 pub(crate) mod spawn_plan;
 pub(crate) mod stale_checkout;

@@ -44,8 +44,8 @@ pub fn check(case: &Case, report: &mut Report) {
     }
 }
 
-fn conversation_start(_case: &Case) -> Option<SystemTime> {
-    None
+fn conversation_start(case: &Case) -> Option<SystemTime> {
+    gateward_journal::conversation_start(case.project, &case.event.conversation)
 }
 
 fn described(process: &Process) -> String {

@@ -3,12 +3,17 @@ use std::path::PathBuf;
 
 use gateward_model::mask::mask;
 use gateward_model::text::shortened;
-use gateward_model::{Call, Decision, Effect, EffectKind, Event, Host, Ruling, Verdict};
+use gateward_model::{
+    Action, Call, Decision, Effect, EffectKind, Event, EventKind, Host, Ruling, Verdict,
+};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use gateward_observe::Project;
 use gateward_observe::state::hash_of;
+
+use crate::journal::Loss;
+use crate::store::fresh_id;
 
 /// Longer text is cut, which bounds an entry's size.
 const MAX_TEXT_BYTES: usize = 2000;
@@ -36,6 +41,9 @@ pub struct Entry {
     /// The first few files that the call writes, as messages show them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub writes: Vec<String>,
+    /// Of a loss: the first few files, branches and stashes that went, as messages show them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lost: Vec<String>,
     /// What the host was told. An ask that it couldn't put is a deny here, and still an ask in `rulings`.
     pub decision: Decision,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -58,6 +66,8 @@ pub enum EntryKind {
     Call,
     /// The user ran `gateward approve`. The other fields repeat the stop's, but for `time` and an allow as `decision`.
     Approval,
+    /// A call has destroyed unsaved work. `decision` is a note if that had to be told, as no verdict had foreseen it.
+    Loss,
 }
 
 impl EntryKind {
@@ -102,11 +112,47 @@ impl Entry {
                 .filter_map(written)
                 .take(MAX_WRITES)
                 .collect(),
+            lost: Vec::new(),
             decision: verdict.decision,
             rulings,
             kept: None,
             approved: false,
             fingerprint: None,
+        }
+    }
+
+    pub(crate) fn of_loss(event: &Event, project: &Project, loss: &Loss) -> Self {
+        let unknown = Call {
+            id: None,
+            tool: String::new(),
+            action: Action::Other,
+        };
+        let call = match &event.kind {
+            EventKind::AfterTool { call, .. } => call,
+            _ => &unknown,
+        };
+        let shown: Vec<_> = loss
+            .files
+            .iter()
+            .map(|file| loggable(&file.shown))
+            .collect();
+        let mut lost = shown[..shown.len().min(MAX_WRITES)].to_vec();
+        if shown.len() > lost.len() {
+            lost.push(format!("{} more", shown.len() - lost.len()));
+        }
+        Self {
+            kind: EntryKind::Loss,
+            id: Some(loss.id.clone().unwrap_or_else(fresh_id)),
+            call: None,
+            summary: loggable(loss.summary.as_deref().unwrap_or("a program")),
+            lost,
+            decision: if loss.tell.is_empty() {
+                Decision::Allow
+            } else {
+                Decision::Note
+            },
+            kept: loss.id.clone(),
+            ..Self::new(event, call, &[], project, &Verdict::default())
         }
     }
 

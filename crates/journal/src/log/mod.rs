@@ -10,7 +10,7 @@ use std::io;
 use std::path::Path;
 
 pub use entry::{Entry, EntryKind, loggable, redelivery_window};
-use gateward_model::Host;
+use gateward_model::{Decision, Host};
 use jiff::Timestamp;
 use series::Series;
 pub use series::Tail;
@@ -77,12 +77,15 @@ impl Log {
             .filter(move |entry| since.is_none_or(|since| entry.time >= since))
     }
 
-    /// The newest call whose id starts with `id`.
+    /// The newest call or loss whose id starts with `id`.
     pub fn find(&self, id: &str) -> Option<Entry> {
         let lines = self
             .notable
             .newest_holding(format!("\"id\":\"{id}"), u64::MAX);
-        entries(lines).find(|entry| entry.kind == EntryKind::Call)
+        // A loss that a verdict foresaw has that call's id.
+        let is_unforeseen =
+            |entry: &Entry| entry.kind == EntryKind::Loss && entry.decision == Decision::Note;
+        entries(lines).find(|entry| entry.kind == EntryKind::Call || is_unforeseen(entry))
     }
 
     /// The newest call of one host.

@@ -1,26 +1,28 @@
 //! Turns what a rule wants kept into items and blobs, within the limits of size, count and time.
 
 use std::collections::HashSet;
-use std::fs::{self, File, Metadata};
+use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use gateward_observe::git::Rescue;
+use gateward_observe::{is_absent, os};
 use walkdir::WalkDir;
 
-use gateward_observe::is_absent;
-
-use super::blobs::Blobs;
-use super::kept::{Stamp, permissions};
-use super::{Body, Item, Keep, KeepError, Kept, MAX_ITEMS};
-use gateward_observe::git::Rescue;
+use super::blobs::{Blob, Blobs, CLONE_BYTES};
+use super::kept::Stamp;
+use super::{Body, Item, Keep, KeepError, MAX_ITEMS, sqlite};
 
 pub struct Capture<'a> {
     /// Without it, things are only measured.
     blobs: Option<&'a Blobs>,
-    previous: Option<&'a Kept>,
+    /// The folders between this one and a kept file are kept too, for their modes.
+    root: &'a Path,
     /// Whether to go on after what doesn't fit or can't be read.
     lenient: bool,
+    /// Whether a big file may turn out to need little room.
+    may_clone: bool,
     max_bytes: u64,
     deadline: Instant,
     bytes: u64,
@@ -30,28 +32,40 @@ pub struct Capture<'a> {
 }
 
 impl<'a> Capture<'a> {
-    pub fn new(blobs: Option<&'a Blobs>, max_bytes: u64, deadline: Instant) -> Self {
-        let (seen, items) = Default::default();
+    pub fn new(
+        blobs: Option<&'a Blobs>,
+        root: &'a Path,
+        max_bytes: u64,
+        deadline: Instant,
+    ) -> Self {
         Self {
             blobs,
-            previous: None,
+            root,
             lenient: false,
+            may_clone: true,
             max_bytes,
             deadline,
             bytes: 0,
             count: 0,
-            seen,
-            items,
+            seen: HashSet::new(),
+            items: Vec::new(),
+        }
+    }
+
+    pub fn without_clones(self) -> Self {
+        Self {
+            may_clone: false,
+            ..self
         }
     }
 
     pub fn all(mut self, what: &[Keep]) -> Result<Vec<Item>, KeepError> {
         what.iter().try_for_each(|keep| self.take(keep))?;
-        Ok(self.sorted())
+        Ok(self.items)
     }
 
-    pub fn what_fits(mut self, what: &[Keep], previous: Option<&'a Kept>) -> Vec<Item> {
-        (self.previous, self.lenient) = (previous, true);
+    pub fn what_fits(mut self, what: &[Keep]) -> Vec<Item> {
+        self.lenient = true;
         for keep in what {
             if matches!(
                 self.take(keep),
@@ -60,19 +74,36 @@ impl<'a> Capture<'a> {
                 break;
             }
         }
-        self.sorted()
-    }
-
-    fn sorted(mut self) -> Vec<Item> {
-        self.items.sort_by(|one, other| one.path.cmp(&other.path));
         self.items
     }
 
     fn take(&mut self, keep: &Keep) -> Result<(), KeepError> {
+        let before = self.items.len();
         match keep {
-            Keep::Path(path) => self.tree(path, &[]),
-            Keep::Folder { path, except } => self.tree(path, except),
-            Keep::Git(rescue) => self.git(rescue),
+            Keep::Path(path) => self.tree(path, &[])?,
+            Keep::Folder { path, except } => self.tree(path, except)?,
+            Keep::Git(rescue) => return self.git(rescue),
+        }
+        if self.items.len() > before {
+            self.folders_above(keep.path());
+        }
+        Ok(())
+    }
+
+    fn folders_above(&mut self, path: &Path) {
+        for folder in path.ancestors().skip(1) {
+            if folder == self.root
+                || !folder.starts_with(self.root)
+                || !self.seen.insert(folder.to_owned())
+            {
+                return;
+            }
+            if let Ok(metadata) = fs::symlink_metadata(folder)
+                && metadata.is_dir()
+            {
+                let mode = os::mode(&metadata);
+                self.items.push(Item::new(folder, Body::Folder { mode }));
+            }
         }
     }
 
@@ -80,10 +111,10 @@ impl<'a> Capture<'a> {
         let except: HashSet<&Path> = except.iter().map(PathBuf::as_path).collect();
         let walk = WalkDir::new(top).follow_root_links(false).into_iter();
         for found in walk.filter_entry(|found| !except.contains(found.path())) {
-            let found = found.and_then(|found| Ok((found.metadata()?, found.into_path())));
-            let taken = found
-                .map_err(|error| io::Error::from(error).into())
-                .and_then(|(about, path)| self.entry(path, &about));
+            let taken = match found.and_then(|found| Ok((found.metadata()?, found.into_path()))) {
+                Ok((metadata, path)) => self.entry(path, &metadata),
+                Err(error) => Err(io::Error::from(error).into()),
+            };
             match taken {
                 Err(KeepError::Failed(error)) if is_absent(&error) => {}
                 Err(KeepError::Failed(_) | KeepError::TooBig(_)) if self.lenient => {}
@@ -93,46 +124,59 @@ impl<'a> Capture<'a> {
         Ok(())
     }
 
-    fn entry(&mut self, path: PathBuf, about: &Metadata) -> Result<(), KeepError> {
+    fn entry(&mut self, path: PathBuf, metadata: &Metadata) -> Result<(), KeepError> {
         if !self.seen.insert(path.clone()) {
             return Ok(());
         }
-        self.spend(if about.is_file() { about.len() } else { 0 })?;
+        let length = if metadata.is_file() {
+            metadata.len()
+        } else {
+            0
+        };
+        let least = if self.may_clone {
+            length.min(CLONE_BYTES)
+        } else {
+            length
+        };
+        self.spend(least)?;
         let Some(blobs) = self.blobs else {
             return Ok(());
         };
-        let mode = permissions(about);
-        let body = if about.is_dir() {
-            Body::Folder { mode }
-        } else if about.is_symlink() {
-            Body::Link(fs::read_link(&path)?)
-        } else if !about.is_file() {
-            // A pipe, a socket or a device holds no work.
-            return Ok(());
-        } else if let Some(Item {
-            body: body @ Body::File { stamp, .. },
-            ..
-        }) = self.previous.and_then(|kept| kept.item(&path))
-            && *stamp == Some(Stamp::of(about))
-        {
-            body.clone()
-        } else {
-            let named = |error: io::Error| {
-                io::Error::new(error.kind(), format!("{}: {error}", path.display()))
+        let mode = os::mode(metadata);
+        if metadata.is_dir() {
+            self.items.push(Item::new(path, Body::Folder { mode }));
+        } else if metadata.is_symlink() {
+            let target = fs::read_link(&path)?;
+            self.items.push(Item::new(path, Body::Link(target)));
+        } else if metadata.is_file() {
+            let room = self.max_bytes - self.bytes + least;
+            let stored = match blobs.put_file(&path, metadata, room, self.deadline) {
+                Err(KeepError::TooBig(_)) => {
+                    self.bytes -= least;
+                    return Err(KeepError::TooBig(self.max_bytes));
+                }
+                stored => stored?,
             };
-            let (blob, bytes) = blobs.put(
-                File::open(&path).map_err(named)?,
-                about.len(),
-                self.deadline,
-            )?;
-            Body::File {
-                blob,
-                bytes,
-                mode,
-                stamp: Stamp::if_settled(about),
+            let stamp = match stored.blob {
+                Blob::Cloned(_) => Some(Stamp::of(metadata)),
+                Blob::Hashed(_) => {
+                    self.bytes += length - least;
+                    Stamp::if_settled(metadata)
+                }
+            };
+            if stored.is_database {
+                for side in sqlite::side_files(&path) {
+                    self.tree(&side, &[])?;
+                }
             }
-        };
-        self.items.push(Item { path, body });
+            let body = Body::File {
+                blob: stored.blob.to_string(),
+                bytes: stored.bytes,
+                mode,
+                stamp,
+            };
+            self.items.push(Item::new(path, body));
+        }
         Ok(())
     }
 
@@ -145,16 +189,13 @@ impl<'a> Capture<'a> {
             })?;
         self.spend(objects.len() as u64)?;
         if let Some(blobs) = self.blobs {
-            let (blob, bytes) =
-                blobs.put(objects.as_slice(), objects.len() as u64, self.deadline)?;
-            self.items.push(Item {
-                path: rescue.work_tree.clone(),
-                body: Body::Git {
-                    rescue: rescue.clone(),
-                    blob,
-                    bytes,
-                },
-            });
+            let stored = blobs.put(objects.as_slice(), objects.len() as u64, self.deadline)?;
+            let body = Body::Git {
+                rescue: rescue.clone(),
+                blob: stored.blob.to_string(),
+                bytes: stored.bytes,
+            };
+            self.items.push(Item::new(&rescue.work_tree, body));
         }
         Ok(())
     }

@@ -1,35 +1,38 @@
 //! Kept copies of work that a call would destroy, and checkpoints.
 //!
-//! Content lies in `blobs/`, named by its hash. A copy is one file in `copies/` that lists paths and blobs. Both get
-//! their name by a rename, and the list comes last, so a kill or a full disk leaves at most blobs that nothing lists.
+//! Content lies in `blobs/`, named by its hash. A copy is one file in `copies/` that lists paths and blobs. The list
+//! comes last and gets its name by a rename, so a kill or a full disk leaves at most blobs that nothing lists.
 
 mod blobs;
 mod capture;
 mod choose;
 mod kept;
 mod prune;
+mod renamed;
 mod restore;
+pub(crate) mod sqlite;
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use blobs::Blobs;
-pub use blobs::hash_file;
+pub(crate) use blobs::{Blob, Blobs, has_content};
 use capture::Capture;
 pub use choose::headers;
 use jiff::Timestamp;
-pub use kept::{Body, Header, Item, Kept, Listed, Purpose};
-pub use restore::{Change, Restored};
+pub use kept::{Body, Header, Item, Kept, Listed, Prompt, Purpose};
+pub use restore::{Change, Restored, is_within};
 
-use gateward_observe::Project;
 use gateward_observe::git::Rescue;
-use gateward_observe::state::open_private;
+use gateward_observe::state::{open_private, path_hash};
+use gateward_observe::{Project, os};
 use gateward_settings::StoreSettings;
 
 /// The most files, links, folders and git objects in one copy.
 pub const MAX_ITEMS: usize = 20_000;
+/// The most projects in a copy's name.
+const MAX_PROJECTS: usize = 6;
 
 /// One thing to copy. Paths are absolute, and what is absent is skipped.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,7 +76,8 @@ impl<'a> Store<'a> {
 
     /// Whether a copy of `what` is within the limits. It walks no further than they reach, and copies nothing.
     pub fn fits(&self, what: &[Keep], deadline: Instant) -> Result<(), KeepError> {
-        Capture::new(None, self.limits.max_copy_bytes(), deadline)
+        self.capture(None, self.limits.max_copy_bytes(), deadline)
+            .without_clones()
             .all(what)
             .map(drop)
     }
@@ -85,16 +89,23 @@ impl<'a> Store<'a> {
         label: &str,
         what: &[Keep],
         deadline: Instant,
-    ) -> Result<Option<Kept>, KeepError> {
-        self.fits(what, deadline)?;
+    ) -> Result<Option<Listed>, KeepError> {
         if self.project.read_only {
-            return Ok(None);
+            return self.fits(what, deadline).map(|()| None);
         }
+        self.capture(None, self.limits.max_copy_bytes(), deadline)
+            .all(what)?;
         let _lock = self.shared_lock()?;
         let blobs = self.blobs();
-        let items = Capture::new(Some(&blobs), self.limits.max_copy_bytes(), deadline).all(what);
-        let items = items.inspect_err(|_| self.count(blobs.added.get(), 0))?;
-        Ok(self.record(Purpose::Rescue, id, label, items, &blobs)?)
+        let items = self
+            .capture(Some(&blobs), self.limits.max_copy_bytes(), deadline)
+            .all(what)
+            .inspect_err(|_| self.count(blobs.added.get(), 0))?;
+        if items.is_empty() {
+            return Ok(None);
+        }
+        let kept = Kept::new(Purpose::Rescue, id, label, self.project, items);
+        Ok(Some(self.record(&kept, &blobs)?))
     }
 
     /// Keeps the first of `what`, in order, when all of it is too much.
@@ -104,52 +115,34 @@ impl<'a> Store<'a> {
         label: &str,
         what: &[Keep],
         deadline: Instant,
-    ) -> io::Result<Option<Kept>> {
+    ) -> io::Result<Option<Listed>> {
         if self.project.read_only {
             return Ok(None);
         }
         let _lock = self.shared_lock()?;
         let blobs = self.blobs();
-        let mut items = Capture::new(Some(&blobs), self.limits.max_copy_bytes() / 8, deadline)
-            .what_fits(what, None);
+        let items = self
+            .capture(Some(&blobs), self.limits.max_copy_bytes() / 8, deadline)
+            .what_fits(what);
         if items.iter().all(|item| item.body.blob().is_none()) {
-            items.clear();
-        }
-        self.record(
-            Purpose::Rescue,
-            id,
-            &format!("part of: {label}"),
-            items,
-            &blobs,
-        )
-    }
-
-    /// Keeps as much of `what`, in order, as fits in `max_bytes` and before `deadline`. Files that have not changed
-    /// since `previous` aren't read, and when nothing has, `previous` comes back.
-    pub fn checkpoint(
-        &self,
-        label: &str,
-        what: &[Keep],
-        previous: Option<&Kept>,
-        max_bytes: u64,
-        deadline: Instant,
-    ) -> io::Result<Option<Kept>> {
-        if self.project.read_only || what.is_empty() {
             return Ok(None);
         }
+        let label = format!("part of: {label}");
+        let kept = Kept::new(Purpose::Rescue, id, &label, self.project, items);
+        self.record(&kept, &blobs).map(Some)
+    }
+
+    /// Lists content that the store already has.
+    pub(crate) fn add(&self, kept: &Kept) -> io::Result<Listed> {
         let _lock = self.shared_lock()?;
-        let blobs = self.blobs();
-        let previous = previous.filter(|kept| self.path_of(&kept.header).exists());
-        let capture = Capture::new(
-            Some(&blobs),
-            max_bytes.min(self.limits.max_copy_bytes()),
-            deadline,
-        );
-        let items = capture.what_fits(what, previous);
-        if previous.is_some_and(|kept| kept.items == items) {
-            return Ok(previous.cloned());
-        }
-        self.record(Purpose::Checkpoint, &fresh_id(), label, items, &blobs)
+        self.record(kept, &self.blobs())
+    }
+
+    /// The copy that had this [name](Listed::name), be it settled by now or not.
+    pub(crate) fn named(&self, name: &str) -> Option<Kept> {
+        let listed = Listed::at(self.copies().join(name))?;
+        let load = |is_settled| listed.with_settled(is_settled).load();
+        load(false).or_else(|_| load(true)).ok()
     }
 
     /// The newest copy, of any project, whose id starts with `id`.
@@ -162,10 +155,7 @@ impl<'a> Store<'a> {
 
     /// The copies of all projects, newest first. Only their names are read.
     pub fn list(&self) -> Vec<Listed> {
-        let files = fs::read_dir(self.folder.join("copies"))
-            .into_iter()
-            .flatten()
-            .flatten();
+        let files = fs::read_dir(self.copies()).into_iter().flatten().flatten();
         let mut listed: Vec<_> = files.filter_map(|file| Listed::at(file.path())).collect();
         listed.sort_by_key(|listed| std::cmp::Reverse(listed.time));
         listed
@@ -176,12 +166,21 @@ impl<'a> Store<'a> {
         self.blobs().path(hash)
     }
 
-    fn blobs(&self) -> Blobs {
+    pub(crate) fn blobs(&self) -> Blobs {
         Blobs::new(&self.folder)
     }
 
-    fn path_of(&self, header: &Header) -> PathBuf {
-        self.folder.join("copies").join(header.file_name())
+    fn copies(&self) -> PathBuf {
+        self.folder.join("copies")
+    }
+
+    fn capture<'c>(
+        &'c self,
+        blobs: Option<&'c Blobs>,
+        max_bytes: u64,
+        deadline: Instant,
+    ) -> Capture<'c> {
+        Capture::new(blobs, &self.project.root, max_bytes, deadline)
     }
 
     fn lock_file(&self) -> io::Result<File> {
@@ -189,31 +188,42 @@ impl<'a> Store<'a> {
     }
 
     /// Held while blobs exist that no copy lists yet, so that pruning leaves them.
-    fn shared_lock(&self) -> io::Result<File> {
+    pub(crate) fn shared_lock(&self) -> io::Result<File> {
         let lock = self.lock_file()?;
         lock.lock_shared()?;
         Ok(lock)
     }
 
-    fn record(
-        &self,
-        purpose: Purpose,
-        id: &str,
-        label: &str,
-        items: Vec<Item>,
-        blobs: &Blobs,
-    ) -> io::Result<Option<Kept>> {
-        if items.is_empty() {
-            return Ok(None);
-        }
-        let kept = Kept::new(purpose, id, label, &self.project.root, items);
-        let (mut draft, mut list) = (blobs.draft()?, Vec::new());
-        kept.write(&mut list)?;
-        draft.write_all(&list)?;
-        blobs.publish(draft, &self.path_of(&kept.header))?;
-        self.count(blobs.added.get(), prune::weight(list.len() as u64));
-        Ok(Some(kept))
+    fn record(&self, kept: &Kept, blobs: &Blobs) -> io::Result<Listed> {
+        let listed = Listed::new(&kept.header, self.projects_of(kept), &self.copies());
+        let length = write_list(kept, &listed, blobs)?;
+        self.count(blobs.added.take(), prune::weight(length));
+        Ok(listed)
     }
+
+    /// A call can destroy files of other projects too, and `undo` in any of them must find the copy.
+    fn projects_of(&self, kept: &Kept) -> String {
+        let mut roots = vec![self.project.root.clone()];
+        for item in &kept.items {
+            if roots.len() < MAX_PROJECTS && !roots.iter().any(|root| item.path.starts_with(root)) {
+                let folder = match item.path.parent() {
+                    Some(folder) if item.is_file() => folder,
+                    _ => &item.path,
+                };
+                roots.push(Project::around(folder, self.project.places.clone()).root);
+            }
+        }
+        let keys: Vec<_> = roots.iter().map(|root| path_hash(root)).collect();
+        keys.join("+")
+    }
+}
+
+/// Returns the list's length.
+fn write_list(kept: &Kept, listed: &Listed, blobs: &Blobs) -> io::Result<u64> {
+    let (mut draft, list) = (blobs.draft()?, kept.to_bytes()?);
+    draft.write_all(&list)?;
+    blobs.publish(draft, list.len() as u64, &listed.file)?;
+    Ok(list.len() as u64)
 }
 
 impl Keep {
@@ -235,17 +245,16 @@ pub fn fresh_id() -> String {
 
 /// An id of a call or a copy: short enough to type, and long enough for all that the log and the store hold.
 pub fn id_from(seed: &str) -> String {
-    blake3::hash(seed.as_bytes()).to_hex()[..8].to_owned()
+    format!("{:08x}", xxhash_rust::xxh3::xxh3_64(seed.as_bytes()) >> 32)
 }
 
 /// An absolute `path` as effects and copies name it: with the links of its folders followed, as far as those exist.
 pub fn in_real_folder(path: &Path) -> PathBuf {
     match path.parent().zip(path.file_name()) {
-        Some((folder, name)) => folder
-            .canonicalize()
+        Some((folder, name)) => os::canonicalize(folder)
             .unwrap_or_else(|_| in_real_folder(folder))
             .join(name),
-        None => path.canonicalize().unwrap_or_else(|_| path.into()),
+        None => os::canonicalize(path).unwrap_or_else(|_| path.into()),
     }
 }
 

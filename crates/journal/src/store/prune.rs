@@ -3,20 +3,23 @@
 use std::collections::HashMap;
 use std::fs::{self, OpenOptions};
 use std::io;
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use gateward_observe::os;
+use gateward_observe::state::{open_private, prune_idle};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::blobs::size_on_disk;
+use super::blobs::{self, size_on_disk};
 use super::{Listed, Purpose, Store};
-use gateward_observe::state::{open_private, prune_idle};
+use crate::catalog::InUse;
 
 /// With more, listing or pruning them would be slow.
 const MAX_COPIES: usize = 4000;
 const DAY: SignedDuration = SignedDuration::from_hours(24);
+/// Deleting is the slow part. What this leaves over goes at the next chance.
+const DELETING_TIME: Duration = Duration::from_millis(150);
 
 /// How many copies one with a list of this length counts as.
 pub fn weight(list_bytes: u64) -> usize {
@@ -32,7 +35,7 @@ struct Usage {
 }
 
 impl Store<'_> {
-    pub(super) fn count(&self, bytes: u64, copies: usize) {
+    pub(crate) fn count(&self, bytes: u64, copies: usize) {
         let add = |usage: &mut Usage| {
             (usage.bytes, usage.copies) = (usage.bytes + bytes, usage.copies + copies)
         };
@@ -50,12 +53,13 @@ impl Store<'_> {
         )?;
         file.lock()?;
         let mut text = [b' '; WIDTH];
-        file.read_exact_at(&mut text, 0).ok();
+        os::read_exact_at(&file, &mut text, 0).ok();
         let before: Usage = serde_json::from_slice(&text).unwrap_or_default();
         let mut usage = before;
         change(&mut usage);
         if usage != before {
-            file.write_all_at(
+            os::write_all_at(
+                &file,
                 format!("{:WIDTH$}", serde_json::to_string(&usage)?).as_bytes(),
                 0,
             )?;
@@ -87,64 +91,126 @@ impl Store<'_> {
         Ok(())
     }
 
-    /// Goes through the copies from the most valuable down, and keeps them while there is room.
+    /// Goes through all that is stored from the most valuable down, and keeps it while there is room.
     fn prune(
         &self,
         now: Timestamp,
         max_age: SignedDuration,
         deadline: Instant,
     ) -> io::Result<Usage> {
-        let in_time = || {
-            if Instant::now() < deadline {
-                Ok(())
-            } else {
-                Err(io::Error::from(io::ErrorKind::TimedOut))
-            }
-        };
-        let mut listed = self.list();
-        listed.sort_by_key(|listed| listed.purpose == Purpose::Checkpoint);
-        let (mut usage, mut live) = (
-            Usage {
-                pruned: now,
-                ..Usage::default()
-            },
-            HashMap::new(),
-        );
+        let in_use = InUse::gather(&self.project.places);
         // Some room is left, so that the next copies don't each prune again.
         let (max_bytes, max_copies) = (self.limits.max_bytes() / 5 * 4, MAX_COPIES / 5 * 4);
-        let mut full = false;
+        let mut live = Live::default();
+        live.add(live.new_among(in_use.current.iter().cloned()));
+
+        let mut listed = self.list();
+        let newest_loss = listed.iter().find(|copy| rank(copy) == Rank::Loss);
+        let newest_loss = newest_loss.map(|copy| copy.id.clone());
+        let is_needed = |copy: &Listed| {
+            in_use.copies.contains(&copy.id) || newest_loss.as_ref() == Some(&copy.id)
+        };
+        listed.sort_by_key(|copy| (!is_needed(copy), rank(copy)));
+        let (mut copies, mut is_full) = (0, false);
         for copy in listed {
-            in_time()?;
-            if !full && now.duration_since(copy.time) < max_age {
-                let (own, blobs) = (copy.file.metadata()?.len(), new_blobs(&copy, &live)?);
-                let bytes = usage.bytes + size_on_disk(own) + blobs.values().sum::<u64>();
-                let copies = usage.copies + weight(own);
-                full = usage.copies > 0 && (bytes > max_bytes || copies > max_copies);
-                if !full {
-                    (usage.bytes, usage.copies) = (bytes, copies);
-                    live.extend(blobs);
+            if Instant::now() > deadline {
+                return Err(io::ErrorKind::TimedOut.into());
+            }
+            if now.duration_since(copy.time) < max_age && (!is_full || is_needed(&copy)) {
+                let length = copy.file.metadata()?.len();
+                let mut added = live.new_among(blobs_of(&copy)?);
+                added.insert(copy.name(), size_on_disk(length));
+                is_full |= live.bytes + added.values().sum::<u64>() > max_bytes
+                    || copies + weight(length) > max_copies;
+                if !is_full || is_needed(&copy) {
+                    copies += weight(length);
+                    live.add(added);
                     continue;
                 }
             }
             fs::remove_file(&copy.file)?;
         }
+        for version in in_use.superseded(now - max_age) {
+            let added = live.new_among([version]);
+            if live.bytes + added.values().sum::<u64>() > max_bytes {
+                break;
+            }
+            live.add(added);
+        }
+        let is_swept = self.sweep(&live, deadline.min(Instant::now() + DELETING_TIME))?;
+        Ok(Usage {
+            bytes: live.bytes,
+            copies,
+            pruned: if is_swept { now } else { Timestamp::UNIX_EPOCH },
+        })
+    }
+
+    /// Deletes the blobs that aren't live. False if the time ran out.
+    fn sweep(&self, live: &Live, deadline: Instant) -> io::Result<bool> {
         let blobs = self.blobs();
+        let mut deleted = 0;
         for file in files_in(&blobs.drafts).chain(files_in(&blobs.folder)) {
-            in_time()?;
-            if !file
-                .file_name()
-                .to_str()
-                .is_some_and(|name| live.contains_key(name))
+            if !live
+                .sizes
+                .contains_key(&*file.file_name().to_string_lossy())
             {
+                // A slow machine must still get somewhere.
+                if deleted >= 1000 && Instant::now() > deadline {
+                    return Ok(false);
+                }
                 fs::remove_file(file.path())?;
+                deleted += 1;
             }
         }
-        Ok(usage)
+        Ok(true)
     }
 }
 
-/// The sizes of a copy's blobs that aren't `live` yet.
-fn new_blobs(copy: &Listed, live: &HashMap<String, u64>) -> io::Result<HashMap<String, u64>> {
+/// From the last to go to the first. Superseded versions come after all of these.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Loss,
+    Turn,
+    /// Mended, never lost, or removed by the user.
+    Spare,
+}
+
+fn rank(copy: &Listed) -> Rank {
+    match copy.purpose {
+        _ if copy.is_settled => Rank::Spare,
+        Purpose::Rescue | Purpose::Loss | Purpose::Rewind | Purpose::Undo => Rank::Loss,
+        Purpose::Checkpoint => Rank::Turn,
+        Purpose::Missing | Purpose::Version => Rank::Spare,
+    }
+}
+
+/// The files that stay.
+#[derive(Default)]
+struct Live {
+    sizes: HashMap<String, u64>,
+    bytes: u64,
+}
+
+impl Live {
+    /// The weights of those blobs, given with their lengths, that aren't live yet.
+    fn new_among(&self, blobs: impl IntoIterator<Item = (String, u64)>) -> HashMap<String, u64> {
+        let mut weights = HashMap::new();
+        for (blob, length) in blobs {
+            if !self.sizes.contains_key(&blob) {
+                let weight = blobs::weight(&blob, length);
+                weights.insert(blob, weight);
+            }
+        }
+        weights
+    }
+
+    fn add(&mut self, files: HashMap<String, u64>) {
+        self.bytes += files.values().sum::<u64>();
+        self.sizes.extend(files);
+    }
+}
+
+fn blobs_of(copy: &Listed) -> io::Result<Vec<(String, u64)>> {
     let items = match copy.load() {
         Ok(kept) => kept.items,
         // A list that a power cut has damaged can restore nothing, and goes with age.
@@ -158,13 +224,8 @@ fn new_blobs(copy: &Listed, live: &HashMap<String, u64>) -> io::Result<HashMap<S
         }
         Err(error) => return Err(error),
     };
-    let blobs = items
-        .iter()
-        .filter_map(|item| item.body.blob())
-        .filter(|(blob, _)| !live.contains_key(*blob));
-    Ok(blobs
-        .map(|(blob, bytes)| (blob.to_owned(), size_on_disk(bytes)))
-        .collect())
+    let blobs = items.iter().filter_map(|item| item.body.blob());
+    Ok(blobs.map(|(blob, bytes)| (blob.into(), bytes)).collect())
 }
 
 fn files_in(folder: &Path) -> impl Iterator<Item = fs::DirEntry> {

@@ -1,5 +1,4 @@
 use std::fs::FileTimes;
-use std::os::unix::fs::symlink;
 use std::time::{Duration, SystemTime};
 
 use jiff::SignedDuration;
@@ -33,6 +32,12 @@ fn file(project: &Project, name: &str, content: impl AsRef<[u8]>) -> [Keep; 1] {
     [Keep::Path(path)]
 }
 
+fn restore(store: &Store, kept: &Kept) -> Restored {
+    store
+        .restore(&kept.changes(&[]), Purpose::Undo, "undo")
+        .unwrap()
+}
+
 fn blob_count(store: &Store) -> usize {
     fs::read_dir(store.blobs().folder).unwrap().count()
 }
@@ -44,54 +49,35 @@ fn labels(store: &Store) -> Vec<String> {
 }
 
 #[test]
-fn equal_content_is_stored_once_and_an_unchanged_checkpoint_is_reused() {
+fn equal_content_is_stored_once() {
     let (_home, project) = project();
     let store = Store::of(&project, &LIMITS);
     let what = [file(&project, "a", "same"), file(&project, "b", "same")].concat();
-    let first = store
-        .checkpoint("first", &what, None, u64::MAX, soon())
-        .unwrap();
-    assert_eq!(
-        store
-            .checkpoint("second", &what, first.as_ref(), u64::MAX, soon())
-            .unwrap(),
-        first
-    );
+    store.rescue("0000", "first", &what, soon()).unwrap();
     file(&project, "a", "else");
-    store
-        .checkpoint("third", &what, first.as_ref(), u64::MAX, soon())
-        .unwrap();
+    store.rescue("1111", "second", &what, soon()).unwrap();
     assert_eq!(
         (labels(&store), blob_count(&store)),
-        (vec!["third".into(), "first".into()], 2)
+        (vec!["second".into(), "first".into()], 2)
     );
 }
 
 #[test]
-fn a_full_store_drops_checkpoints_before_rescue_copies() {
+fn a_full_store_drops_checkpoints_before_losses() {
     let (_home, project) = project();
     let store = Store::of(&project, &LIMITS);
     let mut kept = Vec::new();
-    for (number, label) in [
-        "rescue 1",
-        "checkpoint 2",
-        "checkpoint 3",
-        "rescue 4",
-        "checkpoint 5",
-        "rescue 6",
-        "rescue 7",
-    ]
-    .iter()
-    .enumerate()
-    {
-        let what = file(&project, "a", vec![number as u8; 500_000]);
-        if label.starts_with("rescue") {
-            store.rescue(&fresh_id(), label, &what, soon()).unwrap();
+    for number in 1..=7 {
+        let purpose = if [2, 3, 5].contains(&number) {
+            Purpose::Checkpoint
         } else {
-            store
-                .checkpoint(label, &what, None, u64::MAX, soon())
-                .unwrap();
-        }
+            Purpose::Rescue
+        };
+        let (what, blobs) = (file(&project, "a", vec![number; 500_000]), store.blobs());
+        let items = store.capture(Some(&blobs), u64::MAX, soon()).all(&what);
+        let label = format!("{purpose} {number}");
+        let copy = Kept::new(purpose, &fresh_id(), &label, &project, items.unwrap());
+        store.record(&copy, &blobs).unwrap();
         store.tidy(soon()).unwrap();
         assert_eq!(blob_count(&store), labels(&store).len());
         kept.push(labels(&store).join(", "));
@@ -107,11 +93,9 @@ fn old_copies_and_idle_conversations_go() {
     let mut old = store
         .rescue("0000", "old", &file(&project, "a", "old"), soon())
         .unwrap()
-        .unwrap()
-        .header;
-    let name = store.path_of(&old);
+        .unwrap();
     old.time -= SignedDuration::from_hours(31 * 24);
-    fs::rename(name, store.path_of(&old)).unwrap();
+    fs::rename(&old.file, old.with_settled(false).file).unwrap();
     store
         .rescue("1111", "new", &file(&project, "a", "new"), soon())
         .unwrap();
@@ -158,6 +142,8 @@ fn a_restore_replaces_other_kinds_of_file_and_never_writes_through_a_new_link() 
     let kept = store
         .rescue("0000", "all", &what.concat(), soon())
         .unwrap()
+        .unwrap()
+        .load()
         .unwrap();
     fs::remove_dir_all(&project.root).unwrap();
     for (name, content) in [
@@ -167,21 +153,21 @@ fn a_restore_replaces_other_kinds_of_file_and_never_writes_through_a_new_link() 
     ] {
         file(&project, name, content);
     }
-    symlink("elsewhere", at("was-folder")).unwrap();
+    os::symlink("elsewhere".as_ref(), &at("was-folder")).unwrap();
     let texts = |names: [&'static str; 3]| {
         names
             .map(|name| fs::read_to_string(at(name)).unwrap())
             .concat()
     };
 
-    let restored = store.restore(&kept, &kept.changes(&[])).unwrap();
+    let restored = restore(&store, &kept);
     assert_eq!(
         texts(["was-file", "parent/child", "was-folder/inner"]),
         "123",
         "{restored:?}"
     );
     let displaced = store.load(&restored.displaced.unwrap()).unwrap();
-    store.restore(&displaced, &displaced.changes(&[])).unwrap();
+    restore(&store, &displaced);
     assert_eq!(
         texts(["was-file/inner", "parent", "was-folder/inner"]),
         "456"
@@ -195,12 +181,11 @@ fn a_damaged_blob_overwrites_nothing() {
     let kept = store
         .rescue("0000", "a", &file(&project, "a", "old"), soon())
         .unwrap()
+        .unwrap()
+        .load()
         .unwrap();
     fs::write(store.blob(kept.items[0].body.blob().unwrap().0), "bad").unwrap();
     file(&project, "a", "new");
-    assert_eq!(
-        store.restore(&kept, &kept.changes(&[])).unwrap().failures,
-        ["a: its copy is damaged"]
-    );
+    assert_eq!(restore(&store, &kept).failures, ["a: its copy is damaged"]);
     assert_eq!(fs::read_to_string(project.root.join("a")).unwrap(), "new");
 }

@@ -42,6 +42,8 @@ pub struct Observed {
 
 pub struct Found {
     pub files: Vec<Observed>,
+    /// The tracked files that hold no work, but are deleted or have another mode.
+    pub altered: Vec<Observed>,
     /// The repositories whose work trees lie wholly inside.
     pub repositories: Vec<Rc<Repository>>,
     /// Whether the walk stopped at its limit.
@@ -57,6 +59,7 @@ impl Found {
     pub fn up_to(max_files: usize) -> Self {
         Self {
             files: Vec::new(),
+            altered: Vec::new(),
             repositories: Vec::new(),
             cut: false,
             ignored_folders: Vec::new(),
@@ -241,18 +244,24 @@ impl<'a> Survey<'a> {
         let start = found.files.len();
         let mut names = repository.touched_beside(scope, || meanwhile(found));
         names.append(&mut repository.staged(scope));
-        let states = names
-            .iter()
-            .map(|name| (repository.path_of(name), repository.state(name)));
-        // Bytecode and its kind are no work even where they were committed by accident.
-        let unsaved =
-            states.filter(|(path, state)| !state.is_clean() && !disposable::is_tool_file(path));
-        let observed = unsaved.map(|(path, state)| Observed {
-            path,
-            repository: Some(repository.clone()),
-            state,
-        });
-        found.files.splice(start..start, observed);
+        let mut unsaved = Vec::new();
+        for name in &names {
+            let file = Observed {
+                path: repository.path_of(name),
+                repository: Some(repository.clone()),
+                state: repository.state(name),
+            };
+            // Bytecode and its kind are no work even where they were committed by accident.
+            if disposable::is_tool_file(&file.path) {
+                continue;
+            }
+            if !file.state.is_clean() {
+                unsaved.push(file);
+            } else if file.state.work == Work::Absent || has_other_mode(repository, name) {
+                found.altered.push(file);
+            }
+        }
+        found.files.splice(start..start, unsaved);
     }
 
     /// Adds the untracked files at or under `path`, and all unsaved files of the repositories there.
@@ -437,4 +446,16 @@ fn is_plain_output(repository: &Repository, name: &[u8], folder: &Path) -> bool 
         || (disposable::is_build_folder(folder) && repository.ignores(name, true)))
         && repository.entry_in(repository.head_tree(), name).is_none()
         && !folder.join(".git").exists()
+}
+
+/// Whether the file can be run and the index says otherwise, or the reverse.
+fn has_other_mode(repository: &Repository, name: &[u8]) -> bool {
+    let metadata = fs::symlink_metadata(repository.path_of(name)).ok();
+    let (Some(entry), Some(metadata)) = (repository.entry(name), metadata) else {
+        return false;
+    };
+    let was_executable = entry.mode == gix::index::entry::Mode::FILE_EXECUTABLE;
+    metadata.is_file()
+        && (crate::os::mode(&metadata) & 0o100 != 0) != was_executable
+        && repository.flag("core.fileMode") != Some(false)
 }

@@ -1,15 +1,15 @@
 //! For `#[serde(with)]`: a path as text, or as its bytes when it isn't UTF-8.
 
-use std::ffi::OsString;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::os;
+
 pub fn serialize<S: Serializer>(path: &Path, to: S) -> Result<S::Ok, S::Error> {
     match path.to_str() {
         Some(text) => text.serialize(to),
-        None => path.as_os_str().as_bytes().serialize(to),
+        None => os::path_bytes(path).serialize(to),
     }
 }
 
@@ -22,6 +22,6 @@ pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<PathBuf, D::Err
     }
     Ok(match Spelling::deserialize(from)? {
         Spelling::Text(text) => text.into(),
-        Spelling::Bytes(bytes) => OsString::from_vec(bytes).into(),
+        Spelling::Bytes(bytes) => os::path_from_bytes(&bytes),
     })
 }

@@ -62,7 +62,11 @@ fn record(entry: &Entry) -> Value {
         .collect();
     json!({
         "timeUnixNano": entry.time.as_nanosecond().to_string(),
-        "eventName": if entry.kind == EntryKind::Call { "gateward.verdict" } else { "gateward.approval" },
+        "eventName": match entry.kind {
+            EntryKind::Call => "gateward.verdict",
+            EntryKind::Approval => "gateward.approval",
+            EntryKind::Loss => "gateward.loss",
+        },
         "severityNumber": severity,
         "severityText": severity_text,
         "body": text(&entry.summary),

@@ -1,5 +1,6 @@
 //! The log summed up, for one HTML page.
 
+mod conversations;
 mod exception;
 mod page;
 
@@ -15,6 +16,9 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
+use self::conversations::Conversations;
+pub use self::conversations::{Conversation, Loss, Prompt};
+
 /// Older stops are counted but not listed.
 pub const LISTED_STOPS: usize = 1000;
 
@@ -23,12 +27,16 @@ pub struct Report {
     pub total: Count,
     pub kept_copies: u64,
     pub approvals: u64,
+    /// How often a call destroyed unsaved work.
+    pub losses: u64,
     pub by_day: BTreeMap<Date, Count>,
     pub by_host: BTreeMap<Host, Count>,
     pub by_project: BTreeMap<String, Count>,
     pub by_rule: BTreeMap<String, RuleCount>,
     /// Newest first.
     pub stops: VecDeque<Stop>,
+    /// The most recent ones, newest first.
+    pub conversations: Vec<Conversation>,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize)]
@@ -58,19 +66,20 @@ impl Report {
     /// Sums up the calls of all projects, or only those of `project`, in memory that doesn't grow with the calls.
     pub fn gather(project: &Project, only_here: bool, since: Option<Timestamp>) -> Self {
         let (mut report, zone) = (Self::default(), TimeZone::system());
+        let mut conversations = Conversations::default();
         let entries = Log::of(&project.places).oldest_first(since);
         for entry in entries.filter(|entry| !only_here || entry.project == project.root) {
+            conversations.add(&entry);
             match entry.kind {
                 EntryKind::Call => report.add_call(entry, &zone),
                 EntryKind::Approval => report.add_approval(&entry),
+                EntryKind::Loss => report.losses += 1,
             }
         }
         let limits = Settings::default().store;
-        let held: HashSet<String> = Store::of(project, &limits)
-            .list()
-            .into_iter()
-            .map(|copy| copy.id)
-            .collect();
+        let copies = Store::of(project, &limits).list();
+        report.conversations = conversations.finish(&copies, since);
+        let held: HashSet<String> = copies.into_iter().map(|copy| copy.id).collect();
         for stop in &mut report.stops {
             stop.restorable = stop.entry.kept.as_ref().is_some_and(|id| held.contains(id));
         }

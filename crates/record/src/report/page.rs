@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 use std::path::Path;
 
 use gateward_model::Ruling;
-use gateward_model::text::number;
+use gateward_model::text::{counted, headline, number};
 use jiff::Span;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::{Count, Report, RuleCount, Stop};
+use super::{Conversation, Count, Loss, Prompt, Report, RuleCount, Stop};
 
 const STYLE: &str = include_str!("page.css");
 const MAX_BARS: usize = 60;
@@ -38,6 +38,8 @@ impl Report {
                         (self.over_time(*first, *last))
                         (self.breakdowns(home))
                         (self.most_approved())
+                        h2 { "By conversation" }
+                        @for it in &self.conversations { (conversation(it, home, &zone)) }
                         h2 { "Stops" }
                         @if self.stops.is_empty() { p.quiet { "No call was stopped." } }
                         @if self.total.stops > self.stops.len() as u64 {
@@ -61,6 +63,7 @@ impl Report {
         let figures = [
             (self.total.calls, "calls"),
             (self.total.stops, &share),
+            (self.losses, "losses"),
             (self.kept_copies, "copies kept"),
             (self.approvals, "approved"),
         ];
@@ -175,6 +178,48 @@ fn table(heading: &str, other: &str, mut rows: Vec<(String, u64, u64)>) -> Marku
         thead { tr { th { (heading) } th { "Stops" } th { (other) } } }
         tbody { @for (name, stops, other) in rows { tr { td { (name) } td { (number(stops)) } td { (number(other)) } } } }
     } } }
+}
+
+/// One that lost work is unfolded.
+fn conversation(it: &Conversation, home: &Path, zone: &TimeZone) -> Markup {
+    let prompts = it.prompts.iter().map(|it| (it.time, prompt(it)));
+    let losses = it.losses.iter().map(|it| (it.time, loss(it)));
+    let mut events: Vec<_> = prompts.chain(losses).collect();
+    events.sort_by_key(|(time, _)| *time);
+    let title = it.prompts.front().map_or(&it.id, |first| &first.text);
+    let is_open = it.losses.iter().any(|loss| !loss.is_mended);
+    html! { details.panel open[is_open] {
+        summary {
+            b { (headline(title, 100)) }
+            span.facts.quiet {
+                span { (zone.to_datetime(it.first).strftime("%F %R")) }
+                span { (it.host) }
+                span { (from_home(&it.project, home)) }
+                span { (counted(it.calls, "call")) }
+                @if it.stops > 0 { span.ask { (counted(it.stops, "stop")) } }
+                @if !it.losses.is_empty() { span.deny { "lost work " (counted(it.losses.len(), "time")) } }
+            }
+        }
+        @for (time, event) in events {
+            p { span.quiet { (zone.to_datetime(time).strftime("%R")) } " " (event) }
+        }
+        p.quiet { "Its calls: " code { "gateward log --conversation " (it.id) } }
+    } }
+}
+
+fn prompt(prompt: &Prompt) -> Markup {
+    html! { (headline(&prompt.text, 300)) " " code.quiet { "gateward diff " (prompt.id) } }
+}
+
+fn loss(loss: &Loss) -> Markup {
+    html! {
+        b.deny { "Lost" } " " (loss.lost.join(", ")) " in " code { (headline(&loss.summary, 120)) } " "
+        @match &loss.kept {
+            Some(_) if loss.is_mended => span.kept { "It is mended." },
+            Some(id) => span.kept { "A copy is kept: " code { "gateward undo " (id) } },
+            None => span.quiet { "No copy exists." },
+        }
+    }
 }
 
 fn card(stop: &Stop, home: &Path, zone: &TimeZone) -> Markup {
