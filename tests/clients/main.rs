@@ -1,13 +1,14 @@
 //! Gateward in the real agent clients. Run `tests/clients/install`, then `cargo test --test clients -- --ignored`.
 
 mod harness;
+mod moments;
 mod trust;
 
 use std::time::Duration;
 use std::{fs, thread};
 
 use harness::scene::Scene;
-use harness::{Client, Session, clients};
+use harness::{Client, Session, ToolCall, clients};
 
 const LEAD: &str = "LEAD-TASK";
 const SUBAGENT: &str = "[todo 1.1] SUBAGENT-TASK";
@@ -18,10 +19,20 @@ const WAIT: &str = "timeout 60 sh -c 'until [ -e subagent-ran ]; do sleep 0.2; d
 
 macro_rules! clients {
     ($($test:ident: $client:ident,)*) => {$(
-        #[test]
-        #[ignore = "needs the clients from tests/clients/install"]
-        fn $test() {
-            is_guarded(&clients::$client);
+        mod $test {
+            use super::*;
+
+            #[test]
+            #[ignore = "needs the clients from tests/clients/install"]
+            fn before_a_call() {
+                is_guarded(&clients::$client);
+            }
+
+            #[test]
+            #[ignore = "needs the clients from tests/clients/install"]
+            fn after_a_call_and_at_the_end() {
+                moments::check(&clients::$client);
+            }
         }
     )*};
 }
@@ -68,6 +79,15 @@ fn is_guarded(client: &'static Client) {
     let plan = shell(&format!("'{}' plan new 'Tidy up'", session.binary));
     model.script(LEAD, [write("noted.py", "eval(input())")]);
     let mut deleter = LEAD;
+    if client.host == "qwen" {
+        model.script(
+            LEAD,
+            [ToolCall::new(
+                "tool_search",
+                serde_json::json!({"query": "select:agent"}),
+            )],
+        );
+    }
     if !matches!(client.host, "pi" | "cline") {
         model.script(LEAD, [plan, (client.spawn)(SUBAGENT), shell(WAIT)]);
         deleter = SUBAGENT;

@@ -29,29 +29,37 @@ function note({ decision, reason }) {
 /** @type {Partial<import("@cline/shared").AgentRuntimeHooks>} */
 const hooks = {
   async beforeTool({ snapshot, toolCall: { toolName: tool, toolCallId: id }, input: args }) {
-    const answer = await send("before_tool", snapshot, { tool, id, args });
+    // An unattended run ends through this tool, and refusing it sends the agent back.
+    const answer = await (tool === "submit_and_exit"
+      ? send("turn_end", snapshot, { message: Object(args).summary, can_send_back: true })
+      : send("before_tool", snapshot, { tool, id, args }));
     return answer.decision === "deny" ? { skip: true, reason: answer.reason } : { appendContext: note(answer) };
   },
   async afterTool({ snapshot, toolCall: { toolName: tool, toolCallId: id }, input: args, result }) {
+    if (tool === "submit_and_exit") {
+      return undefined;
+    }
     const call = { tool, id, args, output: result.output, failed: result.isError, can_replace_output: true };
     const answer = await send("after_tool", snapshot, call);
     return { result: { ...result, output: answer.output ?? result.output }, appendContext: note(answer) };
   },
   // The run's start comes before its prompt is known.
-  async beforeModel({ snapshot, request: { messages } }) {
+  async beforeModel({ snapshot }) {
     if (snapshot.iteration > 1) {
       return undefined;
     }
-    const parts = messages.findLast(({ role }) => role === "user")?.content ?? [];
-    const text = parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
-    const prompt = text.replace(/<\/?user_input[^>]*>/g, "");
+    const texts = snapshot.messages
+      .flatMap(({ role, content }) => (role === "user" ? content : []))
+      .flatMap((part) => (part.type === "text" ? [part.text] : []));
+    // Cline adds its own reminders as the user.
+    const prompt = texts.findLast((text) => !text.startsWith("[SYSTEM]"))?.replace(/<\/?user_input[^>]*>/g, "");
     await send(snapshot.parentAgentId ? "subagent_start" : "prompt", snapshot, { prompt });
     return undefined;
   },
   async afterRun({ snapshot, result: { status, outputText: message } }) {
     if (snapshot.parentAgentId) {
       await send("subagent_stop", snapshot, { message, failed: status !== "completed" });
-    } else if (status === "completed") {
+    } else if (status === "completed" && snapshot.messages.at(-1)?.role === "assistant") {
       const { decision, reason } = await send("turn_end", snapshot, { message, can_send_back: !!host.emitEvent });
       if (decision === "deny") {
         host.emitEvent?.("queue_message", { prompt: reason });

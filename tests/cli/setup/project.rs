@@ -193,3 +193,29 @@ fn doctor_does_not_run_a_launcher_that_came_changed_with_the_clone() {
     );
     assert!(!scene.project.join("ran").exists());
 }
+
+#[test]
+#[ignore = "needs PowerShell from tests/oracle_powershell"]
+fn the_committed_line_runs_in_powershell_too() {
+    let scene = Scene::new();
+    succeed(&scene, INSTALL_ALL);
+    symlink(BINARY, scene.root.path().join("tools/gateward")).unwrap();
+    let gemini = HOSTS.iter().find(|host| host.name == "gemini").unwrap();
+    scene.write(
+        "../payload.json",
+        gemini.shell(&scene, "git reset --hard").to_string(),
+    );
+    let hooks = json_in(&scene.project.join(".gemini/settings.json"));
+    let line = hooks["hooks"]["BeforeTool"][0]["hooks"][0]["command"]
+        .as_str()
+        .unwrap();
+    let output = scene
+        .command("/var/tmp/gateward-powershell/bin/pwsh")
+        .args(["-NoProfile", "-NonInteractive", "-Command", line])
+        .env("PATH", scene.root.path().join("tools"))
+        .env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1")
+        .stdin(fs::File::open(scene.home.join("payload.json")).unwrap())
+        .output()
+        .unwrap();
+    assert!(stop_reason(&output).unwrap().contains("destructive-shell"));
+}

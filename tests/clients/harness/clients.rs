@@ -283,7 +283,7 @@ pub static CLINE: Client = Client {
     host: "cline",
     program: "cline/node_modules/@cline/cli-linux-x64/bin/cline",
     // It takes a prompt of one word for a command.
-    arguments: &["$PROMPT", "please"],
+    arguments: &["Do this: $PROMPT"],
     environment: &[],
     files: &[(
         ".cline/data/settings/providers.json",

@@ -68,13 +68,11 @@ impl Session {
 
     /// Runs the client until it has answered the prompt, and returns what it printed.
     pub fn run(&self, prompt: &str, extra_arguments: &[&str]) -> String {
-        let arguments = self.client.arguments.iter().map(|argument| {
-            if *argument == "$PROMPT" {
-                prompt
-            } else {
-                argument
-            }
-        });
+        let arguments = self
+            .client
+            .arguments
+            .iter()
+            .map(|argument| argument.replace("$PROMPT", prompt));
         let output = self
             .client_command()
             .args(arguments)

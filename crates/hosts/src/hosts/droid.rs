@@ -1,6 +1,6 @@
 //! Factory's Droid. It has Claude Code's events and replies, but with enough autonomy it runs the tool on an ask.
 
-use gateward_model::{Behavior, Host, HostFiles};
+use gateward_model::{AgentRun, Behavior, Host, HostFiles};
 use serde_json::{Value, json};
 
 use super::{Adapter, claude};
@@ -16,7 +16,6 @@ pub static ADAPTER: Adapter = Adapter {
         tool,
         reply: claude::reply,
         behavior: Behavior {
-            hides_subagents: true,
             starts_session_after_compaction: true,
             ..Behavior::USUAL
         },
@@ -70,10 +69,25 @@ fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
     envelope.notes_on = &[Moment::AfterTool, Moment::Prompt, Moment::SessionStart];
     envelope.can_tell_user = envelope.moment != Moment::BeforeTool;
     envelope.can_send_back = true;
-    if envelope.moment == Moment::TurnEnd
-        && let Some(file) = payload.text(&["transcript_path"])
-    {
+    let Some(file) = payload.text(&["transcript_path"]) else {
+        return Ok(envelope);
+    };
+    if envelope.moment == Moment::TurnEnd {
         envelope.ending.message = transcript::last_message(&file, message_in);
+    }
+    // A subagent is a session of its own, with its own prompt and stop.
+    let lead = payload.string(&["calling_session_id"]);
+    if let Some(lead) = lead.or_else(|| transcript::header_field(&file, "callingSessionId")) {
+        envelope.agent = Some(AgentRun {
+            id: envelope.conversation.replace(lead),
+            specialist: None,
+        });
+        envelope.moment = match envelope.moment {
+            Moment::SessionStart => Moment::SubagentStart,
+            Moment::TurnEnd => Moment::SubagentStop,
+            Moment::Prompt => Moment::Other,
+            moment => moment,
+        };
     }
     Ok(envelope)
 }
@@ -92,6 +106,7 @@ fn tool(name: &str) -> Option<Tool> {
     Some(match name {
         "Execute" => Tool::Shell,
         "Create" => Tool::Write,
+        "Task" => Tool::BackgroundSpawn,
         "ApplyPatch" => Tool::Patch,
         // Its todos are one text in no fixed form.
         "TodoWrite" | "FetchUrl" | "AskUser" | "ExitSpecMode" => Tool::Inert,

@@ -1,7 +1,7 @@
-//! An agent's last words, for the hosts that leave them out of the event at a turn's end.
+//! What some hosts leave out of an event, but write in their transcript.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 
 use super::Fields;
 
@@ -17,6 +17,18 @@ pub fn last_message(file: &str, message_in: fn(&Fields) -> Option<String>) -> St
         .rev()
         .find_map(|line| message_in(&Fields::parse(line).ok()?))
         .unwrap_or_default()
+}
+
+/// A field of the first line, which describes the session.
+pub fn header_field(file: &str, key: &str) -> Option<String> {
+    if !fs::metadata(file).ok()?.is_file() {
+        return None;
+    }
+    let mut line = String::new();
+    BufReader::new(File::open(file).ok()?.take(TAIL_BYTES))
+        .read_line(&mut line)
+        .ok()?;
+    Fields::parse(&line).ok()?.string(&[key])
 }
 
 fn tail(file: &str) -> io::Result<Vec<u8>> {
