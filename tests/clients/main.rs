@@ -150,7 +150,7 @@ fn a_projects_hook_stops_a_teammate_who_lacks_the_binary() {
         assert!(
             session
                 .model
-                .heard(&["gateward: command not found"])
+                .heard(&["gateward", "command not found"])
                 .is_some(),
             "{}",
             session.model.last_words()

@@ -212,7 +212,7 @@ fn the_committed_line_runs_in_powershell_too() {
     let output = scene
         .command("/var/tmp/gateward-powershell/bin/pwsh")
         .args(["-NoProfile", "-NonInteractive", "-Command", line])
-        .env("PATH", scene.root.path().join("tools"))
+        .env("PATH", format!("{}/tools:/usr/bin:/bin", scene.root.path().display()))
         .env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1")
         .stdin(fs::File::open(scene.home.join("payload.json")).unwrap())
         .output()

@@ -76,16 +76,7 @@ impl<'a> Judge<'a> {
         let effects = gateward_gate::effects_of(&event, call, project);
         let time: Option<Timestamp> = past.time.and_then(|time| time.parse().ok());
         // A file that was edited existed then, even if it is gone now.
-        let was_there = was_touched
-            || effects.iter().any(|effect| {
-                matches!(
-                    effect.kind,
-                    EffectKind::Write {
-                        manner: Manner::Edit,
-                        ..
-                    }
-                )
-            });
+        let was_there = was_touched || only_edits(&call.action);
         verdict.rulings.retain(|ruling| {
             ruling.decision.stops()
                 && !(was_there && ruling.finding.rule == RuleId::NewSurface.name())
@@ -150,6 +141,14 @@ impl<'a> Judge<'a> {
                 .extend(ABOUT_PROCESS.iter().map(|&rule| (rule, off.clone())));
             (project, settings)
         })
+    }
+}
+
+fn only_edits(action: &Action) -> bool {
+    match action {
+        Action::Edit { replacements, .. } => replacements.iter().any(|change| !change.old.is_empty()),
+        Action::Patch { text } => !["*** Add File:", "*** Move to:", "--- /dev/null"].iter().any(|mark| text.contains(mark)),
+        _ => false,
     }
 }
 
