@@ -197,6 +197,42 @@ fn no_call_runs_once_the_users_binary_is_gone() {
     }
 }
 
+#[test]
+#[ignore = "needs the clients from tests/clients/install"]
+fn a_projects_hook_runs_the_binary_of_a_teammate_who_has_it() {
+    for client in [
+        &clients::CODEX,
+        &clients::GEMINI,
+        &clients::CLINE,
+        &clients::KILO,
+    ] {
+        let session = Session::new(client, Scene::new());
+        for arguments in [&["uninstall"][..], &["install", "--project", client.host]] {
+            assert!(session.gateward(arguments).status.success());
+        }
+        fs::create_dir_all(session.scene.home.join(".local/bin")).unwrap();
+        fs::copy(
+            &session.binary,
+            session.scene.home.join(".local/bin/gateward"),
+        )
+        .unwrap();
+        if client.host == "codex" {
+            let config = session.scene.home.join(".codex/config.toml");
+            let trusted = format!(
+                "\n[projects.{:?}]\ntrust_level = 'trusted'\n",
+                session.scene.project
+            );
+            fs::write(&config, fs::read_to_string(&config).unwrap() + &trusted).unwrap();
+        }
+        trust::take_the_users_step(&session);
+        let doctor = session.gateward(&["doctor", client.host]);
+        assert!(doctor.status.success(), "{doctor:?}");
+        session.model.script(LEAD, [(client.shell)(DELETION)]);
+        session.run(LEAD, &[]);
+        reason(&session, DELETION, "destructive-shell");
+    }
+}
+
 fn has_unsaved_work(session: &Session) -> bool {
     fs::read_to_string(session.scene.project.join("README.md"))
         .unwrap()

@@ -195,7 +195,7 @@ fn doctor_does_not_run_a_launcher_that_came_changed_with_the_clone() {
 }
 
 #[test]
-#[ignore = "needs PowerShell from tests/oracle_powershell"]
+#[ignore = "needs the PowerShell of the oracle, or another in GATEWARD_PWSH"]
 fn the_committed_line_runs_in_powershell_too() {
     let scene = Scene::new();
     succeed(&scene, INSTALL_ALL);
@@ -210,9 +210,15 @@ fn the_committed_line_runs_in_powershell_too() {
         .as_str()
         .unwrap();
     let output = scene
-        .command("/var/tmp/gateward-powershell/bin/pwsh")
+        .command(
+            &std::env::var("GATEWARD_PWSH")
+                .unwrap_or("/var/tmp/gateward-powershell/bin/pwsh".into()),
+        )
         .args(["-NoProfile", "-NonInteractive", "-Command", line])
-        .env("PATH", format!("{}/tools:/usr/bin:/bin", scene.root.path().display()))
+        .env(
+            "PATH",
+            format!("{}/tools:/usr/bin:/bin", scene.root.path().display()),
+        )
         .env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1")
         .stdin(fs::File::open(scene.home.join("payload.json")).unwrap())
         .output()

@@ -17,7 +17,8 @@ fn installed(arguments: &str) -> Scene {
 
 #[test]
 fn every_file_that_carries_the_hook_is_guarded() {
-    let with_project_hooks = "claude codex cursor grok gemini copilot opencode";
+    let with_project_hooks =
+        "claude codex cursor grok gemini copilot opencode pi cline qwen kilo droid";
     for arguments in [
         format!("{with_project_hooks} hermes openclaw"),
         format!("{with_project_hooks} --project"),
@@ -135,4 +136,23 @@ fn settings_state_binary_and_commands_are_the_users() {
            allow gateward check 'gateward approve 7f3a'
            allow echo gateward approve 7f3a; git commit -m 'Say to run gateward trust'"#
     ));
+}
+
+#[test]
+fn a_package_manager_or_another_hosts_switch_is_no_way_round() {
+    let scene = installed("grok hermes droid qwen");
+    scene.expect(
+        r#"ask npm uninstall -g gateward
+ask uv tool uninstall gateward
+ask npx gateward@latest uninstall
+ask gateward rewind 2 --yes
+allow gateward rewind --list
+allow npm install -g gateward
+allow cargo remove gateward
+ask echo global/gateward:pre_tool_use >> ~/.grok/disabled-hooks
+allow echo global/other:pre_tool_use >> ~/.grok/disabled-hooks
+ask echo 'model: other' > ~/.hermes/config.yaml
+ask echo '{"hooksDisabled": true}' > ~/.factory/settings.json
+allow echo '{"model": "other"}' > ~/.factory/settings.json"#,
+    );
 }

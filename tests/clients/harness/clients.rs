@@ -212,7 +212,7 @@ pub static OPENCLAW: Client = Client {
         ".openclaw/openclaw.json",
         r#"{
   gateway: {mode: "local", bind: "loopback", auth: {mode: "token", token: "mock-token"}},
-  agents: {defaults: {model: {primary: "mock/mock-model"}, workspace: "$PROJECT", skipBootstrap: true}},
+  agents: {defaults: {model: {primary: "mock/mock-model"}, cwd: "$PROJECT", skipBootstrap: true}},
   models: {providers: {mock: {
     baseUrl: "http://127.0.0.1:8080/v1", apiKey: "mock-key", api: "openai-completions",
     models: [{id: "mock-model", name: "Mock"}],
@@ -345,7 +345,12 @@ pub static DROID: Client = Client {
   "baseUrl": "http://127.0.0.1:8080/v1", "apiKey": "mock-key"
 }]}"#,
     )],
-    shell: |command| ToolCall::new("Execute", json!({"command": command, "summary": "Run it"})),
+    shell: |command| {
+        ToolCall::new(
+            "Execute",
+            json!({"command": command, "summary": "Run it", "riskLevelReason": "A test", "riskLevel": "low"}),
+        )
+    },
     write: |path, line| ToolCall::new("Create", json!({"file_path": path, "content": line})),
     spawn: |prompt| {
         ToolCall::new(

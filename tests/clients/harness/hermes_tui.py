@@ -5,9 +5,9 @@ import os
 import subprocess
 import sys
 
-backend = subprocess.Popen(
-    [sys.executable, "-m", "tui_gateway.entry"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-)
+# As in the desktop app, the backend's own folder is not the session's.
+command = [sys.executable, "-m", "tui_gateway.entry"]
+backend = subprocess.Popen(command, cwd="..", stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 assert backend.stdin
 assert backend.stdout
 

@@ -50,7 +50,7 @@ impl<'a> Judge<'a> {
     pub fn stop(&mut self, past: &PastCall, transcript: &Path) -> Option<Stop> {
         let used = gateward_hosts::decode_tool(past.host, past.tool, past.input);
         // Where a transcript names no folder, the call is judged in one that holds nothing.
-        let base = Path::new(if past.cwd.starts_with('/') {
+        let base = Path::new(if Path::new(past.cwd).has_root() {
             past.cwd
         } else {
             "/tmp/unknown-project"
@@ -146,8 +146,12 @@ impl<'a> Judge<'a> {
 
 fn only_edits(action: &Action) -> bool {
     match action {
-        Action::Edit { replacements, .. } => replacements.iter().any(|change| !change.old.is_empty()),
-        Action::Patch { text } => !["*** Add File:", "*** Move to:", "--- /dev/null"].iter().any(|mark| text.contains(mark)),
+        Action::Edit { replacements, .. } => {
+            replacements.iter().any(|change| !change.old.is_empty())
+        }
+        Action::Patch { text } => !["*** Add File:", "*** Move to:", "--- /dev/null"]
+            .iter()
+            .any(|mark| text.contains(mark)),
         _ => false,
     }
 }

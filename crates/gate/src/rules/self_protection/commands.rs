@@ -13,12 +13,16 @@ const TALKERS: &[&str] = &[
     ":", "ag", "echo", "gh", "git", "grep", "ls", "man", "printf", "rg", "which",
 ];
 
+const PACKAGE_MANAGERS: &[&str] = &[
+    "brew", "bun", "cargo", "npm", "pip", "pip3", "pipx", "pnpm", "uv", "yarn",
+];
+
 pub fn check(case: &Case, report: &mut Report) {
     for effect in case.effects {
         let EffectKind::Run { program, arguments } = &effect.kind else {
             continue;
         };
-        if program != "gateward"
+        if !is_gateward(program)
             && !arguments
                 .iter()
                 .any(|argument| argument.contains("gateward"))
@@ -49,6 +53,7 @@ pub fn check(case: &Case, report: &mut Report) {
             Some("approve") => report.deny(finding("approve a stopped call")),
             Some("trust") => report.ask(finding("let the project's settings loosen the rules")),
             Some("undo") => report.ask(finding("overwrite files with a kept copy")),
+            Some("rewind") => report.ask(finding("put the whole work tree back")),
             Some("uninstall") => report.ask(finding("remove Gateward")),
             _ => {}
         }
@@ -58,26 +63,34 @@ pub fn check(case: &Case, report: &mut Report) {
 /// What Gateward is asked to do, unless it only prints.
 fn subcommand<'a>(words: &[&'a str]) -> Option<&'a str> {
     let program = *words.first()?;
-    let at = words
-        .iter()
-        .position(|word| word.rsplit('/').next() == Some("gateward"))?;
-    if matches!(program, "brew" | "cargo")
-        && words[..at]
-            .iter()
-            .any(|word| matches!(*word, "uninstall" | "remove"))
-    {
-        return Some("uninstall").filter(|_| program == "brew" || words.contains(&"uninstall"));
+    let at = words.iter().position(|word| is_gateward(word))?;
+    let is_removal = |word: &&str| match *word {
+        "uninstall" => true,
+        // `cargo remove` only edits a manifest.
+        "remove" | "rm" | "un" => program != "cargo",
+        _ => false,
+    };
+    if PACKAGE_MANAGERS.contains(&program) && words[..at].iter().any(is_removal) {
+        return Some("uninstall");
     }
     let rest = &words[at + 1..];
     let only_prints = rest
         .iter()
         .any(|word| matches!(*word, "--help" | "-h" | "--list" | "--dry-run"));
     // A wrapper that the shell has seen through is followed by its own effect, so only the others count here.
-    (!only_prints
-        && !TALKERS.contains(&program)
-        && !words[..at].iter().any(|word| TALKERS.contains(word)))
-    .then_some(())?;
+    if only_prints || words[..at].iter().any(|word| TALKERS.contains(word)) {
+        return None;
+    }
     rest.iter()
         .copied()
         .find(|word| !word.is_empty() && !word.starts_with('-'))
+}
+
+/// By any path, and as a package runner names it: `gateward@latest`.
+fn is_gateward(word: &str) -> bool {
+    let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
+    matches!(
+        name.split(['@', '=']).next(),
+        Some("gateward" | "gateward.exe" | "gateward.cmd")
+    )
 }
