@@ -25,6 +25,8 @@ pub struct Event {
     pub can_replace_output: bool,
     /// Whether the reply to this event can keep the turn, or the subagent, from ending.
     pub can_send_back: bool,
+    /// The call's command may go on running after the event that reports its end.
+    pub in_background: bool,
     pub kind: EventKind,
 }
 
@@ -91,6 +93,7 @@ impl Event {
             can_tell_user: false,
             can_replace_output: false,
             can_send_back: false,
+            in_background: false,
             kind,
         }
     }

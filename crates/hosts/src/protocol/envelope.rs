@@ -182,8 +182,38 @@ impl<'a> Envelope<'a> {
             can_replace_output: self.can_replace_output && self.moment == Moment::AfterTool,
             can_send_back: self.can_send_back
                 && matches!(self.moment, Moment::TurnEnd | Moment::SubagentStop),
+            in_background: match &kind {
+                EventKind::BeforeTool(call) | EventKind::AfterTool { call, .. } => {
+                    self.is_in_background(call)
+                }
+                _ => false,
+            },
             kind,
         })
+    }
+
+    fn is_in_background(&self, call: &Call) -> bool {
+        const FLAGS: &[&str] = &[
+            "run_in_background",
+            "is_background",
+            "isBackground",
+            "background",
+            "detach",
+            "fireAndForget",
+        ];
+        if !matches!(
+            call.action,
+            Action::Shell { .. } | Action::PowerShell { .. }
+        ) {
+            return false;
+        }
+        let input = fields::unwrapped(self.input.unwrap_or("{}"));
+        let arguments = Fields::parse(&input).unwrap_or_default();
+        FLAGS.iter().any(|flag| arguments.flag(&[flag]))
+            || arguments.is("mode", "async")
+            || matches!(&*call.tool, "Monitor" | "monitor" | "background_process")
+            // Claude Code moves a command there when it takes too long. A text can't hold a bare quote.
+            || self.result.as_ref().is_some_and(|result| result.contains(r#""backgroundTaskId":"#))
     }
 
     /// Also moves `cwd` to the call's own folder.

@@ -280,3 +280,29 @@ fn a_cline_hook_file_gets_its_own_reply() {
         r#"{"cancel":true,"errorMessage":"No."}"#
     );
 }
+
+#[test]
+fn a_command_that_goes_on_is_marked() {
+    let cases = [
+        (
+            json!({"command": "a"}),
+            json!({"stdout": "\"backgroundTaskId\":"}),
+            false,
+        ),
+        (
+            json!({"command": "a", "run_in_background": true}),
+            json!({}),
+            true,
+        ),
+        (json!({"command": "a", "mode": "async"}), json!({}), true),
+        (
+            json!({"command": "a"}),
+            json!({"backgroundTaskId": "b1"}),
+            true,
+        ),
+    ];
+    for (input, result, expected) in cases {
+        let payload = json!({"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": input, "tool_response": result});
+        assert_eq!(decoded(&payload).event.in_background, expected, "{payload}");
+    }
+}
