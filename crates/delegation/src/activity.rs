@@ -1,8 +1,9 @@
 //! What kind of thing a call does, for the rules that pause the lead's own work.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::team_files::words;
+use gateward_ledger::commands::{lists, runs_tests};
 use gateward_model::{Action, Effect, EffectKind};
 
 use super::caller::own_tool;
@@ -29,11 +30,8 @@ const LOOKING_VERBS: &str =
     "checks describe diff help info inspect list logs ls ps search show status version view";
 const GH_SENDING_FLAGS: &str = "-X -f -F --method --field --raw-field --input";
 const MCP_LOOKERS: &str = "describe fetch find get list look read search show status view govern";
-const TEST_RUNNERS: &str =
-    "ava bats ctest jest mocha nextest nox phpunit pytest rspec tox unittest vitest";
-/// Programs that run tests when an argument says so.
-const BUILD_TOOLS: &str = "bazel bun bundle bunx cargo deno dotnet go gradle gradlew just make mise mix mvn node npm npx \
-    playwright pnpm poetry python python3 rails rake swift task turbo uv yarn";
+const PACKAGE_MANAGERS: &str =
+    "bun bundle cargo deno dotnet go mix npm pip pip3 pnpm poetry uv yarn";
 const MAKERS: &str = "ln mkdir patch touch";
 const PACKAGE_VERBS: &str = "add get i install remove uninstall update upgrade";
 
@@ -48,9 +46,7 @@ pub fn of(case: &PendingCall) -> Activity {
         {
             Activity::Looking
         }
-        Action::Shell { command } | Action::PowerShell { command } => {
-            of_command(command, case.effects)
-        }
+        Action::Shell { .. } | Action::PowerShell { .. } => of_command(case.effects),
         _ => Activity::Working,
     }
 }
@@ -61,7 +57,7 @@ pub fn changes_something(case: &PendingCall) -> bool {
         EffectKind::Run { program, arguments } if program == "git" => !git_only_looks(arguments),
         EffectKind::Run { program, arguments } => {
             lists(MAKERS, program)
-                || lists(BUILD_TOOLS, program)
+                || lists(PACKAGE_MANAGERS, program)
                     && arguments
                         .first()
                         .is_some_and(|verb| lists(PACKAGE_VERBS, verb))
@@ -80,28 +76,28 @@ fn is_change(effect: &Effect) -> bool {
     )
 }
 
-fn of_command(command: &str, effects: &[Effect]) -> Activity {
-    let is_test_run = |effect: &&Effect| matches!(&effect.kind, EffectKind::Run { program, arguments } if is_test(program, arguments));
-    // What a project's script goes on to do is not in the command's own text.
-    let typed: Vec<&Effect> = effects
-        .iter()
-        .filter(|effect| command.contains(&*effect.quote))
-        .collect();
-    let tests: HashSet<&str> = typed
-        .iter()
-        .copied()
-        .filter(is_test_run)
-        .map(|effect| &*effect.quote)
-        .collect();
-    let only_looks = |effect: &Effect| match &effect.kind {
-        EffectKind::Run { program, arguments } => {
-            is_looker(program, arguments) || tests.contains(&*effect.quote)
+fn of_command(effects: &[Effect]) -> Activity {
+    // What a wrapper or a project's script goes on to do belongs to the step that was typed.
+    let mut typed = HashMap::new();
+    let mut tests = HashSet::new();
+    let mut works = HashSet::new();
+    for effect in effects {
+        let outermost = effect.caller.and_then(|caller| typed.get(&caller).copied());
+        let step = outermost.unwrap_or(effect.step);
+        typed.insert(effect.step, step);
+        match &effect.kind {
+            EffectKind::Run { program, arguments } if runs_tests(program, arguments) => {
+                _ = tests.insert(step)
+            }
+            EffectKind::Run { program, arguments } if is_looker(program, arguments) => {}
+            EffectKind::Run { .. } => _ = works.insert(step),
+            _ if is_change(effect) => _ = works.insert(step),
+            _ => {}
         }
-        _ => !is_change(effect),
-    };
+    }
     match tests.len() {
-        0 if effects.iter().all(only_looks) => Activity::Looking,
-        1 if typed.into_iter().all(only_looks) => Activity::OneTestRun,
+        0 if works.is_empty() => Activity::Looking,
+        1 if works.is_subset(&tests) => Activity::OneTestRun,
         _ => Activity::Working,
     }
 }
@@ -146,20 +142,4 @@ fn git_only_looks(arguments: &[String]) -> bool {
         }
     }
     true
-}
-
-fn is_test(program: &str, arguments: &[String]) -> bool {
-    let mut verbs = arguments
-        .iter()
-        .filter(|word| !word.starts_with(['-', '+']) && !lists("run exec", word));
-    let says_test =
-        |word: &String| word == "test" || word.starts_with("test:") || lists(TEST_RUNNERS, word);
-    lists(TEST_RUNNERS, program)
-        || lists(BUILD_TOOLS, program)
-            && (verbs.next().is_some_and(says_test)
-                || arguments.iter().any(|flag| flag == "--test"))
-}
-
-fn lists(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
 }

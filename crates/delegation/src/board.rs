@@ -2,10 +2,8 @@
 //!
 //! One short list names them all, so a project without plans costs one failed open. Each plan has a file of its own.
 
-use std::convert::Infallible;
 use std::io;
 
-use crate::team_files::digest;
 use gateward_model::{Event, Host};
 use gateward_observe::Project;
 use gateward_observe::state::{Document, Stored};
@@ -13,7 +11,6 @@ use gateward_settings::delegation::DelegationSettings;
 use serde::{Deserialize, Serialize};
 
 use super::plan::Plan;
-use super::{Time, now};
 
 const MAX_PLANS: usize = 64;
 
@@ -43,14 +40,6 @@ pub enum Source {
     Gateward,
     /// The host's own todo list.
     Host,
-}
-
-/// Todos' ids, each with the end of its time as a pending delegation.
-#[derive(Clone, Default, Serialize, Deserialize)]
-struct Due(Vec<(String, Time)>);
-
-impl Stored for Due {
-    const FILE: &'static str = "due.v1.json";
 }
 
 impl Board {
@@ -165,21 +154,11 @@ impl Listing {
         plan_file(project, &self.id)
     }
 
-    /// The ids of the pending todos whose dependencies are done, found without reading the whole plan.
+    /// The ids of the pending todos whose dependencies are done.
     pub fn due(&self, project: &Project) -> Vec<String> {
-        let shelf = project.conversation(&self.id);
-        let Ok(Due(due)) = digest(&shelf.folder.join(Plan::FILE), &shelf, || {
-            let plan = self.plan(project).read();
-            let pending = plan
-                .ready(&[])
-                .into_iter()
-                .filter_map(|todo| Some((todo.id.clone(), todo.pending_until?)));
-            Ok::<_, Infallible>(Due(pending.collect()))
-        });
-        due.into_iter()
-            .filter(|&(_, until)| until > now())
-            .map(|(id, _)| id)
-            .collect()
+        let plan = self.plan(project).read();
+        let pending = plan.ready(&[]).into_iter().filter(|todo| todo.is_pending());
+        pending.map(|todo| todo.id.clone()).collect()
     }
 
     pub fn has(&self, conversation: &str) -> bool {

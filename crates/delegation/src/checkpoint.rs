@@ -9,11 +9,15 @@ use gateward_observe::state::Stored;
 use gateward_settings::delegation::DelegationSettings;
 use serde::{Deserialize, Serialize};
 
-use super::matching::tags;
+use super::matching::{has_todo_tag, tags};
 use super::{Time, activity, now};
 use crate::PendingCall;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// The lead can't edit while the checkpoint stands, so what it offers a consultant that said no is a plan.
+pub const AFTER_REJECTION: &str =
+    "Consult it again with how you will mend what it found, and have it judge that plan.";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Consultant {
     Researcher,
@@ -53,17 +57,25 @@ impl Consultant {
             .into_iter()
             .filter(|tag| tag.in_brackets)
             .find_map(|tag| called(&tag.value));
-        let has_todo = || tags(spawn, "todo").iter().any(|tag| tag.in_brackets);
-        tagged
-            .or_else(|| called(&spawn.specialist.as_ref()?.to_lowercase()).filter(|_| !has_todo()))
+        if tagged.is_some() || has_todo_tag(spawn) {
+            return tagged;
+        }
+        called(&spawn.specialist.as_ref()?.to_lowercase())
     }
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Fact {
-    Change { call: Option<String>, at: Time },
+    Change {
+        call: Option<String>,
+        at: Time,
+    },
     Consult(Consultant),
+    Rejection {
+        consultant: Consultant,
+        words: String,
+    },
 }
 
 impl Stored for Fact {
@@ -76,6 +88,8 @@ pub struct Round {
     pub changes: u32,
     /// Empty until the checkpoint is due.
     pub awaited: Vec<Consultant>,
+    /// What the awaited consultants that have rejected the work said.
+    pub rejections: HashMap<Consultant, String>,
     counted: HashMap<String, Time>,
 }
 
@@ -95,6 +109,9 @@ impl Round {
                     round = Self::default()
                 }
                 Fact::Consult(consultant) => round.awaited.retain(|&awaited| awaited != consultant),
+                Fact::Rejection { consultant, words } => {
+                    round.rejections.insert(consultant, words);
+                }
                 Fact::Change { .. } => {}
             }
         }
@@ -145,12 +162,17 @@ pub(super) fn count(case: &PendingCall) {
 
 pub(super) fn consulted(
     consultant: Consultant,
+    rejection: Option<String>,
     event: &Event,
     project: &Project,
     settings: &DelegationSettings,
 ) {
     let shelf = project.conversation(&event.conversation);
-    let _ = shelf.journal().append(&Fact::Consult(consultant));
+    let fact = match rejection {
+        Some(words) => Fact::Rejection { consultant, words },
+        None => Fact::Consult(consultant),
+    };
+    let _ = shelf.journal().append(&fact);
     if Round::read(project, &event.conversation, settings).changes == 0 {
         shelf.discard::<Fact>();
     }

@@ -93,7 +93,26 @@ const SPECIALISTS: &[(&str, &str)] = &[
     ("review", "code-review"),
     ("test testing debug* triage reproduce", "bug-triage"),
     ("governance compliance", "enforcer"),
-    ("frontend ui css react", "frontend-engineer"),
+    ("frontend ui css react style restyle", "frontend-engineer"),
+    ("doc docs document*", "tech-writer"),
+    ("deploy* devops", "devops-engineer"),
+];
+/// What a task is about, by a word of its description or of a file's name.
+const SUBJECTS: &[(&str, &str)] = &[
+    ("test tests spec specs e2e coverage", "test-engineer"),
+    (
+        "doc docs documentation docstring* readme changelog guide manual tutorial md mdx rst",
+        "tech-writer",
+    ),
+    (
+        "ci workflow* dockerfile docker deploy* terraform tf helm kubernetes",
+        "devops-engineer",
+    ),
+    (
+        "frontend ui css scss html tsx jsx vue svelte react page button component* modal layout",
+        "frontend-engineer",
+    ),
+    ("migration* sql schema", "database-engineer"),
 ];
 /// What a folder, or a word such as "across", counts as.
 const FILES_IN_A_FOLDER: usize = 5;
@@ -133,23 +152,22 @@ impl Task {
         self.risk() > 1.0
     }
 
-    /// By its type, or else by the verb that its description starts with.
+    /// By its type or the verb that its description starts with, or else by what it is about.
     pub fn specialist(&self) -> &'static str {
-        let is_page = |file: &String| {
-            [".tsx", ".jsx", ".vue", ".svelte", ".css", ".html"]
-                .iter()
-                .any(|end| file.ends_with(end))
-        };
-        let engineer = if self.files.iter().any(is_page) {
-            "frontend-engineer"
-        } else {
-            "backend-engineer"
-        };
-        let word = self
+        let verb = self
             .kind
             .as_deref()
             .or(self.description.split_whitespace().next());
-        first_listed(word.unwrap_or_default(), SPECIALISTS).unwrap_or(engineer)
+        // In "Add gift cards, with tests" the tests are a side matter.
+        let subject = [",", " with ", " and "]
+            .iter()
+            .fold(self.description.as_str(), |text, end| {
+                text.split(end).next().unwrap_or(text)
+            });
+        first_listed(verb.unwrap_or_default(), SPECIALISTS)
+            .or_else(|| first_listed(subject, SUBJECTS))
+            .or_else(|| first_listed(self.files.first()?, SUBJECTS))
+            .unwrap_or("backend-engineer")
     }
 
     /// 0 for low up to 3 for critical.
@@ -218,6 +236,25 @@ mod tests {
             level("Refactor authentication across all services"),
             "enterprise"
         );
+    }
+
+    #[test]
+    fn the_specialist_fits_the_subject() {
+        for (description, specialist) in [
+            ("Document refunds", "tech-writer"),
+            ("Update the README", "tech-writer"),
+            ("Write tests for the cart page", "test-engineer"),
+            ("Add a checkout button", "frontend-engineer"),
+            ("Add a migration for gift cards", "database-engineer"),
+            ("Speed up the CI workflow", "devops-engineer"),
+            ("Add gift cards, with tests and docs", "backend-engineer"),
+        ] {
+            assert_eq!(
+                Task::described(description).specialist(),
+                specialist,
+                "{description}"
+            );
+        }
     }
 
     #[test]

@@ -196,11 +196,11 @@ pub(super) fn greet(event: &Event, project: &Project, settings: &Settings) -> Op
     if !is_on || !cards::exist(project) || !told::is_news(event, project, "cards") {
         return None;
     }
-    match cards::outlines(project) {
+    match cards::load(project) {
         Ok(cards) if cards.is_empty() => None,
         Ok(cards) => Some(format!(
             "Gateward (lens): this project's areas are {}. Before you work in one, run `gateward lens look AREA`: it \
-             shows the entry points and keeps your searches there.",
+             shows the entry points and keeps your broad searches there.",
             names(&cards)
         )),
         Err(error) => Some(format!(

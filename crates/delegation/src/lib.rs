@@ -1,6 +1,7 @@
 //! Station, plans, synthesis, lens and repertoire: what the rules, the command line and MCP share.
 
 pub mod activity;
+pub mod aim;
 pub mod board;
 pub mod caller;
 pub mod checkpoint;
@@ -12,6 +13,7 @@ mod pending_call;
 pub mod plan;
 mod planner;
 pub mod planning;
+mod report;
 pub mod runs;
 pub mod spawns;
 pub mod station;
@@ -29,12 +31,17 @@ use gateward_model::mask::mask;
 use gateward_model::{Action, Decision, Event, EventKind, SessionStart, Verdict};
 use gateward_observe::Project;
 use gateward_settings::Settings;
+pub use report::Report;
 pub use status::Status;
 
 pub use pending_call::PendingCall;
 
+/// What the log has in place of a tool's name, for an answer of the finish check.
+pub const TURN_END: &str = "the turn's end";
+
 /// Sees every event once its verdict is settled, and returns context for the agent. It never denies, so state that
-/// can't be written is passed over. A call that has yet to run comes with its `case`.
+/// can't be written is passed over. A call that has yet to run comes with its `case`. A subagent's stop
+/// comes through [`runs::stopped`], once the finish check has let it stop.
 pub fn observe(
     event: &Event,
     case: Option<&PendingCall>,
@@ -42,8 +49,13 @@ pub fn observe(
     project: &Project,
     settings: &Settings,
 ) -> Vec<String> {
+    if project.read_only {
+        return Vec::new();
+    }
+    if is_compacted(event) {
+        told::forget(event, project);
+    }
     match &event.kind {
-        _ if project.read_only => {}
         EventKind::BeforeTool(call)
             if let Some(case) = case
                 && verdict.decision != Decision::Deny =>
@@ -55,10 +67,17 @@ pub fn observe(
             host_list::record(event, call, project);
         }
         EventKind::AfterTool {
-            call, succeeded, ..
+            call,
+            succeeded,
+            output,
+            ..
         } => match &call.action {
             Action::Spawn { tasks } => {
-                runs::returned(event, call, tasks, *succeeded, project, settings)
+                let ending = runs::Ending {
+                    succeeded: *succeeded,
+                    report: Report::of(output),
+                };
+                return runs::returned(event, call, tasks, ending, project, settings);
             }
             // Some hosts reveal a new todo's id only now.
             Action::Todos { replace: false, .. } if *succeeded => {
@@ -66,9 +85,6 @@ pub fn observe(
             }
             _ => {}
         },
-        EventKind::SubagentStop { run, succeeded, .. } => {
-            runs::stopped(event, run, *succeeded, project, settings)
-        }
         EventKind::SessionStart(_) | EventKind::Prompt(_) | EventKind::BeforeCompaction
             if event.subagent.is_none() =>
         {
@@ -87,6 +103,15 @@ pub fn observe(
         _ => {}
     }
     Vec::new()
+}
+
+/// Whether this is the event at which the agent's context is cut down to a summary.
+fn is_compacted(event: &Event) -> bool {
+    match event.kind {
+        EventKind::SessionStart(start) => start == SessionStart::Compacted,
+        EventKind::BeforeCompaction => !event.behavior.starts_session_after_compaction,
+        _ => false,
+    }
 }
 
 /// Milliseconds since 1970.

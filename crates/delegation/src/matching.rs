@@ -1,8 +1,9 @@
-//! Which todo a spawn means.
+//! Which todo a spawn means, and whether it needs one.
 
 use std::collections::HashSet;
 
 use crate::team_files::words;
+use gateward_ledger::commands::lists;
 use gateward_model::Spawn;
 
 use super::plan::{State, Todo};
@@ -10,6 +11,52 @@ use super::plan::{State, Todo};
 /// The share of a todo's words, in percent, that a spawn with no tag must repeat.
 const ENOUGH: usize = 60;
 const FILLER: &str = "a an and as at be by for from in into is it of on or that the this to with";
+
+/// The hosts' own subagents that have no tool to write with, and the usual names of such.
+const READERS: &str = "codebaseinvestigator claudecodeguide clihelp explore explorer plan scout";
+const READING_VERBS: &str = "analyse analyze audit explain explore find inspect investigate list locate look map read research \
+    review scan search study summarise summarize survey trace understand";
+const CHANGING_VERBS: &str = "add apply build change commit convert create delete edit fix implement install migrate modify move \
+    patch refactor remove rename replace rewrite update write";
+const HANDS_OFF: [&str; 6] = [
+    "read only",
+    "make no changes",
+    "change nothing",
+    "not modify any",
+    "not edit any",
+    "not change any",
+];
+
+/// Whether the subagent is one that can't write, or is told only to look.
+pub fn only_reads(spawn: &Spawn) -> bool {
+    let specialist: String = words(spawn.specialist.as_deref().unwrap_or_default()).collect();
+    if lists(READERS, &specialist) {
+        return true;
+    }
+    let text = format!("{}\n{}", spawn.description, spawn.prompt)
+        .to_lowercase()
+        .replace("n't", " not");
+    // An order opens a sentence or a clause.
+    let orders: Vec<String> = text
+        .split(['.', ',', ';', ':', '\n'])
+        .flat_map(|clause| clause.split(" and "))
+        .filter_map(|clause| {
+            words(clause).find(|word| {
+                !lists("also please then", word) && !word.starts_with(char::is_numeric)
+            })
+        })
+        .collect();
+    let spaced = words(&text).collect::<Vec<_>>().join(" ");
+    let is_told_to_look = orders
+        .first()
+        .is_some_and(|verb| lists(READING_VERBS, verb))
+        || HANDS_OFF.iter().any(|phrase| spaced.contains(phrase));
+    is_told_to_look && !orders.iter().any(|verb| lists(CHANGING_VERBS, verb))
+}
+
+pub fn has_todo_tag(spawn: &Spawn) -> bool {
+    tags(spawn, "todo").iter().any(|tag| tag.in_brackets)
+}
 
 /// What a spawn says after a keyword, as in `[todo 2.1]` or `todo 2.1`.
 pub struct Tag {

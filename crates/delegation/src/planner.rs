@@ -80,12 +80,10 @@ impl Plan {
             .collect();
         let named = self.names(tasks, &ids)?;
         for (index, (task, &position)) in tasks.iter().zip(&positions).enumerate() {
-            let mut needed = Vec::from_iter(
-                index
-                    .checked_sub(1)
-                    .filter(|_| in_order)
-                    .map(|before| &ids[before]),
-            );
+            let mut needed = Vec::new();
+            if in_order && index > 0 {
+                needed.push(&ids[index - 1]);
+            }
             for name in task.dependencies.iter().map(|name| name.text()) {
                 needed.push(named.get(&name).ok_or(PlanError::UnknownDependency(name))?);
             }

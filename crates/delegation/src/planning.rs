@@ -117,12 +117,12 @@ impl Planning<'_> {
     /// Its own, unless none is open and another host has left one.
     fn current(&self) -> Option<(Listing, Plan)> {
         let (project, own) = (&self.caller.project, self.own());
-        let agent = self
-            .caller
+        if own.as_ref().is_some_and(|(_, plan)| plan.is_open()) {
+            return own;
+        }
+        self.caller
             .agent
             .as_ref()
-            .filter(|_| own.as_ref().is_none_or(|(_, plan)| !plan.is_open()));
-        agent
             .and_then(|agent| {
                 Board::read(project).left_open(
                     &agent.conversation,

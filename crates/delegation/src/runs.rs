@@ -1,8 +1,9 @@
-//! The subagents that a conversation has under way. A todo or a consult is complete when its run succeeds.
+//! The subagents that a conversation has under way. A todo is complete when its subagent succeeds and passes the
+//! finish check, and a consult when its subagent succeeds and doesn't reject the work.
 
 use std::io;
 
-use gateward_model::{AgentRun, Call, Event, EventKind, Host, SessionStart, Spawn};
+use gateward_model::{AgentRun, Call, Event, EventKind, SessionStart, Spawn};
 use gateward_observe::Project;
 use gateward_observe::state::{Slate, Stored};
 use gateward_settings::Settings;
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::board::{Board, plan_file};
 use super::checkpoint::{self, Consultant};
-use super::{MINUTE, Time, hours, now, spawns};
+use super::{MINUTE, Report, Time, hours, now, shell_word, spawns};
 use crate::PendingCall;
 
 const MAX_RUNS: usize = 1000;
@@ -41,10 +42,25 @@ struct Run {
     at: Time,
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Stop {
     subagent: Option<String>,
     succeeded: bool,
+    #[serde(default)]
+    report: Report,
+}
+
+/// How a subagent ended.
+pub struct Ending {
+    /// As the host reports it.
+    pub succeeded: bool,
+    pub report: Report,
+}
+
+/// A run that the host reports as a success.
+struct Finished {
+    run: Run,
+    report: Report,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -85,8 +101,8 @@ impl Runs {
 
     /// Whether the call may be a subagent's although the host doesn't say so. A subagent can't spawn, so it must
     /// never be told to.
-    pub fn may_hide_a_subagent(&self, host: Host) -> bool {
-        self.live().next().is_some() && matches!(host, Host::Cursor | Host::Gemini)
+    pub fn may_hide_a_subagent(&self, event: &Event) -> bool {
+        event.behavior.hides_subagents && self.live().next().is_some()
     }
 
     fn live(&self) -> impl Iterator<Item = &Run> {
@@ -106,17 +122,22 @@ impl Runs {
     }
 
     /// Ends the background runs whose subagents have stopped, and returns those that succeeded.
-    fn settle(&mut self) -> Vec<Run> {
-        let mut succeeded = Vec::new();
+    fn settle(&mut self) -> Vec<Finished> {
+        let mut finished = Vec::new();
         for run in std::mem::take(&mut self.open) {
+            let is_its = |stop: &Stop| stop.subagent.is_some() && stop.subagent == run.subagent;
             match self
                 .stops
                 .iter()
-                .position(|stop| stop.subagent.is_some() && stop.subagent == run.subagent)
+                .position(is_its)
+                .map(|at| self.stops.remove(at))
             {
-                Some(position) => {
-                    succeeded.extend(self.stops.remove(position).succeeded.then_some(run))
-                }
+                Some(Stop {
+                    succeeded: true,
+                    report,
+                    ..
+                }) => finished.push(Finished { run, report }),
+                Some(_) => {}
                 None => self.open.push(run),
             }
         }
@@ -126,26 +147,35 @@ impl Runs {
             && unnamed.iter().all(|run| run.in_background)
             && self.stops.len() >= unnamed.len()
         {
-            let all_succeeded = std::mem::take(&mut self.stops)
-                .iter()
-                .all(|stop| stop.succeeded);
-            let ended: Vec<Run> = self
+            let stops = std::mem::take(&mut self.stops);
+            let all_succeeded = stops.iter().all(|stop| stop.succeeded);
+            let report = stops
+                .into_iter()
+                .fold(Report::default(), |all, stop| all.or(stop.report));
+            for run in self
                 .open
                 .extract_if(.., |run| run.subagent.is_none() && !run.in_doubt)
-                .collect();
-            succeeded.extend(ended.into_iter().filter(|_| all_succeeded));
+            {
+                if all_succeeded {
+                    finished.push(Finished {
+                        run,
+                        report: report.clone(),
+                    });
+                }
+            }
         }
-        succeeded
+        finished
     }
 
-    /// Takes the stop of a subagent that ran in the foreground, and tells whether it speaks of a failure.
-    fn take_failure(&mut self, subagent: Option<&String>) -> bool {
+    /// Takes a stop for a subagent that ran in the foreground, and returns it if it is surely that one's.
+    fn take_stop(&mut self, subagent: Option<&String>) -> Option<Stop> {
+        let is_sure = subagent.is_some() || self.stops.len() == 1;
         let position = self
             .stops
             .iter()
-            .position(|stop| subagent.is_none() || stop.subagent.as_ref() == subagent);
-        position.is_some_and(|position| !self.stops.remove(position).succeeded)
-            && subagent.is_some()
+            .position(|stop| subagent.is_none() || stop.subagent.as_ref() == subagent)?;
+        let stop = self.stops.remove(position);
+        is_sure.then_some(stop)
     }
 }
 
@@ -197,14 +227,15 @@ pub(super) fn start(case: &PendingCall) {
     });
 }
 
+/// Returns notes for the lead on what doesn't count.
 pub(super) fn returned(
     event: &Event,
     call: &Call,
     tasks: &[Spawn],
-    succeeded: bool,
+    Ending { succeeded, report }: Ending,
     project: &Project,
     settings: &Settings,
-) {
+) -> Vec<String> {
     advance(event, project, settings, |runs| {
         let mut finished = Vec::new();
         for mut run in runs
@@ -218,31 +249,42 @@ pub(super) fn returned(
             if succeeded && task.background {
                 (run.in_background, run.in_doubt, run.subagent) = (true, false, task.run.clone());
                 runs.open.push(run);
-            } else if !runs.take_failure(task.run.as_ref()) && succeeded {
-                finished.push(run);
+                continue;
+            }
+            let stop = runs.take_stop(task.run.as_ref());
+            let has_failed =
+                task.run.is_some() && stop.as_ref().is_some_and(|stop| !stop.succeeded);
+            if succeeded && !has_failed {
+                let report = stop
+                    .map(|stop| stop.report)
+                    .unwrap_or_default()
+                    .or(report.clone());
+                finished.push(Finished { run, report });
             }
         }
         finished
-    });
+    })
 }
 
-pub(super) fn stopped(
+/// Records that a subagent has stopped for good, and returns notes for the lead on what doesn't count.
+pub fn stopped(
     event: &Event,
     run: &AgentRun,
-    succeeded: bool,
+    Ending { succeeded, report }: Ending,
     project: &Project,
     settings: &Settings,
-) {
-    let stop = Stop {
-        subagent: run.id.clone(),
-        succeeded,
-    };
+) -> Vec<String> {
     advance(event, project, settings, |runs| {
-        if stop.subagent.is_none() || !runs.stops.contains(&stop) {
-            runs.stops.push(stop);
-        }
+        // Another hook may have sent it back after an earlier stop.
+        runs.stops
+            .retain(|stop| run.id.is_none() || stop.subagent != run.id);
+        runs.stops.push(Stop {
+            subagent: run.id.clone(),
+            succeeded,
+            report,
+        });
         Vec::new()
-    });
+    })
 }
 
 /// Hosts don't report an interrupt. A prompt suggests one of the spawns in the foreground, and a resume one of all.
@@ -276,38 +318,61 @@ fn advance(
     event: &Event,
     project: &Project,
     settings: &Settings,
-    change: impl FnOnce(&mut Runs) -> Vec<Run>,
-) {
+    change: impl FnOnce(&mut Runs) -> Vec<Finished>,
+) -> Vec<String> {
     let slate = slate(project, &event.conversation);
     if slate.read().open.is_empty() {
-        return;
+        return Vec::new();
     }
-    let _ = slate.update(|runs| {
-        let finished = change(runs);
-        for purpose in finished
-            .into_iter()
-            .chain(runs.settle())
-            .filter_map(|run| run.purpose)
-        {
-            credit(&purpose, event, project, settings);
-        }
+    let notes = slate.update(|runs| {
+        let finished = change(runs).into_iter().chain(runs.settle());
+        let notes = finished
+            .filter_map(|finished| credit(finished, event, project, settings))
+            .collect();
         runs.forget_lost(&settings.delegation);
+        notes
     });
+    notes.unwrap_or_default()
 }
 
-fn credit(purpose: &Purpose, event: &Event, project: &Project, settings: &Settings) {
-    match purpose {
+/// Completes the run's todo or consult, or says why not.
+fn credit(
+    Finished { run, report }: Finished,
+    event: &Event,
+    project: &Project,
+    settings: &Settings,
+) -> Option<String> {
+    match run.purpose? {
         Purpose::Consult(consultant) => {
-            checkpoint::consulted(*consultant, event, project, &settings.delegation)
+            let note = report.rejection.is_some().then(|| {
+                format!(
+                    "Gateward (synthesis): {} rejects the work, so the checkpoint stands. {}",
+                    consultant.name(),
+                    checkpoint::AFTER_REJECTION
+                )
+            });
+            checkpoint::consulted(
+                consultant,
+                report.rejection,
+                event,
+                project,
+                &settings.delegation,
+            );
+            note
         }
         Purpose::Todo { plan, todo: id } => {
-            let _ = plan_file(project, plan).update(|plan| {
-                plan.todos
-                    .iter_mut()
-                    .filter(|todo| &todo.id == id)
-                    .for_each(|todo| todo.done = true);
+            let _ = plan_file(project, &plan).update(|plan| {
+                for todo in plan.todos.iter_mut().filter(|todo| todo.id == id) {
+                    todo.done |= report.shortfall.is_none();
+                }
                 plan.touched_at = now();
             });
+            Some(format!(
+                "Gateward (spawn-plan): todo {id} stays open. {} Spawn it again, or if its work is done after all, \
+                 run `gateward plan done {}`.",
+                report.shortfall?,
+                shell_word(&id)
+            ))
         }
     }
 }

@@ -5,7 +5,7 @@ use gateward_model::{Action, Spawn};
 
 use super::board::{Board, Listing};
 use super::checkpoint::{self, Consultant};
-use super::matching::meant;
+use super::matching::{has_todo_tag, meant, only_reads};
 use super::plan::{Plan, State, Todo};
 use super::runs::{Purpose, Runs};
 use super::{Time, brief, host_list, shell_word};
@@ -53,7 +53,7 @@ fn assign(case: &PendingCall) -> Vec<Assignment> {
     let runs = Runs::read(case.project, &event.conversation, settings).without(case.call);
     let is_consulting = !checkpoint::awaited(case).is_empty();
     let assignment = |spawn: &Spawn| {
-        if let Some(consultant) = Consultant::asked_in(spawn).filter(|_| is_consulting) {
+        if is_consulting && let Some(consultant) = Consultant::asked_in(spawn) {
             return Assignment {
                 purpose: Some(Purpose::Consult(consultant)),
                 ..Assignment::default()
@@ -63,10 +63,16 @@ fn assign(case: &PendingCall) -> Vec<Assignment> {
             .iter()
             .chain(&left_open)
             .find_map(|(listing, plan)| within(listing, plan, spawn, &runs, case));
-        in_a_plan.unwrap_or_else(|| Assignment {
-            objection: Some(unplanned(spawn, &followed, &runs, case)),
-            ..Assignment::default()
-        })
+        match in_a_plan {
+            Some(assignment) if assignment.objection.is_none() => assignment,
+            // Looking into a todo's subject takes nothing from whoever does the todo.
+            _ if only_reads(spawn) && !has_todo_tag(spawn) => Assignment::default(),
+            Some(assignment) => assignment,
+            None => Assignment {
+                objection: Some(unplanned(spawn, &followed, &runs, case)),
+                ..Assignment::default()
+            },
+        }
     };
     tasks(case).iter().map(assignment).collect()
 }
@@ -78,8 +84,11 @@ fn within(
     runs: &Runs,
     case: &PendingCall,
 ) -> Option<Assignment> {
+    if !plan.is_open() {
+        return None;
+    }
     let running = runs.todos_of(&listing.id);
-    let (todo, state) = meant(spawn, &plan.states(&running)).filter(|_| plan.is_open())?;
+    let (todo, state) = meant(spawn, &plan.states(&running))?;
     let is_stale = plan.is_stale(&case.settings.delegation);
     if listing.id == host_list::id(case.event) {
         // The agent ticks off its own list, and may send several subagents after one entry.

@@ -4,7 +4,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use gateward_journal::log::{Entry, Log};
+use gateward_journal::log::{Entry, EntryKind, Log};
 use gateward_model::mask::mask;
 use gateward_model::text::some_of;
 use gateward_model::{Event, EventKind, Host, SessionStart};
@@ -61,6 +61,8 @@ pub struct Station {
     /// Newest first.
     files_touched: Vec<String>,
     recent_stops: Vec<String>,
+    /// Unsaved work that calls have destroyed, with the way back.
+    recent_losses: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -96,10 +98,11 @@ impl Station {
 
     fn of(project: &Project, conversation: &str, settings: &DelegationSettings) -> Self {
         let intent: Intent = project.conversation(conversation).document().read();
-        let calls = Log::of(&project.places).recent_in(&project.root).take(1000);
-        let calls: Vec<Entry> = calls
-            .filter(|entry| entry.conversation == conversation && entry.kind.is_call())
-            .collect();
+        let entries = Log::of(&project.places).recent_in(&project.root).take(1000);
+        let (losses, mut calls): (Vec<Entry>, Vec<Entry>) = entries
+            .filter(|entry| entry.conversation == conversation)
+            .partition(|entry| !entry.lost.is_empty());
+        calls.retain(|entry| entry.kind == EntryKind::Call);
         let host = calls.first().map(|entry| entry.host).or(intent.host);
         let open = Board::read(project)
             .followed(Some(conversation), project)
@@ -131,6 +134,7 @@ impl Station {
                 .take(MAX_STOPS)
                 .map(stop)
                 .collect(),
+            recent_losses: losses.iter().take(MAX_STOPS).map(loss).collect(),
         }
     }
 }
@@ -176,6 +180,19 @@ fn stop(entry: &Entry) -> String {
     )
 }
 
+fn loss(entry: &Entry) -> String {
+    let way_back = entry
+        .kept
+        .as_ref()
+        .map(|id| format!(" (gateward undo {id})"));
+    format!(
+        "{} in `{}`{}",
+        some_of(&entry.lost, MAX_FILES, ", "),
+        brief(&entry.summary, 80),
+        way_back.unwrap_or_default()
+    )
+}
+
 impl Display for Station {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let (plan, text) = (self.plan.as_ref(), |text: &Option<String>| {
@@ -213,6 +230,7 @@ impl Display for Station {
                 some_of(&self.files_touched, MAX_FILES, ", "),
             ),
             ("Recent stops", self.recent_stops.join("; ")),
+            ("Recent losses", self.recent_losses.join("; ")),
         ];
         rows.iter()
             .filter(|(_, value)| !value.is_empty())
@@ -225,12 +243,8 @@ pub(super) fn heat(event: &Event, project: &Project, settings: &Settings) -> Opt
     if let EventKind::Prompt(prompt) = &event.kind {
         record(prompt, event, project);
     }
-    let has_lost_context = match event.kind {
-        EventKind::SessionStart(start) => start != SessionStart::New,
-        // These two start a session after each compaction. For the others, the note is held until it is over.
-        EventKind::BeforeCompaction => !matches!(event.host, Host::Claude | Host::Codex),
-        _ => false,
-    };
+    let has_lost_context =
+        crate::is_compacted(event) || event.kind == EventKind::SessionStart(SessionStart::Resumed);
     let own =
         has_lost_context.then(|| Station::of(project, &event.conversation, &settings.delegation));
     let own = own.filter(|station| station.host.is_some() || station.plan.is_some());

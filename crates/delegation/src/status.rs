@@ -62,9 +62,10 @@ impl Status {
         let runs = conversation
             .map(|id| Runs::read(&caller.project, id, settings))
             .unwrap_or_default();
-        let round = conversation
-            .filter(|_| settings.synthesis)
-            .map(|id| Round::read(&caller.project, id, settings));
+        let round = match conversation {
+            Some(id) if settings.synthesis => Some(Round::read(&caller.project, id, settings)),
+            _ => None,
+        };
         let due_after = settings.synthesis_every.get();
         Self {
             plan: current.map(|(listing, plan)| PlanStatus::of(listing, plan, &runs, settings)),

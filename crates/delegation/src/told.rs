@@ -42,3 +42,12 @@ pub fn news<T: AsRef<str>>(
 pub fn is_news(event: &Event, project: &Project, topic: &str) -> bool {
     !news(event, project, vec![topic], 1).is_empty()
 }
+
+/// A compaction takes away what the agent was told, so all of it is news again.
+pub(super) fn forget(event: &Event, project: &Project) {
+    let own = format!("{}:", Agent::of(event).subagent);
+    let document = project.conversation(&event.conversation).document::<Told>();
+    if !document.read().0.is_empty() {
+        let _ = document.update(|Told(known)| known.retain(|key| !key.starts_with(&own)));
+    }
+}

@@ -24,17 +24,21 @@ pub enum TestStatus {
     /// Nothing speaks against them: they passed, or their output can't be read, or there was no cause to run them.
     NoObjection,
     Failed {
-        command: String,
+        run: LastRun,
         /// The runner's own line.
         summary: String,
     },
     /// These files changed after the last run.
-    Stale {
-        command: String,
-        files: Vec<PathBuf>,
-    },
+    Stale { run: LastRun, files: Vec<PathBuf> },
     /// The turn changed these files, and ran no test.
     NotRun { files: Vec<PathBuf> },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct LastRun {
+    pub command: String,
+    /// In milliseconds since 1970.
+    pub ended_at: u64,
 }
 
 /// Whether a command has succeeded since the last edit.
@@ -75,11 +79,24 @@ impl Ledger {
         Ok(Self { entries })
     }
 
-    /// Only what one subagent did.
+    pub fn has_calls(&self) -> bool {
+        self.entries
+            .iter()
+            .any(|entry| !matches!(entry.kind, Kind::Turn))
+    }
+
+    /// When the user's last prompt came, in milliseconds since 1970. Not every host reports prompts.
+    pub fn prompted_at(&self) -> Option<u64> {
+        let entry = self.entries.get(self.turn_start())?;
+        matches!(entry.kind, Kind::Turn).then_some(entry.at)
+    }
+
+    /// Only what one subagent did, and the prompts.
     #[must_use]
     pub fn of_subagent(mut self, id: &str) -> Self {
-        self.entries
-            .retain(|entry| entry.subagent.as_deref() == Some(id));
+        self.entries.retain(|entry| {
+            entry.subagent.as_deref() == Some(id) || matches!(entry.kind, Kind::Turn)
+        });
         self
     }
 
@@ -121,14 +138,18 @@ impl Ledger {
         let is_checked_out_since = self.entries[run.position..]
             .iter()
             .any(|entry| matches!(entry.kind, Kind::Checkout));
+        let last_run = LastRun {
+            command: run.command.into(),
+            ended_at: run.ended_at,
+        };
         match run.failure {
             Some(summary) if !is_checked_out_since => TestStatus::Failed {
-                command: run.command.into(),
+                run: last_run,
                 summary: summary.into(),
             },
             _ if current.is_some() => TestStatus::NoObjection,
             _ => TestStatus::Stale {
-                command: run.command.into(),
+                run: last_run,
                 files: changed_since(run),
             },
         }

@@ -11,7 +11,7 @@ mod record;
 mod statement;
 mod version;
 
-pub use history::{Ledger, Requirement, TestStatus};
+pub use history::{LastRun, Ledger, Requirement, TestStatus};
 pub use record::record;
 pub use statement::Statement;
 pub use version::{code_differs, is_code};

@@ -1,13 +1,14 @@
 //! From an event to the ledger's entries.
 
 use std::io;
+use std::iter::successors;
 use std::path::Path;
 use std::time::SystemTime;
 
 use gateward_model::mask::mask;
 use gateward_model::text::headline;
 use gateward_model::{
-    Action, Call, Effect, EffectKind, Event, EventKind, GitEffect, ResetMode, RuleId,
+    Action, Call, Effect, EffectKind, Event, EventKind, GitEffect, ResetMode, RuleId, StepId,
 };
 use gateward_observe::Project;
 use gateward_observe::state::hash_of;
@@ -20,6 +21,7 @@ use crate::{commands, output};
 /// Of a call that writes more files, the rest are found by their times.
 const MAX_EDITS: usize = 32;
 const MAX_REQUIRED_STEPS: usize = 8;
+const MAX_CALLERS: usize = 8;
 const MAX_COMMAND_LETTERS: usize = 100;
 
 /// Records a prompt, a call that may run, with its `effects`, or one that has returned.
@@ -118,7 +120,7 @@ fn before_call(
                     start.required.push(RequiredStep {
                         program: program.clone(),
                         arguments: arguments.iter().map(|word| mask(word).into()).collect(),
-                        status_is_hidden: hides_status(call, effect),
+                        status_is_hidden: hides_status(call, effects, effect),
                     });
                     position.get_or_insert(kinds.len());
                 }
@@ -216,16 +218,20 @@ fn replaces_files(effect: &GitEffect) -> bool {
     }
 }
 
-/// Whether the call could succeed although this step fails, as in `lint | tail`, `lint || true` and `lint; echo done`.
-fn hides_status(call: &Call, step: &Effect) -> bool {
-    let (Action::Shell { command } | Action::PowerShell { command }) = &call.action else {
+/// Whether the call could succeed although this step fails, as in `lint | tail`, `lint || true` and `lint; echo done`:
+/// some later step runs that doesn't wait for its success.
+fn hides_status(call: &Call, effects: &[Effect], run: &Effect) -> bool {
+    if matches!(&call.action, Action::Shell { command } if command.contains("pipefail")) {
         return false;
-    };
-    let command = command.trim_end_matches([';', ' ', '\n']);
-    let rest = command
-        .rsplit_once(&*step.quote)
-        .map_or(command, |(_, rest)| rest);
-    rest.contains("||")
-        || rest.contains('|') && !command.contains("pipefail")
-        || rest.contains([';', '\n']) && !command.contains("set -e")
+    }
+    let caller_of = |step: &StepId| effects.iter().find(|effect| effect.step == *step)?.caller;
+    let callers = |effect: &Effect| successors(effect.caller, caller_of).take(MAX_CALLERS);
+    let outermost = callers(run).last().unwrap_or(run.step);
+    effects.iter().any(|later| {
+        let mut outcomes = later.branch.0.iter();
+        matches!(&later.kind, EffectKind::Run { program, .. } if program != "exit")
+            && later.step > run.step
+            && !outcomes.any(|outcome| outcome.succeeded && outcome.step >= outermost)
+            && !callers(later).any(|caller| caller == run.step)
+    })
 }

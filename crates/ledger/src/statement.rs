@@ -227,6 +227,7 @@ fn is_number(word: &str) -> bool {
 fn plain(sentence: &str) -> String {
     sentence
         .replace('*', "")
+        .replace("[x]", "")
         .trim_start_matches(|letter: char| !letter.is_alphanumeric() && letter != '`')
         .trim_end_matches(['.', ':', ' '])
         .into()

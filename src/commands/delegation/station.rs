@@ -9,7 +9,7 @@ Examples:
   gateward station                        The note of this project's latest conversation
   gateward station --conversation ID      The note of another one";
 
-/// Print a conversation's hand-over note: intent, next todo, git, files touched, recent stops
+/// Print a conversation's hand-over note: intent, next todo, git, files touched, recent stops and losses
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Station {

@@ -44,19 +44,18 @@ pub fn error_of(scene: &Scene, arguments: &[&str], input: &str) -> String {
     String::from_utf8(output.stderr).unwrap()
 }
 
-/// Moves the times of plans, runs and the lens back.
+/// Moves the times of plans, runs, the lens and the index of lessons back.
 pub fn let_hours_pass(scene: &Scene, hours: u64) {
     fn age(value: &mut Value, hours: u64) {
         match value {
             Value::Array(items) => items.iter_mut().for_each(|item| age(item, hours)),
             Value::Object(fields) => {
                 for (key, field) in fields {
-                    match field
-                        .as_u64()
-                        .filter(|_| ["at", "touched_at", "pending_until"].contains(&key.as_str()))
-                    {
-                        Some(time) => *field = (time - hours * 3_600_000).into(),
-                        None => age(field, hours),
+                    let is_time =
+                        ["at", "touched_at", "pending_until", "checked_at"].contains(&key.as_str());
+                    match field.as_u64() {
+                        Some(time) if is_time => *field = (time - hours * 3_600_000).into(),
+                        _ => age(field, hours),
                     }
                 }
             }
@@ -70,7 +69,7 @@ pub fn let_hours_pass(scene: &Scene, hours: u64) {
         )
     });
     for file in files.iter().flatten().filter(|file| {
-        ["plan", "runs", "lens"].contains(&file.file_prefix().unwrap().to_str().unwrap())
+        ["plan", "runs", "lens", "lessons"].contains(&file.file_prefix().unwrap().to_str().unwrap())
     }) {
         let mut value =
             serde_json::from_str(fs::read_to_string(file).unwrap().lines().last().unwrap())
@@ -213,6 +212,14 @@ impl<'a> Agent<'a> {
             },
             call.0.clone(),
         );
+    }
+
+    /// A spawn passes and returns with this report.
+    pub fn hears(self, description: &str, report: &str) -> Answer {
+        let Call(mut fields) = self.passes(Call::spawn(description));
+        fields["tool_response"] =
+            json!({"status": "completed", "content": [{"type": "text", "text": report}]});
+        self.event("PostToolUse", fields)
     }
 
     /// The spawn returns while its subagent, with this id, goes on.

@@ -163,3 +163,75 @@ fn a_host_that_hides_its_subagents_is_not_paused_while_one_runs() {
         [true, false, false, false, true]
     );
 }
+
+#[test]
+fn a_consult_that_rejects_the_work_clears_nothing() {
+    let scene =
+        project("[delegation]\ntemperament = 'guided'\nsynthesis = true\nsynthesis_every = 1\n");
+    let lead = Agent::lead(&scene);
+    lead.passes(Call::write("api/one.txt"));
+    lead.hears("[consult researcher]", "It fits. APPROVE");
+    lead.hears("[consult code-review]", "Nothing is wrong.");
+    let answer = lead.hears("[consult architect]", "REJECT: the cache is never cleared.");
+    assert!(answer.text.contains("architect rejects"), "{answer:?}");
+    let denial = lead.gets(
+        Call::write("api/two.txt"),
+        "deny",
+        &["the cache is never cleared"],
+    );
+    assert!(!denial.contains("[consult researcher]"), "{denial}");
+    lead.hears(
+        "[consult architect] I will clear it on each write.",
+        "Verdict: approve",
+    );
+    lead.passes(Call::write("api/two.txt"));
+}
+
+#[test]
+fn a_subagent_that_only_reads_needs_no_plan() {
+    for temperament in ["guided", "strict"] {
+        let scene = project(&format!("[delegation]\ntemperament = '{temperament}'\n"));
+        let lead = Agent::lead(&scene);
+        let spawn = |kind: &str, description: &str, prompt: &str| {
+            let task = serde_json::json!({"subagent_type": kind, "description": description, "prompt": prompt});
+            Call::new("Agent", task)
+        };
+        lead.passes(spawn(
+            "Explore",
+            "Cart code",
+            "Where is the total worked out?",
+        ));
+        lead.passes(spawn(
+            "general-purpose",
+            "Find the callers",
+            "List each caller of total. Don't change it.",
+        ));
+        lead.passes(spawn(
+            "general-purpose",
+            "Cart code",
+            "This is read-only. Say how the cart works.",
+        ));
+        for (description, prompt) in [
+            ("Find the bug", "Find the bug and fix it."),
+            ("Gift cards", "Go on."),
+        ] {
+            lead.gets(
+                spawn("general-purpose", description, prompt),
+                "deny",
+                &["spawn-plan"],
+            );
+        }
+    }
+}
+
+#[test]
+fn a_report_of_failure_completes_no_todo() {
+    let scene = project("");
+    let lead = Agent::lead(&scene);
+    lead.runs("gateward plan 'Round the total'");
+    let answer = lead.hears("[todo 1.1]", "The tests fail and I gave up.");
+    assert!(answer.text.contains("gateward plan done 1.1"), "{answer:?}");
+    assert_eq!(lead.states(), "1.1 ready");
+    lead.hears("[todo 1.1]", "The total is rounded.");
+    assert_eq!(lead.states(), "1.1 done");
+}

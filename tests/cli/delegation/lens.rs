@@ -10,7 +10,7 @@ fn with_cards() -> Scene {
 }
 
 #[test]
-fn only_a_search_outside_the_held_card_is_denied() {
+fn only_an_aimless_search_outside_the_held_card_is_denied() {
     let scene = with_cards();
     let lead = Agent::lead(&scene);
     lead.passes(Call::read("api/main.txt"));
@@ -208,4 +208,57 @@ fn init_drafts_cards_from_each_kind_of_workspace() {
         );
         assert!(error_of(&scene, &["lens", "init"], "").contains("exists already"));
     }
+}
+
+#[test]
+fn a_search_for_something_in_particular_goes_anywhere() {
+    let scene = with_cards();
+    scene.write(
+        "api/cart.py",
+        "# No refund yet.\ndef total(prices):\n    return 0\n",
+    );
+    let lead = Agent::lead(&scene);
+    lead.runs("gateward lens look api");
+    scene.expect(
+        r"allow rg issue_refund
+        allow grep -rn formatPrice . --include='*.ts'
+        allow git grep -n 'cart is empty'
+        allow rg '\brefund\b' web
+        allow rg total
+        allow rg -w refund
+        allow find . -name tsconfig.json
+        deny rg refund
+        deny rg 'auth|login|session'
+        deny rg TODO -g '!node_modules'
+        deny grep -r refund . --exclude-dir node_modules
+        deny find . -type f",
+    );
+    lead.passes(Call::new("Grep", json!({"pattern": "class Invoice"})));
+    lead.passes(Call::new("Glob", json!({"pattern": "**/invoice.ts"})));
+}
+
+#[test]
+fn init_splits_a_big_folder_and_gives_each_card_a_purpose() {
+    let scene = Scene::empty();
+    for area in ["billing", "cart", "search"] {
+        for number in 0..10 {
+            scene.write(&format!("src/{area}/part{number}.py"), "");
+        }
+    }
+    scene.write(
+        "src/cart/__init__.py",
+        "\"\"\"What a customer has chosen.\"\"\"\n",
+    );
+    at_terminal(&scene, &["lens", "init"]);
+    let lens: Value = serde_json::from_str(&at_terminal(&scene, &["lens", "--json"])).unwrap();
+    let cards = lens["cards"].as_array().unwrap();
+    let names: Vec<_> = cards.iter().map(|card| &card["name"]).collect();
+    assert_eq!(names, ["billing", "cart", "search"]);
+    assert_eq!(cards[1]["purpose"], "What a customer has chosen.");
+    assert!(
+        cards[0]["purpose"]
+            .as_str()
+            .unwrap()
+            .starts_with("10 files")
+    );
 }

@@ -149,10 +149,12 @@ impl Walk<'_> {
         let printed = self.lead.runs(command);
         let makes_todos =
             command.starts_with("gateward plan new") || command.starts_with("gateward plan add");
+        if !makes_todos {
+            return None;
+        }
         let ready = printed
             .lines()
-            .rfind(|line| line.trim_start().starts_with("ready"))
-            .filter(|_| makes_todos);
+            .rfind(|line| line.trim_start().starts_with("ready"));
         ready.map(|line| Call::spawn(tag(line)))
     }
 }

@@ -1,9 +1,6 @@
-use std::fs::File;
-use std::time::{Duration, SystemTime};
-
 use serde_json::json;
 
-use super::agent::{Agent, Call, at_terminal, error_of, project, state_files};
+use super::agent::{Agent, Call, at_terminal, error_of, let_hours_pass, project};
 
 #[test]
 fn a_lesson_arrives_once_at_a_call_that_fires_it() {
@@ -106,10 +103,7 @@ fn edits_of_lessons_are_picked_up() {
     teach("2", "by-the-agent");
     hears("by-the-agent");
     teach("3", "within-a-minute");
-    let index = File::open(&state_files(&scene.home, "index")[0]).unwrap();
-    index
-        .set_modified(SystemTime::now() - Duration::from_secs(61))
-        .unwrap();
+    let_hours_pass(&scene, 1);
     hears("within-a-minute");
 }
 
@@ -159,4 +153,27 @@ fn lessons_are_read_as_people_save_them_and_broken_ones_are_named() {
         )
         .contains("exists already")
     );
+}
+
+#[test]
+fn a_lesson_knows_short_spellings_and_comes_again_after_a_compaction() {
+    let scene = project("");
+    at_terminal(
+        &scene,
+        &[
+            "repertoire",
+            "add",
+            "lockfile",
+            "Use pnpm here.",
+            "--command",
+            "npm install",
+        ],
+    );
+    let lead = Agent::lead(&scene);
+    lead.passes(Call::bash("npm init"));
+    lead.gets(Call::bash("npm i pad"), "note", &["Use pnpm here."]);
+    lead.event("SessionStart", json!({"source": "resume"}));
+    lead.passes(Call::bash("npm install"));
+    lead.event("SessionStart", json!({"source": "compact"}));
+    lead.gets(Call::bash("npm add pad"), "note", &["Use pnpm here."]);
 }

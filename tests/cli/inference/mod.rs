@@ -126,6 +126,11 @@ fn a_recurring_command_becomes_a_lesson_too() {
         answer.decision == "note" && answer.text.contains("3 times"),
         "{answer:?}"
     );
+    // The stops named files that this call leaves alone.
+    assert!(
+        !answer.text.contains("README.md") && !answer.text.contains("app.ts"),
+        "{answer:?}"
+    );
 }
 
 #[test]

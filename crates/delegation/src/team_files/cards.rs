@@ -6,14 +6,13 @@ use std::io;
 use gateward_model::team::Card;
 use serde::{Deserialize, Serialize};
 
-use super::{TeamFileError, create, digest, layout, read};
+use super::{TeamFileError, create, layout, read};
 use gateward_observe::Project;
-use gateward_observe::state::Stored;
 
 pub const FILE: &str = ".gateward/lens.toml";
 
 const HEADER: &str = "\
-# The areas of this repository. While an agent holds a card, it searches only within that card's paths.
+# The areas of this repository. While an agent holds a card, its broad searches stay within that card's paths.
 # Paths are folders or files, from the root. See: gateward explain lens
 
 ";
@@ -23,13 +22,6 @@ const HEADER: &str = "\
 struct CardFile {
     #[serde(default)]
     card: Vec<Card>,
-}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-struct Outlines(Vec<(String, Vec<String>)>);
-
-impl Stored for Outlines {
-    const FILE: &'static str = "cards.v1.json";
 }
 
 pub fn exist(project: &Project) -> bool {
@@ -43,29 +35,6 @@ pub fn load(project: &Project) -> Result<Vec<Card>, TeamFileError> {
     } else {
         Ok(Vec::new())
     }
-}
-
-/// The cards with only their names and paths, which is quick while the file is unchanged.
-pub fn outlines(project: &Project) -> Result<Vec<Card>, TeamFileError> {
-    let outline = |cards: Vec<Card>| {
-        Outlines(
-            cards
-                .into_iter()
-                .map(|card| (card.name, card.paths))
-                .collect(),
-        )
-    };
-    let Outlines(outlines) = digest(&project.root.join(FILE), &project.shelf(), || {
-        load(project).map(outline)
-    })?;
-    Ok(outlines
-        .into_iter()
-        .map(|(name, paths)| Card {
-            name,
-            paths,
-            ..Card::default()
-        })
-        .collect())
 }
 
 /// Drafts cards from the workspace's layout and writes them, unless there are cards already.

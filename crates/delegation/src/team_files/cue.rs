@@ -3,31 +3,49 @@
 use std::path::{Path, PathBuf};
 
 use gateward_model::team::{Lesson, Triggers};
-
 use gateward_observe::{Places, Project};
 use gateward_settings::PathPattern;
 
 /// Words past this much text are not looked at, which bounds the cost of a large write.
 const MAX_TEXT_BYTES: usize = 64 << 10;
 
+/// The start of a command, and its other spellings.
+const SPELLINGS: &[(&str, &[&str])] = &[
+    ("npm install", &["npm i", "npm in", "npm add"]),
+    (
+        "npm uninstall",
+        &["npm un", "npm rm", "npm r", "npm remove"],
+    ),
+    ("npm update", &["npm up", "npm upgrade"]),
+    ("npm test", &["npm t", "npm run test"]),
+    ("npm run", &["npm run-script"]),
+    ("pnpm install", &["pnpm i"]),
+    ("pnpm remove", &["pnpm rm", "pnpm un", "pnpm uninstall"]),
+    ("pnpm update", &["pnpm up", "pnpm upgrade"]),
+    ("pnpm test", &["pnpm t", "pnpm run test"]),
+    ("bun install", &["bun i"]),
+    ("bun add", &["bun a"]),
+    ("bun remove", &["bun rm"]),
+    ("cargo build", &["cargo b"]),
+    ("cargo check", &["cargo c"]),
+    ("cargo run", &["cargo r"]),
+    ("cargo test", &["cargo t"]),
+    ("cargo remove", &["cargo rm"]),
+    ("docker compose", &["docker-compose"]),
+    ("python", &["python3"]),
+    ("pip", &["pip3"]),
+    ("gradle", &["gradlew"]),
+    ("mvn", &["mvnw"]),
+];
+
 /// What a call or a change offers to the triggers.
 #[derive(Debug, Clone, Default)]
 pub struct Cue {
     paths: Vec<PathBuf>,
+    /// Each as it was typed, and in its usual spelling if that is another.
     commands: Vec<Vec<String>>,
     /// In lower case, each with a space on either side.
     words: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
-    Path,
-    Command,
-    Words,
-}
-
-impl Kind {
-    pub const ALL: [Self; 3] = [Self::Path, Self::Command, Self::Words];
 }
 
 /// The words of a text, in lower case.
@@ -42,8 +60,15 @@ impl Cue {
     }
 
     pub fn add_command(&mut self, program: &str, arguments: &[String]) {
-        self.commands
-            .push([&[program.to_owned()], arguments].concat());
+        let command = [&[program.to_owned()], arguments].concat();
+        self.commands.extend(usual_spelling(&command));
+        if let [option, module @ ..] = arguments
+            && program.starts_with("python")
+            && option == "-m"
+        {
+            self.commands.push(module.to_vec());
+        }
+        self.commands.push(command);
     }
 
     pub fn add_text(&mut self, text: &str) {
@@ -53,72 +78,73 @@ impl Cue {
 
     /// The first of the lesson's triggers that fires.
     pub fn trigger<'a>(&self, lesson: &'a Lesson) -> Option<&'a str> {
-        each(&lesson.triggers)
-            .find(|&(kind, pattern)| self.fires(kind, pattern))
-            .map(|(_, pattern)| pattern)
+        self.first_fired(&lesson.triggers)
     }
 
-    pub(super) fn fires(&self, kind: Kind, pattern: &str) -> bool {
-        match kind {
-            Kind::Path => {
-                // The paths are relative, so any root will do.
-                let places = Places::under("/dev/null".into());
-                let project = Project {
-                    root: "/".into(),
-                    in_repository: false,
-                    places,
-                    read_only: true,
-                };
-                self.paths
-                    .iter()
-                    .any(|path| PathPattern(pattern.into()).covers(&project, path))
-            }
-            Kind::Command => self.commands.iter().any(|command| {
-                let (mut wanted, mut given) = (
-                    pattern.split_whitespace(),
-                    command.iter().map(String::as_str),
-                );
-                wanted.next().map(base_name) == given.next()
-                    && wanted.all(|word| given.any(|argument| argument == word))
-            }),
-            Kind::Words => self.words.contains(&spaced(pattern)),
+    pub(super) fn first_fired<'a>(&self, triggers: &'a Triggers) -> Option<&'a str> {
+        let first = |patterns: &'a [String], fires: fn(&Self, &str) -> bool| {
+            patterns
+                .iter()
+                .map(String::as_str)
+                .find(|pattern| fires(self, pattern))
+        };
+        first(&triggers.paths, Self::has_path)
+            .or_else(|| first(&triggers.commands, Self::has_command))
+            .or_else(|| first(&triggers.words, Self::has_words))
+    }
+
+    fn has_path(&self, pattern: &str) -> bool {
+        if self.paths.is_empty() {
+            return false;
         }
+        // The paths are relative, so any root will do.
+        let project = Project {
+            root: "/".into(),
+            in_repository: false,
+            places: Places::under("/dev/null".into()),
+            read_only: true,
+        };
+        let pattern = PathPattern(pattern.into());
+        self.paths.iter().any(|path| pattern.covers(&project, path))
     }
 
-    /// All the text that each kind of trigger is matched against.
-    pub(super) fn texts(&self) -> impl Iterator<Item = (Kind, &[u8])> {
-        let paths = self
-            .paths
-            .iter()
-            .map(|path| (Kind::Path, path.as_os_str().as_encoded_bytes()));
-        let commands = self
-            .commands
-            .iter()
-            .flatten()
-            .map(|word| (Kind::Command, word.as_bytes()));
-        paths
-            .chain(commands)
-            .chain([(Kind::Words, self.words.as_bytes())])
+    fn has_command(&self, pattern: &str) -> bool {
+        if self.commands.is_empty() {
+            return false;
+        }
+        let mut wanted: Vec<String> = pattern.split_whitespace().map(String::from).collect();
+        if let Some(program) = wanted.first_mut() {
+            *program = program.rsplit('/').next().unwrap_or_default().into();
+        }
+        let wanted = usual_spelling(&wanted).unwrap_or(wanted);
+        self.commands.iter().any(|command| {
+            let (mut wanted, mut given) = (wanted.iter(), command.iter());
+            wanted.next() == given.next()
+                && wanted.all(|word| given.any(|argument| argument == word))
+        })
+    }
+
+    fn has_words(&self, phrase: &str) -> bool {
+        self.words.contains(&spaced(phrase))
     }
 }
 
-pub(super) fn each(triggers: &Triggers) -> impl Iterator<Item = (Kind, &str)> {
-    let lists = [
-        (Kind::Path, &triggers.paths),
-        (Kind::Command, &triggers.commands),
-        (Kind::Words, &triggers.words),
-    ];
-    lists
-        .into_iter()
-        .flat_map(|(kind, patterns)| patterns.iter().map(move |pattern| (kind, pattern.as_str())))
-}
-
-pub(super) fn base_name(program: &str) -> &str {
-    program.rsplit('/').next().unwrap_or(program)
+fn usual_spelling(command: &[String]) -> Option<Vec<String>> {
+    SPELLINGS.iter().find_map(|(usual, others)| {
+        let length = others.iter().find_map(|other| {
+            let length = other.split(' ').count();
+            other
+                .split(' ')
+                .eq(command.get(..length)?)
+                .then_some(length)
+        })?;
+        let rest = command[length..].iter().cloned();
+        Some(usual.split(' ').map(String::from).chain(rest).collect())
+    })
 }
 
 /// The [`words`] with a space on either side of each.
-pub(super) fn spaced(text: &str) -> String {
+fn spaced(text: &str) -> String {
     pieces(&text.to_lowercase()).fold(" ".into(), |spaced, word| spaced + word + " ")
 }
 

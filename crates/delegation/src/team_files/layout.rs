@@ -1,14 +1,17 @@
 //! Drafts cards from how a workspace is laid out.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::fs;
 use std::path::Path;
 
 use gateward_model::team::Card;
 use serde_json::Value;
+use walkdir::{DirEntry, WalkDir};
 
 use super::cards::tidy;
 use super::read;
+use crate::brief;
+use gateward_model::text::counted;
 use gateward_observe::Project;
 
 /// The files that list a workspace's members, and where.
@@ -38,7 +41,15 @@ const MANIFESTS: &[&str] = &[
 const GO_FOLDERS: &[&str] = &["cmd", "internal", "pkg"];
 const ENTRY_POINTS: &str = "lib.rs main.rs mod.rs index.ts index.tsx index.js main.ts app.ts __init__.py __main__.py main.py \
     main.go doc.go README.md";
-const NOT_SOURCE: &[&str] = &[
+/// A folder with more files than this is split into cards. A package is one area up to a greater size.
+const BIG_FOLDER: usize = 24;
+const BIG_PACKAGE: usize = 200;
+/// A folder with fewer stays a part of the one above it.
+const SMALLEST_AREA: usize = 3;
+const MAX_CARDS: usize = 60;
+const MAX_DEPTH: usize = 8;
+const MAX_PURPOSE_BYTES: usize = 120;
+pub(crate) const NOT_SOURCE: &[&str] = &[
     "__pycache__",
     "build",
     "coverage",
@@ -50,9 +61,10 @@ const NOT_SOURCE: &[&str] = &[
     "venv",
 ];
 
-/// One card for each member of the workspace, and one for each top folder that holds none.
+/// One card for each member of the workspace, and one for each top folder that holds none. A big one is split.
 pub fn draft(project: &Project) -> Vec<Card> {
-    let mut areas = members(project);
+    let members = members(project);
+    let mut areas = members.clone();
     for top in folders(project, "") {
         if areas.iter().any(|area| Path::new(area).starts_with(&top)) {
             continue;
@@ -75,6 +87,25 @@ pub fn draft(project: &Project) -> Vec<Card> {
             vec![top]
         });
     }
+    let mut waiting: VecDeque<String> = areas.iter().cloned().collect();
+    while let Some(area) = waiting.pop_front() {
+        let limit = if members.contains(&area) {
+            BIG_PACKAGE
+        } else {
+            BIG_FOLDER
+        };
+        let parts = parts(project, &area, limit);
+        if parts.is_empty() || areas.len() + parts.len() > MAX_CARDS {
+            continue;
+        }
+        // What the parts leave over still needs a card.
+        let in_parts: usize = parts.iter().map(|part| files(project, part).count()).sum();
+        if in_parts == files(project, &area).count() {
+            areas.remove(&area);
+        }
+        areas.extend(parts.iter().cloned());
+        waiting.extend(parts);
+    }
     let last = |area: &str| area.rsplit('/').next().unwrap_or(area).to_lowercase();
     let card = |area: &String| {
         let is_unique = areas
@@ -91,6 +122,44 @@ pub fn draft(project: &Project) -> Vec<Card> {
         }
     };
     areas.iter().map(card).collect()
+}
+
+/// The folders that an area with more than `limit` files falls into. A chain such as `main/java/com/shop` is passed
+/// through.
+fn parts(project: &Project, area: &str, limit: usize) -> Vec<String> {
+    let has_more = |folder: &str, count| files(project, folder).nth(count).is_some();
+    if !has_more(area, limit) {
+        return Vec::new();
+    }
+    let mut folder = area.to_owned();
+    for _ in 0..MAX_DEPTH {
+        let mut inside = folders(project, &folder);
+        inside.retain(|part| has_more(part, SMALLEST_AREA - 1));
+        match inside.len() {
+            1 => folder = inside.remove(0),
+            _ => return inside,
+        }
+    }
+    Vec::new()
+}
+
+/// The files of source at any depth in `folder`, by name.
+fn files(project: &Project, folder: &str) -> impl Iterator<Item = DirEntry> + use<> {
+    let is_source =
+        |entry: &DirEntry| entry.depth() == 0 || is_source(&entry.file_name().to_string_lossy());
+    WalkDir::new(project.root.join(folder))
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_source)
+        .flatten()
+        .filter(|entry| entry.file_type().is_file())
+}
+
+fn is_source(name: &str) -> bool {
+    !name.starts_with(['.', '-'])
+        && !name.contains(['*', '?', '{'])
+        && !name.ends_with(".egg-info")
+        && !NOT_SOURCE.contains(&name)
 }
 
 fn members(project: &Project) -> BTreeSet<String> {
@@ -133,14 +202,8 @@ fn folders(project: &Project, folder: &str) -> Vec<String> {
     let names = entries
         .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
         .filter_map(|entry| entry.file_name().into_string().ok());
-    let is_source = |name: &String| {
-        !name.starts_with(['.', '-'])
-            && !name.contains(['*', '?', '{'])
-            && !name.ends_with(".egg-info")
-            && !NOT_SOURCE.contains(&name.as_str())
-    };
     names
-        .filter(is_source)
+        .filter(|name| is_source(name))
         .map(|name| tidy(&format!("{folder}/{name}")))
         .collect()
 }
@@ -157,7 +220,8 @@ fn field(project: &Project, file: &str, at: &str) -> Option<Value> {
     read(project, file, parse).ok()?.pointer(at).cloned()
 }
 
-/// From the package's manifest, or else the first line of prose in its README.
+/// From the package's manifest, the first line of prose in its README or the comment that opens an entry point. Failing
+/// those, the names of its files say the most.
 fn purpose(project: &Project, area: &str) -> String {
     let described = DESCRIPTIONS.iter().find_map(|(file, at)| {
         Some(
@@ -173,7 +237,51 @@ fn purpose(project: &Project, area: &str) -> String {
             .find(|line| line.starts_with(char::is_alphabetic))
             .map(String::from)
     };
-    described.or_else(introduced).unwrap_or_default()
+    let commented = || {
+        entry_points(project, area).iter().find_map(|file| {
+            opening_comment(&gateward_observe::read_text(&project.root.join(file))?)
+        })
+    };
+    described
+        .or_else(introduced)
+        .or_else(commented)
+        .unwrap_or_else(|| contents(project, area))
+}
+
+/// The first line of a module's doc comment, in Rust, Python, JavaScript or Go.
+fn opening_comment(code: &str) -> Option<String> {
+    let code = code.trim_start_matches('\u{feff}').trim_start();
+    let comment = ["//!", "\"\"\"", "/**"]
+        .iter()
+        .find_map(|opener| code.strip_prefix(opener))
+        .or_else(|| code.starts_with("// Package ").then(|| &code[2..]))?;
+    let line = comment
+        .lines()
+        .map(|line| line.trim_matches([' ', '*', '/', '"']))
+        .take(2)
+        .find(|line| line.starts_with(char::is_alphabetic))?;
+    (!line.starts_with("Copyright")).then(|| brief(line, MAX_PURPOSE_BYTES))
+}
+
+fn contents(project: &Project, area: &str) -> String {
+    let mut count = 0;
+    let mut names = Vec::new();
+    for file in files(project, area) {
+        count += 1;
+        let name = file
+            .path()
+            .file_prefix()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        if names.len() < 5 && !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    match count {
+        ..SMALLEST_AREA => String::new(),
+        _ => format!("{}, such as {}", counted(count, "file"), names.join(", ")),
+    }
 }
 
 fn entry_points(project: &Project, area: &str) -> Vec<String> {

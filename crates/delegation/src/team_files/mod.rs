@@ -2,25 +2,22 @@
 
 pub mod cards;
 mod cue;
-mod digest;
 mod index;
 mod layout;
 pub mod lessons;
-mod sieve;
 pub mod starter;
 mod xray;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 pub use cue::{Cue, words};
-pub use digest::digest;
 pub use index::TriggerIndex;
+pub(crate) use layout::NOT_SOURCE;
 
-use gateward_observe::Project;
 use gateward_observe::state::hash_of;
+use gateward_observe::{Project, os};
 
 /// The largest file of cards, and the largest lesson.
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -42,7 +39,9 @@ fn read<T>(
 ) -> Result<T, TeamFileError> {
     let path = project.root.join(file);
     let text = match fs::metadata(&path) {
-        Ok(about) if about.is_file() && about.len() <= MAX_FILE_BYTES => fs::read_to_string(path),
+        Ok(metadata) if metadata.is_file() && metadata.len() <= MAX_FILE_BYTES => {
+            fs::read_to_string(path)
+        }
         Ok(_) => Err(io::Error::other(format!(
             "it must be a regular file of at most {} MiB",
             MAX_FILE_BYTES >> 20
@@ -83,11 +82,10 @@ fn create(project: &Project, file: &str, text: &str) -> io::Result<()> {
 
 /// Changes whenever the file does, or the list of a folder's files.
 fn stamp(path: &Path) -> Option<u64> {
-    let about = fs::metadata(path).ok()?;
+    let metadata = fs::metadata(path).ok()?;
     Some(hash_of((
-        about.ino(),
-        about.size(),
-        about.ctime(),
-        about.ctime_nsec(),
+        os::inode(&metadata),
+        metadata.len(),
+        os::changed(&metadata),
     )))
 }

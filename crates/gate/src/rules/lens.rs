@@ -2,19 +2,22 @@ use std::path::{Path, PathBuf};
 
 use gateward_delegation::team_files::cards;
 use gateward_model::team::Card;
-use gateward_model::{Action, EffectKind, Finding, RuleId, Search};
+use gateward_model::{Action, Effect, EffectKind, Finding, RuleId, Search};
 
 use super::{Case, Report, Rule};
 use gateward_delegation::caller::{Agent, own_commands};
-use gateward_delegation::{focus, shell_word, told};
+use gateward_delegation::{aim, focus, shell_word, told};
 
-const DOC: &str = r#"Stops a search outside the card that the agent holds.
+const DOC: &str = r#"Stops an aimless search outside the card that the agent holds.
 
 ## What it does
 
 Cards in `.gateward/lens.toml` name the areas of a repository, and `gateward lens init` drafts them. An agent takes one
-up with `gateward lens look CARD` or the MCP tool `look`. From then on, a search outside the card's paths is denied,
-whether by a search tool or by `grep`, `rg`, `find` and their kind.
+up with `gateward lens look CARD` or the MCP tool `look`. From then on, a search outside the card's paths is denied if
+it is after nothing in particular: a listing of all files or of all of one type, or a plain word that is no symbol of
+the card's code. That holds for search tools and for `grep`, `rg`, `find` and their kind.
+
+A search for a symbol, a phrase or a file's name passes anywhere.
 
 Reads always pass, and reading another card's file moves the lens to that card. These pass too: filtering a pipe,
 searching outside the project, and searching a single file that belongs to no card. With no cards, or none held, the
@@ -29,6 +32,7 @@ A search of a whole large repository fills the context with matches from code th
 ```sh
 gateward lens look api
 rg refund services/api     # passes
+rg issue_refund            # passes: a symbol's users
 rg refund                  # denied
 gateward lens widen web    # or: gateward lens off
 ```
@@ -55,7 +59,7 @@ fn check(case: &Case, report: &mut Report) {
     {
         return;
     }
-    let cards = cards::outlines(case.project).unwrap_or_default();
+    let cards = cards::load(case.project).unwrap_or_default();
     let mut held: Vec<&Card> = cards
         .iter()
         .filter(|card| before.contains(&card.name))
@@ -83,8 +87,9 @@ fn check(case: &Case, report: &mut Report) {
                 if let Some(place) = places
                     .iter()
                     .find_map(|path| stray(path, &held, &cards, case))
+                    && !aim::is_aimed(&terms(effect, paths, case), &case.project.root, &held)
                 {
-                    return report.deny(turned_back(&place, &effect.quote, &held, &cards, case));
+                    return report.deny(turned_back(&place, &effect.quote, &held, &cards));
                 }
             }
             _ => {}
@@ -98,7 +103,7 @@ fn check(case: &Case, report: &mut Report) {
         report.note(Finding::new(
             RULE.id,
             &case.call.summary(),
-            format!("The lens moved to {}", in_full(&held, case)),
+            format!("The lens moved to {}", describe(&held)),
             "",
         ));
     }
@@ -111,12 +116,37 @@ fn is_searched(file: &Path, case: &Case) -> bool {
         .effects
         .iter()
         .filter(|effect| matches!(&effect.kind, EffectKind::Show { path } if path == file));
-    let mut steps = of_file.map(|effect| &effect.quote);
+    let mut steps = of_file.map(|effect| effect.step);
     steps.all(|step| {
         case.effects
             .iter()
-            .any(|effect| &effect.quote == step && searches(&effect.kind))
+            .any(|effect| effect.step == step && searches(&effect.kind))
     })
+}
+
+/// What a search looks for: a tool's pattern and glob, or those words of a command that are no option and no place.
+fn terms<'a>(search: &Effect, places: &[PathBuf], case: &Case<'a>) -> Vec<&'a str> {
+    if let Action::Search(Search { pattern, glob, .. }) = &case.call.action {
+        return pattern.iter().chain(glob).map(String::as_str).collect();
+    }
+    let words = case.effects.iter().flat_map(|effect| match &effect.kind {
+        EffectKind::Run { arguments, .. } if effect.step == search.step => arguments.as_slice(),
+        _ => &[],
+    });
+    let mut terms = Vec::new();
+    let mut is_excluded = false;
+    for word in words {
+        let is_place = places
+            .iter()
+            .any(|place| place.ends_with(word.trim_start_matches(['.', '/'])));
+        if aim::asks_for_whole_words(word)
+            || !is_excluded && !is_place && !word.starts_with(['-', '!'])
+        {
+            terms.push(word.as_str());
+        }
+        is_excluded = ["--exclude", "--exclude-dir", "-path"].contains(&word.as_str());
+    }
+    terms
 }
 
 /// The searched place, from the project's root, if it lies outside the lens.
@@ -150,7 +180,7 @@ fn narrowed(path: &Path, case: &Case) -> PathBuf {
     folder.map_or_else(|| path.into(), |folder| path.join(folder))
 }
 
-fn turned_back(place: &Path, quote: &str, held: &[&Card], cards: &[Card], case: &Case) -> Finding {
+fn turned_back(place: &Path, quote: &str, held: &[&Card], cards: &[Card]) -> Finding {
     let searched = if place.as_os_str().is_empty() {
         "the whole project".into()
     } else {
@@ -158,22 +188,16 @@ fn turned_back(place: &Path, quote: &str, held: &[&Card], cards: &[Card], case: 
     };
     let reason = format!(
         "It searches {searched}, and the lens holds {}",
-        in_full(held, case)
+        describe(held)
     );
     let fix = match Card::owning(cards, place).map(|card| shell_word(&card.name)) {
-        Some(name) => format!("Search within those paths, or run `gateward lens look {name}` to switch, or `gateward lens widen {name}` to hold both."),
-        None => "Search within those paths, or run `gateward lens off` to search anywhere. `gateward lens` lists the other cards.".into(),
+        Some(name) => format!("Search within those paths, or for a symbol or a file by its name. Or run `gateward lens look {name}` to switch, or `gateward lens widen {name}` to hold both."),
+        None => "Search within those paths, or for a symbol or a file by its name. Or run `gateward lens off` to search anywhere. `gateward lens` lists the other cards.".into(),
     };
     Finding::new(RULE.id, quote, reason, fix)
 }
 
-fn in_full(outlines: &[&Card], case: &Case) -> String {
-    let cards = cards::load(case.project).unwrap_or_default();
-    let named = cards
-        .iter()
-        .filter(|card| outlines.iter().any(|outline| outline.name == card.name));
-    named
-        .map(focus::describe)
-        .collect::<Vec<_>>()
-        .join("\nand ")
+fn describe(cards: &[&Card]) -> String {
+    let described: Vec<String> = cards.iter().map(|card| focus::describe(card)).collect();
+    described.join("\nand ")
 }

@@ -52,7 +52,7 @@ fn check(case: &Case, report: &mut Report) {
     let runs = Runs::read(case.project, &event.conversation, settings);
     let (mut ids, running) = (listing.due(case.project), runs.todos_of(&listing.id));
     ids.retain(|id| !running.contains(id));
-    if ids.is_empty() || runs.may_hide_a_subagent(event.host) {
+    if ids.is_empty() || runs.may_hide_a_subagent(event) {
         return;
     }
     let plan = listing.plan(case.project).read();

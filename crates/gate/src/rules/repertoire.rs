@@ -12,7 +12,7 @@ const DOC: &str = r#"Gives the agent a team's lesson at the call where it matter
 
 A lesson is a Markdown file in `.gateward/lessons/`, with triggers in its front matter: `paths` that a call reads or
 writes, `commands` that it runs, and `words` in its text. A lesson that matches reaches the agent as a note, once in a
-conversation. For a spawn, it can name the right `specialist`. It only advises.
+conversation, and again after a compaction. For a spawn, it can name the right `specialist`. It only advises.
 
 ## Why
 

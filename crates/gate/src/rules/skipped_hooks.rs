@@ -110,7 +110,7 @@ fn forbids_running(case: &Case, change: &Effect) -> bool {
         Err(_) => mode.contains('-') && mode.ends_with('x') && !mode.contains('/'),
     };
     case.effects.iter().any(|effect| match &effect.kind {
-        EffectKind::Run { program, arguments } if effect.quote == change.quote => {
+        EffectKind::Run { program, arguments } if effect.step == change.step => {
             program == "chmod" && arguments.iter().any(forbids)
         }
         _ => false,

@@ -10,7 +10,8 @@ const DOC: &str = r#"Stops a spawn that matches no todo of a plan that is ready.
 
 A plan comes from `gateward plan`, from the MCP tools `analyze-complexity` and `orchestrate-task`, or from the host's
 own todo list. A spawn matches a todo by a tag such as `[todo 2.1]` in its description or prompt, or by repeating most
-of the todo's words. A todo is ready when all that it depends on is done, and done when its subagent succeeds.
+of the todo's words. A todo is ready when all that it depends on is done, and done when its subagent succeeds and
+passes the finish check. A subagent that only reads, such as Claude Code's `Explore`, needs no plan.
 
 | Temperament | A spawn with no plan, a stale plan or no ready todo |
 |---|---|

@@ -2,7 +2,7 @@ use gateward_model::{Finding, RuleId};
 
 use super::{Case, Report, Rule};
 use gateward_delegation::activity::{self, Activity};
-use gateward_delegation::checkpoint::{self, Consultant};
+use gateward_delegation::checkpoint::{self, AFTER_REJECTION, Consultant, Round};
 use gateward_delegation::runs::Runs;
 use gateward_delegation::spawns;
 
@@ -13,7 +13,8 @@ const DOC: &str = r#"Stops the lead after a run of changes, until it has consult
 It is off until `synthesis = true` is set under `[delegation]`, and the frontier temperament skips it. After every
 `synthesis_every` calls that change something (12 by default), the lead may only read, search, plan and consult
 researcher, architect and code-review. A consult is a spawn tagged `[consult researcher]`, or one of a subagent of that
-name. It counts when the host reports that the subagent succeeded, so there is no receipt to forge.
+name. It counts when the host reports that the subagent succeeded, unless its verdict is a no, such as `REJECT`. Then
+the lead consults it again with a plan to mend what it found.
 
 ## Why
 
@@ -56,10 +57,23 @@ fn check(case: &Case, report: &mut Report) {
         &case.event.conversation,
         &case.settings.delegation,
     );
-    if runs.may_hide_a_subagent(case.event.host) {
+    if runs.may_hide_a_subagent(case.event) {
         return;
     }
+    let round = Round::read(
+        case.project,
+        &case.event.conversation,
+        &case.settings.delegation,
+    );
     let line = |&consultant: &Consultant| {
+        if let Some(words) = round.rejections.get(&consultant)
+            && !runs.is_consulting(consultant)
+        {
+            return format!(
+                "\n[consult {}] It said: \"{words}\" {AFTER_REJECTION}",
+                consultant.name()
+            );
+        }
         let under_way = if runs.is_consulting(consultant) {
             " (under way: wait for it, unless it is gone)"
         } else {
@@ -76,7 +90,8 @@ fn check(case: &Case, report: &mut Report) {
         case.settings.delegation.synthesis_every
     );
     let fix = format!(
-        "Spawn a subagent for each consult, with its tag in the description or the prompt, and weigh what they say:{}",
+        "Spawn a subagent for each consult, with its tag in the description or the prompt. Have each end with \
+         APPROVE or REJECT, and weigh what they say:{}",
         awaited.iter().map(line).collect::<String>()
     );
     report.deny(Finding::new(RULE.id, &case.call.summary(), reason, fix));

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use gateward_delegation::TURN_END;
 use gateward_journal::log::{Entry, EntryKind, Log};
 use gateward_model::mask::MASK;
 use gateward_model::{Decision, RuleId, Ruling};
@@ -36,7 +37,7 @@ pub(super) fn candidates(project: &Project, since: Timestamp) -> Vec<Candidate> 
     let (mut approved_ids, mut mistakes, mut approvals) =
         (HashSet::new(), Groups::new(), Groups::new());
     for entry in log
-        .filter(|entry| entry.project == project.root)
+        .filter(|entry| entry.project == project.root && entry.tool != TURN_END)
         .take(MAX_STOPS)
     {
         let is_approval = entry.kind == EntryKind::Approval;
@@ -173,11 +174,7 @@ fn against_mistake(rule: &str, stops: &[Stop]) -> Vec<Candidate> {
     let Some(latest) = stops.first() else {
         return Vec::new();
     };
-    let (target, finding, count) = (
-        shared_target(latest, stops),
-        &latest.ruling.finding,
-        stops.len(),
-    );
+    let (target, count) = (shared_target(latest, stops), stops.len());
     let (shown, is_command) = (target.shown(), matches!(target, Target::Command(_)));
     let subject = if is_command {
         format!("`{shown}`")
@@ -196,10 +193,8 @@ fn against_mistake(rule: &str, stops: &[Stop]) -> Vec<Candidate> {
             advice,
         )
     };
-    let mut candidates = vec![propose(
-        Remedy::Lesson,
-        format!("The last time: {} {}", finding.reason, finding.fix),
-    )];
+    let advice = advice(rule);
+    let mut candidates = vec![propose(Remedy::Lesson, advice.clone())];
     // A question that is asked again and again can become a plain no.
     if is_command
         && count >= 5
@@ -209,10 +204,33 @@ fn against_mistake(rule: &str, stops: &[Stop]) -> Vec<Candidate> {
     {
         candidates.push(propose(
             Remedy::Rule,
-            format!("Don't run `{shown}` in this project. {}", finding.fix),
+            format!("Don't run `{shown}` in this project. {advice}"),
         ));
     }
     candidates
+}
+
+/// A lesson fires on calls that no stop has seen, so it takes nothing from a stop's message, whose files and facts are
+/// that one call's.
+fn advice(rule: &str) -> String {
+    let advice = match rule.parse() {
+        Ok(RuleId::DestructiveShell) => {
+            "First make sure that nothing it would destroy is the only copy."
+        }
+        Ok(RuleId::TypeEscape) => {
+            "In code that you write there, give real types, and mend a type error instead of silencing it."
+        }
+        Ok(RuleId::DynamicCode) => "In code that you write there, don't run text as code.",
+        Ok(RuleId::Placeholder) => "In code that you write there, leave no placeholder.",
+        Ok(RuleId::SwallowedError) => {
+            "In code that you write there, handle each error or pass it on."
+        }
+        Ok(RuleId::Secrets) => "Keep the values of secrets out of output, commits and uploads.",
+        Ok(RuleId::RemoteCode) => "Read a download before you run it.",
+        Ok(RuleId::SkippedHooks) => "Let the repository's hooks run.",
+        _ => return format!("`gateward explain {rule}` says what to avoid."),
+    };
+    advice.into()
 }
 
 fn exception(rule: &str, target: &Target, approvals: &[Stop]) -> Option<Candidate> {
