@@ -1,5 +1,9 @@
 //! GitHub's Copilot CLI. It has a dialect of its own, and imitates Claude Code's for hooks that are spelled that way.
 
+use std::path::Path;
+use std::thread;
+use std::time::Duration;
+
 use gateward_model::{Action, AgentRun, Behavior, Host, HostFiles, PosixShell};
 use serde_json::{Value, json};
 
@@ -97,7 +101,7 @@ fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
         Moment::TurnEnd if payload.first_raw(PARENT).is_some() => envelope.moment = Moment::Other,
         Moment::TurnEnd => {
             if let Some(file) = payload.text(&["transcriptPath", "transcript_path"]) {
-                envelope.ending.message = transcript::last_message(&file, message_in);
+                envelope.ending.message = final_message(&file);
             }
         }
         Moment::SubagentStop => {
@@ -134,11 +138,28 @@ fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
     Ok(envelope)
 }
 
-/// The lead's words in one line of a transcript. The search ends at the prompt.
+/// The CLI writes its transcript in batches, so the final message comes some 100 ms after the event.
+fn final_message(file: &str) -> String {
+    const PAUSE: Duration = Duration::from_millis(20);
+    const MAX_PAUSES: usize = 40;
+    for _ in 0..MAX_PAUSES {
+        let message = transcript::last_message(file, message_in);
+        if !message.is_empty() || !Path::new(file).is_file() {
+            return message;
+        }
+        thread::sleep(PAUSE);
+    }
+    String::new()
+}
+
+/// The lead's final words in one line of a transcript. The search ends at the prompt, or at a message that calls a tool.
 fn message_in(line: &Fields) -> Option<String> {
     let data = line.object(&["data"]);
     match &*line.text(&["type"])? {
         _ if line.has("agentId") || data.has("parentToolCallId") => None,
+        "assistant.message" if data.raw("toolRequests").is_some_and(|calls| calls != "[]") => {
+            Some(String::new())
+        }
         "assistant.message" => Some(data.string(&["content"]).unwrap_or_default()),
         "user.message" => Some(String::new()),
         _ => None,
