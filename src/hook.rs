@@ -4,8 +4,9 @@ mod outline;
 mod payload;
 
 use gateward_hosts::{Decoded, Malformed, Reply};
-use gateward_model::Host;
+use gateward_model::{EventKind, Host};
 use gateward_observe::{Places, Project};
+use gateward_settings::Settings;
 
 use crate::watchdog;
 
@@ -29,5 +30,14 @@ fn answer(mut decoded: Decoded) -> Reply {
     {
         decoded.event.cwd = folder;
     }
-    decoded.reply(&gateward_gate::judge(&decoded.event, &project))
+    let event = &decoded.event;
+    let settings = Settings::load(&project);
+    let mut verdict = gateward_gate::judge_loaded(event, &project, &settings);
+    if matches!(
+        event.kind,
+        EventKind::TurnEnd(_) | EventKind::SubagentStop { .. }
+    ) {
+        gateward_finish::check(event, &project, &settings.unwrap_or_default(), &mut verdict);
+    }
+    decoded.reply(&verdict)
 }

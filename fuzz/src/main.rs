@@ -3,6 +3,7 @@
 #![no_main]
 
 mod calls;
+mod runners;
 mod state;
 mod world;
 
@@ -23,8 +24,9 @@ static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| match env::var("TARGET").a
     },
     Ok("patches") => |input| calls::patch(&String::from_utf8_lossy(input)),
     Ok("transcripts") => transcript,
+    Ok("runners") => runners::read,
     Ok("state") => state::replace_one_file,
-    _ => panic!("TARGET must be hosts, shell, patches, transcripts or state"),
+    _ => panic!("TARGET must be hosts, shell, patches, runners, transcripts or state"),
 });
 
 /// `fuzz/run` removes it with the rest of its temp folder.
