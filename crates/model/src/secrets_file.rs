@@ -91,13 +91,23 @@ const CREDENTIALS_PATHS: &[&str] = &[
 ];
 /// What the names of the others hold, if they are data files.
 const CREDENTIALS_WORDS: &[&str] = &[
-    "credentials",
-    "secret",
+    "client_secret",
     "service-account",
     "service_account",
     "serviceaccount",
     "adminsdk",
     "kubeconfig",
+];
+/// Or what a part of their name ends in, as in `app-secrets.prod.json` and not in `secret-scan.yml`.
+const CREDENTIALS_ENDINGS: &[&str] = &["credentials", "secret", "secrets"];
+/// Where `auth.json` holds the words of a login form.
+const TRANSLATION_FOLDERS: &[&str] = &[
+    "locale",
+    "locales",
+    "i18n",
+    "lang",
+    "messages",
+    "translations",
 ];
 const DATA_EXTENSIONS: &[&str] = &[
     "",
@@ -174,15 +184,21 @@ impl SecretsFile {
         {
             Some(Self::MaybeKey)
         } else {
+            let says_credentials = || {
+                let ends_so =
+                    |part: &str| CREDENTIALS_ENDINGS.iter().any(|end| part.ends_with(end));
+                name.split('.').any(ends_so)
+                    || CREDENTIALS_WORDS.iter().any(|word| name.contains(word))
+            };
             let is_credentials = CREDENTIALS_NAMES.contains(&name.as_str())
                 || matches!(extension, "tfvars" | "tfstate")
                 || DATA_EXTENSIONS.contains(&extension)
-                    && (CREDENTIALS_WORDS.iter().any(|word| name.contains(word)) && !is_sample()
+                    && (says_credentials() && !is_sample()
                         || CREDENTIALS_PATHS
                             .iter()
                             .any(|end| end.ends_with(&name) && path.ends_with(end))
                         || is_in(".aws/sso/cache"));
-            is_credentials.then_some(Self::Credentials)
+            (is_credentials && !lies_in(path, TRANSLATION_FOLDERS)).then_some(Self::Credentials)
         }
     }
 }
@@ -199,10 +215,7 @@ pub fn may_hold_a_key(path: &Path) -> bool {
         .unwrap_or_default()
         .to_string_lossy()
         .to_ascii_lowercase();
-    DATA_EXTENSIONS.contains(&extension(&name))
-        && !path
-            .iter()
-            .any(|folder| TEST_FOLDERS.iter().any(|test| folder == *test))
+    DATA_EXTENSIONS.contains(&extension(&name)) && !lies_in(path, TEST_FOLDERS)
 }
 
 /// The secrets that a file holds, in order and never overlapping.
@@ -212,8 +225,8 @@ pub fn secrets_in(path: &Path, text: &str) -> Vec<HeldSecret> {
         Some(SecretsFile::Key) => every_line(text),
         Some(SecretsFile::MaybeKey) if looks_private(text) => every_line(text),
         Some(SecretsFile::Credentials) if path.ends_with(".pgpass") => in_password_file(text),
-        Some(SecretsFile::Credentials) => in_credentials(text),
-        Some(SecretsFile::MaybeKey) | None => {
+        Some(SecretsFile::Credentials) if !only_refers_to_secrets(text) => in_credentials(text),
+        Some(SecretsFile::Credentials | SecretsFile::MaybeKey) | None => {
             let certain = mask::find_certain(text).into_iter();
             certain.map(|secret| named(text, secret.span)).collect()
         }
@@ -226,12 +239,32 @@ pub fn secret_in_variable(name: &str, value: &str) -> Option<Range<usize>> {
         return Some(0..value.len());
     }
     // Most values are short or paths, and aren't scanned.
-    if value.len() < 12 || value.starts_with('/') || is_open(name) {
+    if value.len() < 12 || value.starts_with('/') {
         return None;
     }
     let mut inside = mask::find(value).into_iter();
-    let secret = inside.find(|secret| !is_placeholder(&value[secret.span.clone()]))?;
+    let secret = inside.find(|secret| {
+        let is_login = matches!(
+            secret.kind,
+            SecretKind::UrlPassword | SecretKind::PrivateKey
+        );
+        (is_login || !is_open(name)) && !is_placeholder(&value[secret.span.clone()])
+    })?;
     Some(secret.span)
+}
+
+/// Whether one of the three folders above the file has such a name. Those further up may be outside the project.
+fn lies_in(path: &Path, folders: &[&str]) -> bool {
+    let mut above = path.iter().rev().skip(1).take(3);
+    above.any(|folder| folders.iter().any(|name| folder == *name))
+}
+
+/// A Kubernetes manifest names secrets, but only a `Secret` and a client's `Config` hold one.
+fn only_refers_to_secrets(text: &str) -> bool {
+    text.contains("apiVersion:")
+        && !text
+            .lines()
+            .any(|line| matches!(line.trim_end(), "kind: Secret" | "kind: Config"))
 }
 
 /// What follows the last dot, unless that starts the name.
@@ -256,7 +289,7 @@ fn named(text: &str, span: Range<usize>) -> HeldSecret {
 
 /// Each line without its line break, and where it starts.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.split_inclusive('\n').scan(0, |next, line| {
+    text.split_inclusive(['\n', '\r']).scan(0, |next, line| {
         let start = std::mem::replace(next, *next + line.len());
         Some((start, line.trim_end()))
     })
@@ -462,6 +495,23 @@ mod tests {
         (
             "site.pem",
             "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n",
+        ),
+        (
+            ".env",
+            "A_KEY=«made-up»\rB_KEY=«made-up»\rTOKEN_LIMIT=100000\rSONAR_PROJECT_KEY=our-shop\r",
+        ),
+        ("locales/en/auth.json", r#"{"password": "Password"}"#),
+        (
+            ".github/workflows/secret-scan.yml",
+            "permissions:\n  id-token: write\n",
+        ),
+        (
+            "external-secret.yaml",
+            "apiVersion: v1\nkind: ExternalSecret\ndata:\n- secretKey: db-password\n",
+        ),
+        (
+            "db-secret.yaml",
+            "apiVersion: v1\nkind: Secret\ndata:\n  password: «bWFkZS11cA==»\n",
         ),
         (
             "src/secrets.ts",

@@ -1,11 +1,19 @@
 //! Claude Code's `permissions.deny` and `permissions.ask` as team rules.
 
+use std::collections::BTreeMap;
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+
+use gateward_observe::{Places, read_text};
 use serde::{Deserialize, Serialize};
 
-use super::{Access, CommandPattern, Level, PathPattern, TeamRule, WordPattern};
+use super::{Access, CommandPattern, Level, PathPattern, TeamRule, USER_FILE, WordPattern};
 
 /// From a project's root.
 pub const FILES: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
+
+const HEADING: &str =
+    "# From Claude Code's permissions. Here they hold on every host, and through every wrapper.";
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -34,10 +42,33 @@ pub struct Left {
     pub why: String,
 }
 
+/// Adds the user's own lists to the user's own settings file, once.
+pub fn import_for_user(places: &Places) -> io::Result<Import> {
+    let (source, target) = (places.home.join(FILES[0]), places.config.join(USER_FILE));
+    let failure = |why: String| io::Error::other(format!("{}: {why}", source.display()));
+    let json = read_text(&source).ok_or_else(|| failure("there is no such file to read".into()))?;
+    let mut import = Import::default();
+    import
+        .add(json.trim_start_matches('\u{feff}'))
+        .map_err(failure)?;
+    if read_text(&target).is_some_and(|text| text.contains(HEADING)) {
+        return Err(io::Error::other(format!(
+            "{} has them already; remove them there first",
+            target.display()
+        )));
+    }
+    fs::create_dir_all(&places.config)?;
+    let mut file = OpenOptions::new().create(true).append(true).open(&target)?;
+    file.write_all(import.to_toml().map_err(io::Error::other)?.as_bytes())?;
+    Ok(import)
+}
+
 impl Import {
     /// Adds the entries of one settings file.
     pub fn add(&mut self, json: &str) -> Result<(), String> {
-        let File { permissions } = serde_json::from_str(json).map_err(|error| error.to_string())?;
+        let file: Option<File> = jsonc_parser::parse_to_serde_value(json, &Default::default())
+            .map_err(|error| error.to_string())?;
+        let File { permissions } = file.unwrap_or_default();
         for (verdict, entries) in [
             (Level::Deny, permissions.deny),
             (Level::Ask, permissions.ask),
@@ -47,13 +78,22 @@ impl Import {
                 if self.carried.contains(&key) {
                     continue;
                 }
-                match self.add_entry(verdict, entry.trim()) {
+                match self.add_entry(verdict, &entry.trim().replace(char::is_whitespace, " ")) {
                     Ok(()) => self.carried.push(key),
                     Err(why) => self.left.push(Left { key, why }),
                 }
             }
         }
         Ok(())
+    }
+
+    /// The rules as the end of a settings file. Empty if there are none.
+    pub fn to_toml(&self) -> Result<String, toml::ser::Error> {
+        if self.rules.is_empty() {
+            return Ok(String::new());
+        }
+        let tables = toml::to_string_pretty(&BTreeMap::from([("team_rules", &self.rules)]))?;
+        Ok(format!("\n{HEADING}\n{tables}"))
     }
 
     fn add_entry(&mut self, verdict: Level, entry: &str) -> Result<(), String> {

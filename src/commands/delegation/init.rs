@@ -1,5 +1,5 @@
 use gateward_delegation::team_files::starter::{self, Started};
-use gateward_settings::Settings;
+use gateward_settings::{Settings, USER_FILE, claude};
 
 use crate::commands::output::Format;
 use crate::commands::{Outcome, current_project};
@@ -7,6 +7,7 @@ use crate::commands::{Outcome, current_project};
 const EXAMPLES: &str = "\
 Examples:
   gateward init
+  gateward init --user
   gateward init --dynamo https://dynamo.example.com";
 
 /// Write a short, commented gateward.toml, carrying over Claude Code's deny and ask lists and 0xray's settings
@@ -16,6 +17,9 @@ pub struct Init {
     /// The address of Dynamo, the vote's external judge. Without one, the vote is local
     #[arg(long, value_name = "URL", alias = "dynamo-url")]
     dynamo: Option<String>,
+    /// Only add the deny and ask lists of ~/.claude/settings.json to your own config.toml
+    #[arg(long, conflicts_with = "dynamo")]
+    user: bool,
     #[command(flatten)]
     format: Format,
 }
@@ -23,6 +27,14 @@ pub struct Init {
 impl Init {
     pub fn run(self) -> Outcome {
         let project = current_project()?;
+        if self.user {
+            let import = claude::import_for_user(&project.places)?;
+            let file = project.display(&project.places.config.join(USER_FILE));
+            self.format.print(&import, |import| {
+                format!("Updated {file}.\n{}", describe_permissions(import))
+            })?;
+            return Ok(0);
+        }
         let started = starter::write(&project, self.dynamo.as_deref())?;
         let needs_trust =
             Settings::load(&project).is_ok_and(|settings| !settings.untrusted.is_empty());
@@ -45,7 +57,15 @@ fn describe(started: &Started, needs_trust: bool) -> String {
                 .map(|left| format!("  {}: {}\n", left.key, left.why)),
         );
     }
-    let permissions = &started.permissions;
+    text += &describe_permissions(&started.permissions);
+    if needs_trust {
+        text += "\nSome of it applies only once you have read the file and run: gateward trust\n";
+    }
+    text
+}
+
+fn describe_permissions(permissions: &claude::Import) -> String {
+    let mut text = String::new();
     if !permissions.carried.is_empty() {
         text += &format!(
             "\nCarried over from Claude Code ({}):\n",
@@ -64,9 +84,6 @@ fn describe(started: &Started, needs_trust: bool) -> String {
                 .iter()
                 .map(|left| format!("  {}: {}\n", left.key, left.why)),
         );
-    }
-    if needs_trust {
-        text += "\nSome of it applies only once you have read the file and run: gateward trust\n";
     }
     text
 }

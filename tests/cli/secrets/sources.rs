@@ -19,6 +19,7 @@ fn a_store_may_be_used_but_not_shown_or_uploaded() {
         ask   pass show forge/api-key 2>&1 | head -8
         allow pass ls && pass -c shop/key
         ask   kubectl -n shop get secret db -oyaml
+        ask   kubectl get secret/db -o=json
         ask   kubectl get secret db -o jsonpath='{.data.password}' | base64 -d
         allow kubectl get secret db -o json | jq '.data | keys'
         allow kubectl get secret db -o yaml | kubectl apply -n other -f -
@@ -87,6 +88,10 @@ fn a_file_is_judged_by_what_it_holds() {
         ),
         ("shop-4f2a.json", account.clone()),
         ("tests/account.json", account),
+        (
+            "compose.yaml",
+            "services:\n  web:\n    env_file: .env\n".into(),
+        ),
         ("report.html", format!("<p>{SECRET}</p>")),
     ] {
         scene.write(file, text);
@@ -95,6 +100,10 @@ fn a_file_is_judged_by_what_it_holds() {
         "allow cat .npmrc .env.test tests/account.json
          allow grep -rn DEBUG . | head -3
          ask   cat ~/.npmrc
+         ask   docker compose config
+         allow docker compose config --services; docker compose config | grep image
+         ask   gh issue create --title Help --body \"$(cat .env)\"
+         allow gh pr create --body \"$(grep DEBUG .env)\"; gh secret set -f .env
          ask   cat ~/.pypirc
          allow grep -v password ~/.pypirc
          ask   jq . ~/.docker/config.json

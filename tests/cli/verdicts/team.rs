@@ -340,3 +340,15 @@ fn a_draft_written_from_the_instructions_is_proved_before_it_applies() {
     );
     scene.expect("allow git push");
 }
+
+#[test]
+fn the_users_own_permissions_go_to_the_users_own_file_once() {
+    let scene = Scene::new();
+    scene.user_settings("[rules]\nsecrets = 'deny'");
+    scene.write(
+        "../.claude/settings.json",
+        "// Mine\n{\"permissions\": {\"deny\": [\"Bash(sudo:*)\",]}}",
+    );
+    assert_eq!([(); 2].map(|()| scene.said("init --user").0), [0, 2]);
+    scene.expect("deny sudo ls\ndeny cat .env\nallow ls");
+}

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::xray::{self, Import, Setting};
 use super::{create, read};
 use gateward_observe::Project;
-use gateward_settings::{PROJECT_FILE, TeamRule, claude};
+use gateward_settings::{PROJECT_FILE, claude};
 
 const HEADER: &str = "# Gateward's settings for this project. Every key is optional. `gateward rules` lists the rules.\n";
 
@@ -60,11 +60,6 @@ pub struct Started {
     pub permissions: claude::Import,
 }
 
-#[derive(Serialize)]
-struct TeamRules<'a> {
-    team_rules: &'a [TeamRule],
-}
-
 /// Writes the file, unless there is one. Without an address for Dynamo, the vote is local.
 pub fn write(project: &Project, dynamo_url: Option<&str>) -> io::Result<Started> {
     let found = project
@@ -88,14 +83,7 @@ pub fn write(project: &Project, dynamo_url: Option<&str>) -> io::Result<Started>
             read(project, file, |json| permissions.add(json)).map_err(io::Error::other)?;
         }
     }
-    let mut text = render(&settings);
-    if !permissions.rules.is_empty() {
-        text += "\n# From Claude Code's permissions. Here they hold on every host, and through every wrapper.\n";
-        text += &toml::to_string_pretty(&TeamRules {
-            team_rules: &permissions.rules,
-        })
-        .map_err(io::Error::other)?;
-    }
+    let text = render(&settings) + &permissions.to_toml().map_err(io::Error::other)?;
     create(project, PROJECT_FILE, &text)?;
     Ok(Started {
         file: PROJECT_FILE,

@@ -8,6 +8,7 @@ use std::path::Path;
 
 use gateward_model::{EffectKind, SecretsFile, may_hold_a_key, secret_in_variable, secrets_in};
 
+use crate::arguments::Syntax;
 use crate::holes::{Effort, Origin};
 use crate::shell::Shell;
 
@@ -18,10 +19,25 @@ const MIN_VARIABLE_BYTES: usize = 8;
 /// How a jq filter ends that prints only the shape of its input.
 const JQ_SHAPES: &[&str] = &["keys", "keys[]", "keys_unsorted", "length", "type"];
 
+const POST: Syntax = Syntax::gnu("b|body|notes|message|description= R|repo= t|title=");
+const COMPOSE: Syntax =
+    Syntax::gnu("f|file= env-file= p|project-name= profile= q|quiet o|output= format=");
+const COMPOSE_FILES: &[&str] = &[
+    "compose.yaml",
+    "compose.yml",
+    "docker-compose.yml",
+    "docker-compose.yaml",
+];
+
 /// Prints the secrets that a program is known to print, beside what its own entry has printed.
 pub fn print_secrets(shell: &mut Shell, program: &str, words: &[String]) {
+    if matches!(program, "gh" | "glab") {
+        report_posted_secret(shell, program, words);
+    }
     if program == "git" {
         git::print_secrets(shell, words);
+    } else if let Some(words) = compose_words(program, words) {
+        print_compose_config(shell, words);
     } else if stores::prints_secret(shell, program, words) {
         let origin = Origin::Secret {
             name: String::new(),
@@ -32,6 +48,57 @@ pub fn print_secrets(shell: &mut Shell, program: &str, words: &[String]) {
         // Its text isn't known, so no filter can be seen to take the secret out.
         let output = shell.output_hole(Origin::Excerpt, &secret, None);
         shell.print(&output);
+    }
+}
+
+/// The text of an issue, a pull request or a release is there to be read.
+fn report_posted_secret(shell: &mut Shell, program: &str, words: &[String]) {
+    let arguments = POST.parse(program, words);
+    if matches!(
+        arguments.operand(0),
+        Some("issue" | "pr" | "mr" | "release")
+    ) {
+        for text in arguments.values("b") {
+            let text = shell.with_effort(Effort::SecretsOnly, |shell| shell.unfold(text));
+            shell.report_secret_in(&text);
+        }
+    }
+}
+
+fn compose_words<'a>(program: &str, words: &'a [String]) -> Option<&'a [String]> {
+    match (program, words.split_first()) {
+        ("docker-compose" | "podman-compose", _) => Some(words),
+        ("docker" | "podman", Some((first, rest))) if first == "compose" => Some(rest),
+        _ => None,
+    }
+}
+
+/// `docker compose config` prints the services with the values of `.env` filled in.
+fn print_compose_config(shell: &mut Shell, words: &[String]) {
+    let arguments = COMPOSE.parse("compose", words);
+    if arguments.operand(0) != Some("config")
+        || arguments.has_any("q o services volumes images profiles hash no-interpolate")
+    {
+        return;
+    }
+    let files = arguments
+        .value("f")
+        .into_iter()
+        .chain(COMPOSE_FILES.iter().copied());
+    let paths: Vec<_> = files.map(|file| shell.path(file)).collect();
+    let services = paths
+        .iter()
+        .find_map(|path| shell.peek(path))
+        .unwrap_or_default();
+    let dotenv = shell.read_argument(arguments.value("env-file").unwrap_or(".env"));
+    let dotenv = shell.with_effort(Effort::SecretsOnly, |shell| shell.unfold(&dotenv));
+    let is_used = |line: &&str| {
+        let name = line.split('=').next().unwrap_or_default();
+        shell.has_holes(line) && (services.contains("env_file") || services.contains(name))
+    };
+    let used: Vec<&str> = dotenv.lines().filter(is_used).collect();
+    if !used.is_empty() {
+        shell.print(&used.join("\n"));
     }
 }
 
@@ -106,9 +173,12 @@ impl Shell<'_> {
         let body = body.trim();
         let is_output = body.chars().all(|letter| self.hole_at(letter).is_some());
         let is_listing = body.contains('\n') && !body.starts_with('{');
-        if !is_output && !is_listing {
-            return;
+        if is_output || is_listing {
+            self.report_secret_in(body);
         }
+    }
+
+    fn report_secret_in(&mut self, body: &str) {
         let made_from = self.ancestry(body, |hole| hole.origin == Origin::Excerpt);
         let name = made_from
             .into_iter()

@@ -69,7 +69,16 @@ const DESCRIPTIONS: &[&str] = &[
     "ADDRESS",
 ];
 /// Parts of a variable whose value is shipped to browsers or otherwise published.
-const PUBLIC_PARTS: &[&str] = &["PUBLIC", "PUBLISHABLE", "ANON", "SITE", "GPG"];
+const PUBLIC_PARTS: &[&str] = &["PUBLIC", "PUBLISHABLE", "ANON", "SITE"];
+/// Endings under which `KEY` means a name to look something up by.
+const LOOKUP_KEYS: &[&str] = &[
+    "PROJECT_KEY",
+    "CACHE_KEY",
+    "PARTITION_KEY",
+    "SORT_KEY",
+    "ROUTING_KEY",
+    "GPG_KEY",
+];
 
 /// Whether a variable, key or flag of this name holds a secret.
 pub fn is_secret_name(name: &str) -> bool {
@@ -88,14 +97,15 @@ pub fn is_secret_name(name: &str) -> bool {
 /// Whether the name makes the whole value of this environment variable a secret. `DEBUG=1`, `TOKEN_TTL=15m` and
 /// `API_KEY=your-key-here` are none.
 pub fn is_secret_variable(name: &str, value: &str) -> bool {
-    let is_named_so =
-        is_secret_name(name) || has_part(name, SECRET_PARTS) && !value.contains("://");
+    let is_named_so = is_secret_name(name)
+        || has_part(name, SECRET_PARTS) && !value.contains("://") && value.parse::<u64>().is_err();
     is_named_so && !is_open(name) && !values::is_setting(value) && !values::is_placeholder(value)
 }
 
 /// Whether the name says that the value is public, or is only about a secret.
 pub(crate) fn is_open(name: &str) -> bool {
     has_part(name.rsplit('_').next().unwrap_or(name), DESCRIPTIONS)
+        || LOOKUP_KEYS.iter().any(|ending| name.ends_with(ending))
         || has_part(name, PUBLIC_PARTS)
             && !has_part(name, &["SECRET", "PRIVATE", "PASSWORD", "PASSPHRASE"])
 }

@@ -97,7 +97,7 @@ const STORES: &[(&[&str], &[&str])] = &[
     (
         &["kubectl", "oc", "k"],
         &[
-            "..get secret|secrets|secret/*|secrets/*|secret,*|secrets,*|*,secret|*,secrets +o=yaml|json|*data*|*template-file* !+o=*{.metadata.*|*:.metadata.*|*.items*.metadata.*",
+            "..get secret|secrets|secret/*|secrets/*|secret,*|secrets,*|*,secret|*,secrets +o=yaml|json|=yaml|=json|*data*|*template-file* !+o=*{.metadata.*|*:.metadata.*|*.items*.metadata.*",
             "..get secret|secrets|secret/*|secrets/* +template=*.data*",
             "..config view +raw|flatten",
             "..create token",

@@ -91,7 +91,8 @@ impl Search<'_> {
                 continue;
             };
             let shown = self.case.project.display(&path);
-            let fix = if SecretsFile::named(&path).is_some() {
+            let is_new = matches!(old, Version::Absent);
+            let fix = if is_new && SecretsFile::named(&path).is_some() {
                 format!("Leave {shown} out: unstage it if it is staged, and add it to .gitignore.")
             } else {
                 format!(
