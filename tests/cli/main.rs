@@ -14,3 +14,4 @@ mod secrets;
 mod setup;
 mod verdicts;
 mod voting;
+mod windows;

@@ -43,7 +43,9 @@ pub enum Transfer {
 impl Shell<'_> {
     /// Deletes a file, a link or a whole folder.
     pub fn delete(&mut self, path: &Path) {
-        if !self.is_visible(path) {
+        if self.check_windows_tree(path) {
+            return;
+        } else if !self.is_visible(path) {
             self.destroy_unseen(path, Destruction::Delete);
         } else if self.files.kind(path).is_some() {
             let entry = self.files.entry(path);

@@ -98,6 +98,9 @@ impl Shell<'_> {
 
     fn start_program(&mut self, first: &str, arguments: &[String], words: &[String]) -> Status {
         let first = self.unfold(first);
+        if let Some(status) = programs::windows::start(self, &first, arguments) {
+            return status;
+        }
         let name = programs::plain_name(base_name(&first));
         self.emit(EffectKind::Run {
             program: self.display(name),

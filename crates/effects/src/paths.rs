@@ -45,6 +45,9 @@ impl Shell<'_> {
             return "/dev/null".into();
         }
         let text = self.reveal(argument);
+        if let Some(path) = self.windows_absolute(&text) {
+            return path;
+        }
         let first = text.chars().next().and_then(|letter| self.hole_at(letter));
         let may_be_absolute = first.is_some_and(|hole| !hole.origin.is_word());
         if may_be_absolute {
@@ -78,6 +81,9 @@ impl Shell<'_> {
                 Component::ParentDir if self.is_known(&reached) => exists |= reached.pop(),
                 Component::CurDir => {}
                 _ => reached.push(component),
+            }
+            if exists && matches!(component, Component::Normal(_)) {
+                self.match_case(&mut reached);
             }
             let wanted = follow_last || components.peek().is_some();
             // The links in /dev and /proc lead to this process's own files, not to the command's.

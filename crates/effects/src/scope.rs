@@ -77,6 +77,8 @@ pub enum Flow {
     Returning,
     /// Past its arm of a `case`.
     Matched,
+    /// On its way to a `catch` in PowerShell.
+    Throwing,
     Exited,
 }
 

@@ -12,6 +12,7 @@ use crate::budget::Budget;
 use crate::condition::Condition;
 use crate::holes::{Effort, Hole, Origin};
 use crate::overlay::Overlay;
+use crate::programs::windows;
 use crate::relocations::Relocations;
 use crate::remote::Remote;
 use crate::scope::{Scope, Status, Variable};
@@ -58,6 +59,7 @@ pub struct Shell<'w> {
     /// The git aliases that earlier steps have set.
     pub git_aliases: BTreeMap<String, String>,
     pub budget: Budget,
+    pub windows: windows::State,
     pub has_deep_stack: bool,
     /// Whether a function's body may need a deep stack to be dropped.
     pub holds_deep_trees: bool,
@@ -136,6 +138,7 @@ impl<'w> Shell<'w> {
             effects: Vec::new(),
             last_quote: None,
             budget: Budget::default(),
+            windows: windows::State::new(cwd),
             has_deep_stack: false,
             holds_deep_trees: false,
         }

@@ -35,4 +35,4 @@ pub use secrets_file::{
     HeldSecret, SecretsFile, is_secrets_file, may_hold_a_key, secret_in_variable, secrets_in,
 };
 pub use verdict::{Decision, Redaction, Ruling, Verdict};
-pub use world::{FileKind, FileMetadata, MemoryWorld, World};
+pub use world::{FileKind, FileMetadata, MemoryWorld, Platform, World};

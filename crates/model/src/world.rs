@@ -23,6 +23,9 @@ pub trait World {
     fn variable_names(&self) -> Vec<String>;
     /// What a git command that only reads, such as `ls-files` or `branch --merged`, prints in `folder`.
     fn git_output(&self, folder: &Path, arguments: &[String]) -> Option<String>;
+    fn platform(&self) -> Platform {
+        Platform::HERE
+    }
     /// What is running. A machine that can't be looked at shows nothing.
     fn processes(&self) -> Vec<crate::Process> {
         Vec::new()
@@ -40,6 +43,26 @@ pub trait World {
         work();
         Ok(())
     }
+}
+
+/// Decides how paths are spelled, and whether the case of a name matters.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Platform {
+    #[default]
+    Linux,
+    MacOs,
+    Windows,
+}
+
+impl Platform {
+    /// The one that this binary is built for.
+    pub const HERE: Self = if cfg!(windows) {
+        Self::Windows
+    } else if cfg!(target_os = "macos") {
+        Self::MacOs
+    } else {
+        Self::Linux
+    };
 }
 
 /// What `find` and `test` can ask about a file. Ages are in seconds.

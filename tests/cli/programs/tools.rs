@@ -21,22 +21,6 @@ fn an_edit_is_placed_in_a_file_with_other_line_endings() {
 }
 
 #[test]
-fn powershell_is_never_read_as_bash() {
-    let scene = Scene::new();
-    let run = |command| {
-        scene
-            .tool("PowerShell", json!({"command": command}))
-            .decision
-    };
-    assert_eq!(run("Remove-Item -Recurse dist"), "ask");
-    assert_eq!(run("Get-Date > when.txt"), "ask");
-    assert_eq!(
-        run("Get-ChildItem 2>$null | Select-Object -First 3"),
-        "allow"
-    );
-}
-
-#[test]
 fn an_mcp_tool_with_a_command() {
     let run = |command| {
         Scene::new()

@@ -21,6 +21,7 @@ mod shells;
 mod system;
 mod test;
 pub mod unknown;
+pub mod windows;
 mod wrappers;
 mod xargs;
 
@@ -50,6 +51,7 @@ const TABLES: &[&[Program]] = &[
     outputs::PROGRAMS,
     system::PROGRAMS,
     processes::PROGRAMS,
+    windows::PROGRAMS,
 ];
 
 pub struct Program {

@@ -80,6 +80,9 @@ fn rm(shell: &mut Shell, arguments: &Arguments) -> Status {
         if (kind.is_none() || shell.files.is_unsure(&path)) && !arguments.has("f") {
             status = status.and(Status::Either);
         }
+        if kind == Some(FileKind::Folder) {
+            shell.empty_junctions(&path);
+        }
         shell.delete(&path);
     }
     shell.print("");

@@ -41,11 +41,6 @@ pub const PROGRAMS: &[Program] = &[
         syntax: Syntax::getopt_leading("p= f= d= P="),
         run: |shell, arguments| shell.run_child(&arguments.rest(0)),
     },
-    Program {
-        names: &["pwsh", "powershell", "powershell.exe", "cmd", "cmd.exe"],
-        syntax: Syntax::RAW,
-        run: powershell,
-    },
 ];
 
 fn sh(shell: &mut Shell, arguments: &Arguments) -> Status {
@@ -168,10 +163,5 @@ fn tmux(shell: &mut Shell, arguments: &Arguments) -> Status {
         }
         shell.capture(|shell| _ = shell.run_line(&line));
     });
-    Status::Either
-}
-
-fn powershell(shell: &mut Shell, arguments: &Arguments) -> Status {
-    crate::tools::powershell::simulate(shell, &arguments.operands.join(" "));
     Status::Either
 }

@@ -3,13 +3,13 @@
 pub mod edit;
 mod mcp;
 pub mod patch;
-pub mod powershell;
 
 use std::path::{Path, PathBuf};
 
 use gateward_model::{Action, Call, EffectKind, Manner, Search};
 
 use crate::paths::{base_name, from_outside, to_text};
+use crate::powershell::{self, Edition};
 use crate::programs::grep::Query;
 use crate::programs::interpreters;
 use crate::regex::Dialect;
@@ -30,7 +30,9 @@ pub fn simulate(shell: &mut Shell, call: &Call) {
 fn simulate_action(shell: &mut Shell, action: &Action) {
     match action {
         Action::Shell { command } => _ = shell.run_line(command),
-        Action::PowerShell { command } => powershell::simulate(shell, command),
+        Action::PowerShell { command } => {
+            powershell::simulate(shell, &from_outside(command.clone()), Edition::Unknown);
+        }
         Action::Script { language, source } => {
             interpreters::simulate(shell, *language, source, None, &[])
         }

@@ -14,6 +14,7 @@ mod following;
 mod language;
 mod tools;
 mod unknowns;
+mod windows;
 mod zsh;
 
 use std::fmt::Write;

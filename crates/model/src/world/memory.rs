@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::{FileKind, FileMetadata, World};
+use super::{FileKind, FileMetadata, Platform, World};
 use crate::{Observation, Unknown};
 
 /// Built by chaining. A relative path is taken from [`MemoryWorld::PROJECT`], and folders appear as they are needed.
@@ -16,6 +16,7 @@ pub struct MemoryWorld {
     unreadable: BTreeSet<PathBuf>,
     variables: BTreeMap<String, String>,
     git_outputs: BTreeMap<String, String>,
+    platform: Platform,
 }
 
 impl MemoryWorld {
@@ -96,6 +97,10 @@ impl MemoryWorld {
         self
     }
 
+    pub fn on(self, platform: Platform) -> Self {
+        Self { platform, ..self }
+    }
+
     pub fn with_variable(mut self, name: &str, value: &str) -> Self {
         self.variables.insert(name.into(), value.into());
         self
@@ -123,6 +128,10 @@ fn absolute(path: impl AsRef<Path>) -> PathBuf {
 }
 
 impl World for MemoryWorld {
+    fn platform(&self) -> Platform {
+        self.platform
+    }
+
     fn kind(&self, path: &Path) -> Observation<FileKind> {
         let folder = path.parent().unwrap_or(path);
         self.open(folder, || self.kinds.get(path).cloned())

@@ -92,6 +92,8 @@ fn worktree(git: &mut Git, arguments: &Arguments) {
         }
         ["remove", folder] => {
             let force = arguments.has("f");
+            let path = git.shell.path(folder);
+            git.shell.empty_junctions(&path);
             let name = if force {
                 git.known(folder, "remove a work tree with its changes")
             } else {

@@ -1,0 +1,221 @@
+//! Cmdlets that read, search and write what files hold.
+
+use gateward_model::Manner;
+
+use super::Cmdlet;
+use super::targets::Target;
+use crate::powershell::binding::Bound;
+use crate::powershell::exact::{derived, unknown_scalar};
+use crate::powershell::value::{Value, as_lines, joined};
+use crate::powershell::{Outcome, Session, Thrown};
+use crate::programs::grep::Query;
+use crate::programs::windows::wildcards::Wildcards;
+use crate::regex::Dialect;
+use crate::scope::Status;
+use crate::shell::Shell;
+
+const WRITING: &str = "path=0 value=1 literalpath|pspath|lp= filter= include= exclude= force nonewline \
+    encoding= asbytestream stream= passthru credential=";
+
+pub const CMDLETS: &[Cmdlet] = &[
+    Cmdlet::reading(
+        "Get-Content gc cat type Import-Csv ipcsv Format-Hex fhx",
+        "path=0 literalpath|pspath|lp= totalcount|first|head= tail|last= readcount= filter= include= exclude= \
+         force raw wait encoding= delimiter= header= asbytestream stream= credential=",
+        get_content,
+    ),
+    Cmdlet::reading(
+        "Select-String sls",
+        "pattern=0 path=1 literalpath|pspath|lp= inputobject= include= exclude= simplematch casesensitive quiet \
+         list notmatch allmatches encoding= context= raw noemphasis culture=",
+        select_string,
+    ),
+    Cmdlet::changing("Set-Content sc", WRITING, |session, shell, bound| {
+        set_content(session, shell, bound, Manner::Overwrite)
+    }),
+    Cmdlet::changing("Add-Content ac", WRITING, |session, shell, bound| {
+        set_content(session, shell, bound, Manner::Append)
+    }),
+    Cmdlet::changing(
+        "Clear-Content clc",
+        "path=0 literalpath|pspath|lp= filter= include= exclude= force stream= credential=",
+        |session, shell, bound| write_targets(session, shell, bound, "", Manner::Overwrite),
+    ),
+    Cmdlet::changing(
+        "Out-File",
+        "filepath|path|literalpath|pspath|lp=0 encoding=1 append force noclobber|nooverwrite width= nonewline \
+         inputobject=",
+        |session, shell, bound| {
+            let text = text_of(&bound.input_or("inputobject"), bound);
+            out_file(session, shell, bound, &text)
+        },
+    ),
+    Cmdlet::changing(
+        "Export-Csv epcsv Export-Clixml Start-Transcript",
+        "filepath|path|literalpath|pspath|lp=0 delimiter=1 append force noclobber|nooverwrite encoding= depth= \
+         notypeinformation|nti includetypeinformation|iti useculture usequotes= quotefields= inputobject=",
+        |session, shell, bound| {
+            let rows = derived(shell, &[&bound.input_or("inputobject").into()]);
+            out_file(session, shell, bound, &rows.text())
+        },
+    ),
+    Cmdlet::changing(
+        "Tee-Object tee",
+        "filepath|path|literalpath|pspath|lp=0 append variable= encoding= inputobject=",
+        tee,
+    ),
+];
+
+fn get_content(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Outcome<Status> {
+    if let [Target::Environment(name)] = session.targets(shell, bound)?.as_slice() {
+        let value = session.variable(shell, &format!("$env:{name}"));
+        session.output(shell, value);
+    }
+    let mut status = Status::Success;
+    for file in session.file_targets(shell, bound)? {
+        let path = shell.resolve(&file.path, true);
+        if shell.is_surely_absent(&path) || shell.files.is_folder(&path) {
+            status = Status::Failure;
+            continue;
+        }
+        let content = shell.read(&path);
+        let mut value = match bound.has("raw") {
+            true => Value::Text(content),
+            false => Value::Lines(content),
+        };
+        if bound.has("totalcount") || bound.has("tail") {
+            let (first, last) = (bound.get("totalcount"), bound.get("tail"));
+            value = session.slice(shell, vec![value], None, first, last).into();
+        }
+        session.output(shell, if file.is_sure { value } else { value.maybe() });
+    }
+    Ok(status)
+}
+
+fn select_string(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Outcome<Status> {
+    let is_file = |item: &Value| matches!(item.certain(), Value::File(_));
+    let mut items = bound.input_or("inputobject");
+    let mut text = String::new();
+    if bound.has("path") || bound.has("literalpath") || items.iter().any(is_file) {
+        for file in session.file_targets(shell, bound)? {
+            let path = shell.resolve(&file.path, true);
+            if !shell.is_surely_absent(&path) && !shell.files.is_folder(&path) {
+                text += &shell.read(&path);
+            }
+        }
+        items.clear();
+    }
+    text += &as_lines(&items);
+    if bound.has("quiet") {
+        let is_found = unknown_scalar(shell);
+        session.output(shell, is_found);
+        return Ok(Status::Success);
+    }
+    let patterns = bound.list("pattern");
+    let query = Query {
+        patterns: patterns.iter().map(|it| session.word(shell, it)).collect(),
+        dialect: match bound.has("simplematch") {
+            true => Dialect::Fixed,
+            false => Dialect::Extended,
+        },
+        ignore_case: !bound.has("casesensitive"),
+        invert: bound.has("notmatch"),
+        with_context: bound.has("context"),
+        ..Query::default()
+    };
+    let lines = shell.filtered(text, move |shell, text| query.select(shell, text));
+    session.output(shell, Value::Lines(lines));
+    Ok(Status::Success)
+}
+
+fn set_content(
+    session: &mut Session,
+    shell: &mut Shell,
+    bound: &Bound,
+    manner: Manner,
+) -> Outcome<Status> {
+    let items = match (bound.get("value"), &bound.input) {
+        (Some(value), _) => value.clone().into_items(),
+        // With nothing piped in, the file isn't opened.
+        (None, Some(items)) if items.is_empty() => return Ok(Status::Success),
+        (None, Some(items)) => items.clone(),
+        (None, None) => return Err(Thrown),
+    };
+    write_targets(session, shell, bound, &text_of(&items, bound), manner)
+}
+
+fn write_targets(
+    session: &mut Session,
+    shell: &mut Shell,
+    bound: &Bound,
+    text: &str,
+    manner: Manner,
+) -> Outcome<Status> {
+    if bound.has("stream") {
+        return Ok(Status::Either);
+    }
+    let mut status = Status::Success;
+    for file in session.file_targets(shell, bound)? {
+        let path = shell.resolve(&file.path, true);
+        status = status.and(shell.write_file(&path, text, manner).into());
+    }
+    Ok(status)
+}
+
+fn text_of(items: &[Value], bound: &Bound) -> String {
+    match bound.has("nonewline") {
+        true => joined(items, ""),
+        false => as_lines(items),
+    }
+}
+
+fn out_file(
+    session: &mut Session,
+    shell: &mut Shell,
+    bound: &Bound,
+    text: &str,
+) -> Outcome<Status> {
+    let file = bound.get("filepath").ok_or(Thrown)?;
+    if bound.has("append") {
+        return Ok(session.write_stream(shell, file, text, Manner::Append));
+    }
+    if bound.has("noclobber") && shell.kind(&file.text()).is_some() {
+        return Err(Thrown);
+    }
+    Ok(session.write_stream(shell, file, text, Manner::Overwrite))
+}
+
+fn tee(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Outcome<Status> {
+    let items = bound.input_or("inputobject");
+    let status = match bound.text("variable") {
+        Some(name) => {
+            session.set_variable(shell, &name, Value::collected(items.clone()))?;
+            Status::Success
+        }
+        None => out_file(session, shell, bound, &as_lines(&items))?,
+    };
+    session.output(shell, items.into());
+    Ok(status)
+}
+
+impl Session {
+    /// Writes as `>` and `Out-File` do, which empty the file before the pipeline has read anything.
+    pub(in crate::powershell) fn write_stream(
+        &mut self,
+        shell: &mut Shell,
+        file: &Value,
+        text: &str,
+        manner: Manner,
+    ) -> Status {
+        let name = self.word(shell, file);
+        let path = match shell.matching(&name, Wildcards::PowerShell).as_slice() {
+            [only] if !name.is_empty() => shell.resolve(only, true),
+            [] => shell.path(&name),
+            _ => return Status::Failure,
+        };
+        let outer = shell.pipeline_start.replace(self.stream_start);
+        let is_written = shell.write_file(&path, text, manner);
+        shell.pipeline_start = outer;
+        is_written.into()
+    }
+}
