@@ -109,7 +109,7 @@ impl<'a> Sandbox<'a> {
         self.home().join("project")
     }
 
-    fn confined(&self, arguments: &[&str], input: &str) -> String {
+    pub fn confined(&self, arguments: &[&str], input: &str) -> String {
         let mut command = Command::new("bwrap");
         command.args([
             "--ro-bind",
