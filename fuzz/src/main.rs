@@ -5,6 +5,7 @@
 mod calls;
 mod runners;
 mod state;
+mod windows;
 mod world;
 
 use std::path::PathBuf;
@@ -22,11 +23,13 @@ static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| match env::var("TARGET").a
             command: String::from_utf8_lossy(input).into(),
         })
     },
+    Ok("powershell") => windows::powershell,
+    Ok("cmd") => windows::cmd,
     Ok("patches") => |input| calls::patch(&String::from_utf8_lossy(input)),
     Ok("transcripts") => transcript,
     Ok("runners") => runners::read,
     Ok("state") => state::replace_one_file,
-    _ => panic!("TARGET must be hosts, shell, patches, runners, transcripts or state"),
+    _ => panic!("TARGET must be hosts, shell, powershell, cmd, patches, runners, transcripts or state"),
 });
 
 /// `fuzz/run` removes it with the rest of its temp folder.
