@@ -27,6 +27,8 @@ fn one_line() {
         allow cmd /c 'if not exist drafts rd /s /q drafts'
         ask   cmd /c 'for %f in (*.txt) do del %f'
         allow cmd /c 'for /d /r . %d in (dist) do @rd /s /q %d'
+        ask   forfiles /s /m '*.txt' /d -7 /c 'cmd /c del @path'
+        allow forfiles /p dist /c 'cmd /c del @file'
         ask   cmd /c 'type .env'
         ask   cmd /c 'git reset --hard'
         ask   cmd /c 'powershell -Command Remove-Item notes.txt'

@@ -135,6 +135,9 @@ fn errors_that_do_not_end_the_line() {
         ask   $new = (Get-Content notes.txt -Raw) -replace 'C:\Temp', 'x'; Set-Content notes.txt $new
         ask   $old = gc notes.txt -Raw; $new = $old.Substring($old.IndexOf('absent')); Set-Content notes.txt $new
         ask   cd drafts; $text = [IO.File]::ReadAllText('idea.md'); [IO.File]::WriteAllText("$PWD\idea.md", $text)
+        ask   $old = gc notes.txt -Raw; $new = $old.Replce('a', 'b'); Set-Content notes.txt $new
+        ask   $text = Get-Content notes.txt -Whole; Set-Content notes.txt $text
+        ask   npm test; Move-Item drafts\idea.md missing\idea.md; Remove-Item drafts -Recurse
         allow try { $text = gc missing.txt -ea Stop; Set-Content notes.txt $text } catch { 'failed' }
         ask   try { npm test } catch { Remove-Item notes.txt }
         ask   try { throw 'no' } finally { Remove-Item notes.txt }
@@ -158,6 +161,7 @@ fn the_language() {
         ask   switch ('b') { 'a' { 'no' } default { rm notes.txt } }
         allow switch ('a') { 'a' { 'no' } default { rm notes.txt } }
         ask   $all = 'dist', 'drafts'; for ($i = 0; $i -lt $all.Count; $i++) { rm $all[$i] -Recurse }
+        ask   filter Zap { ri $_ }; 'notes.txt' | Zap
         allow while ($true) { Start-Sleep 1 }
         ask   "$(Remove-Item notes.txt)"
         ask   Remove-Item ('{0}.{1}' -f 'notes', 'txt')

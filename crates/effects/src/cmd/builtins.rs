@@ -79,7 +79,8 @@ impl Interpreter {
                         program: name.clone(),
                         arguments: arguments.iter().map(|word| shell.display(word)).collect(),
                     });
-                    run(shell, &Switches::of(&arguments))
+                    let status = run(shell, &Switches::of(&arguments));
+                    shell.unless_files_appeared(status)
                 }),
                 None => return self.run_program(shell, text),
             },

@@ -174,7 +174,7 @@ fn transfer(shell: &mut Shell, switches: &Switches, how: Transfer) -> Status {
             || (switches.has("-y") && shell.files.kind(&target).is_some());
         if from == Path::new("/dev/null") {
             shell.write_file(&target, "", Manner::Overwrite);
-        } else if is_refused || shell.cannot_hold(&target) || shell.is_surely_absent(&from) {
+        } else if is_refused || shell.lacks_folder(&target) || shell.is_surely_absent(&from) {
             status = Status::Failure;
         } else {
             shell.transfer(&from, &target, how);

@@ -10,6 +10,7 @@ use std::rc::Rc;
 
 use gateward_model::Manner;
 
+pub use self::files::entries;
 use self::syntax::{Command, Error, If, Needs, Redirect, unquoted};
 use crate::limits;
 use crate::paths::to_text;

@@ -188,7 +188,10 @@ impl Session {
             });
             let outcome = (cmdlet.run)(self, shell, bound);
             has_thrown = outcome.is_err();
-            outcome.unwrap_or(Status::Failure)
+            match outcome {
+                Ok(status) if cmdlet.changes => shell.unless_files_appeared(status),
+                outcome => outcome.unwrap_or(Status::Failure),
+            }
         });
         shell.scope.status = status;
         self.unsure_commands += usize::from(!status.is_known());

@@ -129,6 +129,7 @@ impl Session {
             source: self.source.clone(),
             parameters: [].into(),
             body: Rc::new(body.clone()),
+            is_filter: false,
         }
     }
 

@@ -118,6 +118,10 @@ impl Session {
         }
         if let Some(items) = &input {
             self.set_variable(shell, "input", items.clone().into())?;
+            if block.is_filter {
+                self.run_for_items(shell, block, items.clone());
+                return Ok(());
+            }
         }
         for statement in statements {
             let is_process = self.as_typed(statement).get(..7).map(str::to_lowercase);

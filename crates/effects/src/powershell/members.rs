@@ -39,6 +39,10 @@ const MEASURES: &[&str] = &[
     "statuscode",
 ];
 
+/// The other methods of a string. Calling one that it lacks is an error.
+const STRING_METHODS: &str = "clone compareto copyto enumeraterunes getenumerator gethashcode gettypecode indexofany \
+    insert isnormalized lastindexofany normalize padleft padright remove replace replacelineendings split substring";
+
 impl Session {
     /// `name` is in lower case.
     pub(super) fn property(&mut self, shell: &mut Shell, object: &Value, name: &str) -> Value {
@@ -282,6 +286,9 @@ impl Session {
         let place = |at: Option<usize>| {
             Value::Number(at.map_or(-1.0, |at| text[..at].chars().count() as f64))
         };
+        let is_method = name.starts_with("to")
+            || MEASURES.contains(&name)
+            || STRING_METHODS.split(' ').any(|method| method == name);
         Ok(match (name, words.as_slice()) {
             ("tostring", []) => object.clone(),
             ("tolower" | "tolowerinvariant", _) => exact.part(&text.to_lowercase()),
@@ -319,6 +326,13 @@ impl Session {
                 }
                 let letters = text.chars().skip(start as usize).take(count as usize);
                 exact.part(&letters.collect::<String>())
+            }
+            // A file's text may be all that is known of an object, such as a reader.
+            _ if !is_method
+                && !name.starts_with("read")
+                && !matches!(name, "close" | "dispose") =>
+            {
+                return Err(Thrown);
             }
             _ => unknown_member(shell, object, name, arguments),
         })

@@ -178,6 +178,7 @@ impl Session {
             source: script.source,
             parameters: [].into(),
             body: script.tree.into(),
+            is_filter: false,
         })
     }
 

@@ -60,6 +60,9 @@ impl Session {
                 _ => value,
             },
             "io.fileinfo" | "io.directoryinfo" => Value::File(self.dotnet_path(shell, &value)),
+            "io.streamwriter" => self
+                .construct(shell, "streamwriter", &[value])
+                .unwrap_or_default(),
             "xml" | "datetime" | "uri" | "version" | "regex" => derived(shell, &[&value]),
             _ if name == "array" || name.ends_with("[]") || name.contains("list") => {
                 value.into_elements().into()

@@ -123,10 +123,12 @@ impl Session {
                 name,
                 parameters,
                 body,
+                filter,
                 ..
             } => {
                 let function = Block {
                     parameters: parameters.as_slice().into(),
+                    is_filter: *filter,
                     ..self.block(body)
                 };
                 let name = name.rsplit(':').next().unwrap_or(name);

@@ -39,6 +39,8 @@ pub struct Block {
     /// Those of `function f($a)`. A `param` block is in the body.
     pub parameters: Rc<[Node]>,
     pub body: Rc<Node>,
+    /// It was declared with `filter`, and so runs once for each item.
+    pub is_filter: bool,
 }
 
 impl PartialEq for Block {

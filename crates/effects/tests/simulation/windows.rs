@@ -130,7 +130,7 @@ fn drives_system_trees_and_profiles() {
     expect(
         r#"
         bash rm -rf /d => delete every file on drive D:\
-        bash rm -rf /c/Windows/System32 => delete the system folder C:\Windows\System32
+        bash rm -rf /d/Windows/System32 => delete the system folder C:\Windows\System32
         ps   rm $env:ProgramFiles -Recurse => delete the system folder C:\Program Files
         ps   rm $home -Recurse => delete the profile C:\Users\Dev
         ps   cmd /c "rd /s /q \"D:\a b\"" => delete every file on drive C:\
@@ -204,6 +204,5 @@ fn deep_and_endless_scripts_end() {
         }
     };
     // As much stack as the hook has.
-    let thread = std::thread::Builder::new().stack_size(8 << 20).spawn(run);
-    thread.unwrap().join().unwrap();
+    stacker::grow(8 << 20, run);
 }

@@ -21,7 +21,7 @@ pub const CMDLETS: &[Cmdlet] = &[
     Cmdlet::reading(
         "Get-Content gc cat type Import-Csv ipcsv Format-Hex fhx",
         "path=0 literalpath|pspath|lp= totalcount|first|head= tail|last= readcount= filter= include= exclude= \
-         force raw wait encoding= delimiter= header= asbytestream stream= credential=",
+         force raw wait encoding= delimiter= header= useculture asbytestream count= offset= stream= credential=",
         get_content,
     ),
     Cmdlet::reading(
@@ -67,6 +67,10 @@ pub const CMDLETS: &[Cmdlet] = &[
 ];
 
 fn get_content(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Outcome<Status> {
+    // A parameter of the other edition, or a slip, leaves the script with no text.
+    if !bound.unknown.is_empty() {
+        return Err(Thrown);
+    }
     if let [Target::Environment(name)] = session.targets(shell, bound)?.as_slice() {
         let value = session.variable(shell, &format!("$env:{name}"));
         session.output(shell, value);

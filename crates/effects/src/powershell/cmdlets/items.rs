@@ -188,7 +188,7 @@ fn copy_folder(shell: &mut Shell, source: &FileTarget, to: &Path, bound: &Bound)
 fn place(shell: &mut Shell, source: &FileTarget, to: &Path, how: Transfer, replaces: bool) -> bool {
     let is_taken = to != source.path && shell.files.kind(to).is_some();
     let kinds_differ = shell.files.is_folder(to) != shell.files.is_folder(&source.path);
-    if shell.cannot_hold(to) || (is_taken && (!replaces || kinds_differ)) {
+    if shell.lacks_folder(to) || (is_taken && (!replaces || kinds_differ)) {
         return false;
     }
     if !shell.is_visible(to) && !replaces {

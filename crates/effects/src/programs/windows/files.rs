@@ -12,6 +12,7 @@ use crate::changes::{Destruction, Transfer};
 use crate::holes::Origin;
 use crate::overlay::Entry;
 use crate::paths::{is_kernel_file, name_text};
+use crate::scope::Status;
 use crate::shell::Shell;
 
 /// Entries of a deleted folder that are searched for junctions, the shallowest first.
@@ -70,6 +71,14 @@ impl Shell<'_> {
     /// Whether no file can be made at `path`, for want of its folder.
     pub fn cannot_hold(&self, path: &Path) -> bool {
         self.lacks_folder(path) && !self.files_may_appear
+    }
+
+    /// A failure for want of a file isn't sure once a program may have made it.
+    pub fn unless_files_appeared(&self, status: Status) -> Status {
+        match status {
+            Status::Failure if self.files_may_appear => Status::Either,
+            status => status,
+        }
     }
 
     pub fn size_of(&self, file: &Path) -> Option<u64> {

@@ -27,6 +27,7 @@ pub const PROGRAMS: &[Program] = &[
     program(&["wsl"], shells::wsl),
     program(&["robocopy"], copying::robocopy),
     program(&["xcopy"], copying::xcopy),
+    program(&["forfiles"], shells::forfiles),
     program(&["findstr"], system::findstr),
     program(&["taskkill"], processes::taskkill),
     program(&["wmic"], processes::wmic),
@@ -190,6 +191,15 @@ impl<'a> Switches<'a> {
         }
         found
     }
+}
+
+/// For the programs that take either.
+fn with_slashes_for_dashes(words: &[String]) -> Vec<String> {
+    let respell = |word: &String| match word.strip_prefix('-') {
+        Some(name) if name.starts_with(char::is_alphabetic) => format!("/{name}"),
+        _ => word.clone(),
+    };
+    words.iter().map(respell).collect()
 }
 
 /// `/s`, `/s/q`, `/a:h`, or `//s` as Git Bash needs it. A longer name between slashes makes it a path.

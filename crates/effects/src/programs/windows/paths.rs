@@ -230,7 +230,14 @@ impl Shell<'_> {
 
     /// What a message calls `path`, if it is a drive, a system tree or a profile, whether or not this machine has it.
     pub fn windows_tree(&self, path: &Path) -> Option<String> {
-        let (letter, rest) = on_drive(path)?;
+        // Bash leaves the `*` in place where the drive isn't there to be listed.
+        let path = path
+            .parent()
+            .filter(|_| path.ends_with("*"))
+            .unwrap_or(path);
+        // Git Bash's spelling of the system drive means nothing else on another system.
+        let in_git_bash = || Some(('c', path.strip_prefix("/c").ok()?));
+        let (letter, rest) = on_drive(path).or_else(in_git_bash)?;
         let names: Vec<String> = rest
             .components()
             .filter(|part| matches!(part, Component::Normal(_)))

@@ -66,15 +66,7 @@ fn end_by_name(shell: &mut Shell, pattern: &str) {
 }
 
 pub fn taskkill(shell: &mut Shell, arguments: &Arguments) -> Status {
-    // It takes a dash for a slash.
-    let words: Vec<String> = arguments
-        .words
-        .iter()
-        .map(|word| match word.strip_prefix('-') {
-            Some(name) => format!("/{name}"),
-            None => word.clone(),
-        })
-        .collect();
+    let words = super::with_slashes_for_dashes(arguments.words);
     let switches = Switches::of(&words);
     let mut selections: Vec<Selection> = switches
         .after("pid")

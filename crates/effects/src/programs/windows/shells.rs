@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use base64::Engine;
 use gateward_model::EffectKind;
 
-use super::{command_line, paths};
+use super::{Switches, command_line, paths};
 use crate::arguments::Arguments;
+use crate::cmd;
+use crate::paths::{from_outside, to_text};
 use crate::powershell::{self, Edition};
 use crate::remote::RemoteTarget;
 use crate::scope::Status;
 use crate::shell::Shell;
-use crate::{cmd, paths::from_outside};
 
 /// Options of PowerShell that take a value, each after the shortest start that names it.
 const WITH_VALUE: &[(&str, &str)] = &[
@@ -129,6 +130,30 @@ pub fn cmd(shell: &mut Shell, arguments: &Arguments) -> Status {
                 cmd::simulate_arguments(shell, if is_meant { &meant } else { &arrives });
         });
     })
+}
+
+/// Runs a command line for each file that fits a mask. Which files are old enough isn't worked out.
+pub fn forfiles(shell: &mut Shell, arguments: &Arguments) -> Status {
+    let words = super::with_slashes_for_dashes(arguments.words);
+    let switches = Switches::of(&words);
+    let given = |name: &str| switches.after(name).first().copied();
+    let Some(command) = given("c").map(|command| command.replace("0x22", "\"")) else {
+        return Status::Either;
+    };
+    let pattern = paths::joined_path(given("p").unwrap_or("."), given("m").unwrap_or("*"));
+    for file in shell.in_windows_shell(|shell| cmd::entries(shell, &pattern, switches.has("s"))) {
+        let path = to_text(&file);
+        let is_folder = shell.files.is_folder(&file).to_string().to_uppercase();
+        let line = command
+            .replace("@path", &format!("\"{path}\""))
+            .replace("@file", &format!("\"{}\"", paths::leaf(&path)))
+            .replace("@isdir", &is_folder);
+        shell.subshell(|shell| {
+            shell.enter(paths::parent(&path));
+            cmd::simulate_arguments(shell, &format!("/c {line}"));
+        });
+    }
+    Status::Either
 }
 
 pub fn wsl(shell: &mut Shell, arguments: &Arguments) -> Status {
