@@ -57,6 +57,22 @@ pub enum RuleId {
 impl RuleId {
     pub const ALL: &[Self] = Self::VARIANTS;
 
+    /// What the rule is about, where its id doesn't say so.
+    pub fn topic(self) -> Option<&'static str> {
+        match self {
+            Self::StaleCheckout => Some("editing a checkout that is behind its upstream"),
+            Self::NewSurface => Some("adding skills, handlers and MCP servers"),
+            Self::TypeEscape => Some("getting round the type checker"),
+            Self::DynamicCode => Some("running text as code"),
+            Self::Placeholder => Some("placeholder code"),
+            Self::SwallowedError => Some("swallowed errors"),
+            Self::Synthesis => Some("pausing for a review in long work"),
+            Self::Lens => Some("keeping searches to one area"),
+            Self::Repertoire => Some("the team's lessons"),
+            _ => None,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         self.into()
     }

@@ -1,7 +1,7 @@
 //! The words of a verdict.
 
 use gateward_model::text::headline;
-use gateward_model::{Decision, Finding, Ruling};
+use gateward_model::{Decision, Finding, RuleId, Ruling};
 use gateward_observe::Project;
 
 const MAX_SHOWN: usize = 5;
@@ -22,8 +22,12 @@ pub fn stop(rulings: &[Ruling], id: Option<&str>, kept: Option<bool>, project: &
             ("Also", None)
         };
         let id = id.map(|id| format!(", id {id}")).unwrap_or_default();
+        let topic = finding.rule.parse().ok().and_then(RuleId::topic);
+        let topic = topic
+            .map(|topic| format!(", under its rule on {topic}"))
+            .unwrap_or_default();
         lines.push(format!(
-            "{opening} {} ({}{id}).",
+            "{opening} {} ({}{id}){topic}.",
             subject(finding, project),
             finding.rule
         ));
