@@ -1,7 +1,6 @@
 //! One-time approvals of a stopped call.
 
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use gateward_model::{Action, Call, Decision};
@@ -34,7 +33,9 @@ struct Approval {
 /// A hash of exactly what a call asks for, and where.
 pub fn fingerprint(call: &Call, cwd: &Path) -> String {
     let mut hasher = blake3::Hasher::new();
-    hasher.update(cwd.as_os_str().as_bytes()).update(b"\0");
+    hasher
+        .update(cwd.as_os_str().as_encoded_bytes())
+        .update(b"\0");
     // Two hosts' hooks may see one call under different tool names, so the name counts only where it is all there is.
     if matches!(call.action, Action::Other | Action::Unreadable { .. }) {
         hasher.update(call.tool.as_bytes());

@@ -148,7 +148,7 @@ fn kind_of(kind: fs::FileType, path: impl FnOnce() -> PathBuf) -> io::Result<Fil
     } else if kind.is_file() {
         FileKind::File
     } else if kind.is_symlink() {
-        FileKind::Link(fs::read_link(path())?)
+        FileKind::Link(os::read_link(&path())?)
     } else if os::is_block_device(kind) {
         FileKind::BlockDevice
     } else {

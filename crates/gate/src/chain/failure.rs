@@ -16,10 +16,8 @@ const EDITORS: &[&str] = &["apply_patch", "cp", "echo", "mv", "printf", "rm", "t
 /// None lets the built-in defaults judge the call.
 pub fn ruling(case: &Case, error: &SettingsError) -> Option<Ruling> {
     let denied = error.is_access_denied();
-    let file = error
-        .file()
-        .canonicalize()
-        .unwrap_or_else(|_| error.file().into());
+    let file =
+        gateward_observe::os::canonicalize(error.file()).unwrap_or_else(|_| error.file().into());
     if denied && case.event.behavior.may_hide_settings
         || is_bootstrap(case)
         || !denied && is_read(case, &file)

@@ -3,12 +3,12 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::iter;
-use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use memchr::memmem;
 
+use gateward_observe::os;
 use gateward_observe::state::open_private;
 
 /// How many files share the size limit. The oldest goes whole.
@@ -145,7 +145,7 @@ fn blocks_from_the_end(file: File) -> impl Iterator<Item = Vec<u8>> {
         while end > 0 {
             let start = end.saturating_sub(length);
             let mut block = vec![0; (end - start) as usize];
-            file.read_exact_at(&mut block, start).ok()?;
+            os::read_exact_at(file, &mut block, start).ok()?;
             if let Some(first) = if start == 0 {
                 Some(0)
             } else {
@@ -170,7 +170,7 @@ pub struct Tail {
 impl Tail {
     /// The lines since the last poll.
     pub fn poll(&mut self) -> Vec<Vec<u8>> {
-        let inode = |file: &Option<File>| Some(file.as_ref()?.metadata().ok()?.ino());
+        let inode = |file: &Option<File>| Some(os::inode(&file.as_ref()?.metadata().ok()?));
         let current = File::open(&self.path).ok();
         let mut bytes = Vec::new();
         let mut read = |file: &Option<File>| {

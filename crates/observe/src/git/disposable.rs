@@ -58,7 +58,8 @@ const SYSTEM_CACHES: &str = "/var/cache /var/lib/apt/lists /Library/Caches";
 const HOME_CACHES: &str = ".cache .npm .pnpm-store .local/share/pnpm/store .yarn/cache .yarn/berry/cache \
     .bun/install/cache .node-gyp .cargo/registry .cargo/git .rustup/downloads .rustup/tmp go/pkg .m2/repository \
     .ivy2/cache .gradle/caches .gradle/daemon .gradle/wrapper .nuget/packages .composer/cache .pub-cache .conda/pkgs \
-    .cocoapods/repos .ccache Library/Caches Library/Logs Library/Developer/Xcode/DerivedData";
+    .cocoapods/repos .ccache Library/Caches Library/Logs Library/Developer/Xcode/DerivedData \
+    AppData/Local/Temp AppData/Local/npm-cache AppData/Local/pip/cache AppData/Local/pnpm/store AppData/Local/go-build";
 
 pub(super) fn any(list: &str, test: impl FnMut(&str) -> bool) -> bool {
     list.split_ascii_whitespace().any(test)
@@ -129,7 +130,7 @@ pub(super) fn is_beside_its_manifest(folder: &Path) -> bool {
 /// The places on this machine whose content nobody means to keep.
 pub struct ScratchPlaces {
     home: PathBuf,
-    /// `TMPDIR` and `XDG_CACHE_HOME`.
+    /// `TMPDIR`, `TEMP` and `XDG_CACHE_HOME`.
     named: Vec<PathBuf>,
 }
 
@@ -137,7 +138,7 @@ impl ScratchPlaces {
     pub fn of(places: &Places) -> Self {
         let real = |path: PathBuf| crate::os::canonicalize(&path).unwrap_or(path);
         let home = real(places.home.clone());
-        let named = ["TMPDIR", "XDG_CACHE_HOME"]
+        let named = ["TMPDIR", "TEMP", "XDG_CACHE_HOME"]
             .into_iter()
             .filter_map(env::var_os)
             .map(|path| real(path.into()));

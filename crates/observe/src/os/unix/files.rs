@@ -44,6 +44,10 @@ pub fn canonicalize(path: &Path) -> io::Result<PathBuf> {
     path.canonicalize()
 }
 
+pub fn read_link(path: &Path) -> io::Result<PathBuf> {
+    fs::read_link(path)
+}
+
 /// Tells a file from the one that replaces it.
 pub fn inode(metadata: &Metadata) -> u64 {
     metadata.ino()

@@ -37,6 +37,11 @@ pub fn canonicalize(path: &Path) -> io::Result<PathBuf> {
     dunce::canonicalize(path)
 }
 
+/// A junction's target is stored as a verbatim path.
+pub fn read_link(path: &Path) -> io::Result<PathBuf> {
+    Ok(dunce::simplified(&fs::read_link(path)?).into())
+}
+
 /// A file's number takes an open handle. Its time of creation serves nearly as well.
 pub fn inode(metadata: &Metadata) -> u64 {
     metadata.creation_time()
