@@ -10,7 +10,7 @@ use std::{env, fs, io};
 /// The sections of code that the hook runs, the commonest first. `link/record` writes it.
 const ORDER: &str = include_str!("link/order.txt");
 /// The crates whose constants an ordinary call reads.
-const ORDINARY_CRATES: &str = "gateward_hosts gateward_model gateward_gate gateward_observe gateward_settings gateward_journal gateward_delegation \
+const ORDINARY_CRATES: &str = "gateward_hosts gateward_model gateward_gate gateward_observe gateward_settings gateward_journal gateward_delegation gateward_ledger gateward_finish \
                                gateward_effects rable \
                                gateward_code itoa jiff serde_json shlex toml toml_parser std core alloc";
 /// What runs before `main` and isn't recorded, because it has no name of its own or valgrind replaces it.
