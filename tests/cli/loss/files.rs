@@ -58,6 +58,60 @@ fn build_output_is_ignored_and_has_a_build_name() {
 }
 
 #[test]
+fn a_look_inside_decides_where_people_use_a_build_name_too() {
+    let work = "web/src/lib/api.ts lib/parse.c out/run-1/ckpt.pt out/study.ipynb tmp/shop.sqlite3 bin/deploy.sh \
+        build/terraform.tfstate build/keys/release.jks tmp/.env logs/version_0/last.ckpt";
+    let built = "lib/index.js lib/index.d.ts out/index.html bin/server build/parser.c build/lib/shop/cart.py \
+        build/assets/util.ts tmp/cache/assets.db tmp/pids/server.pid vendor/acme/Cart.php dist/model.onnx \
+        build/CMakeCache.txt+build/gen/make.py vendor/autoload.php+vendor/tls/test.key";
+    let scene = clean_scene();
+    scene.write(
+        ".git/info/exclude",
+        "lib/\nout/*\ntmp/\nbin/\nvendor/\nlogs/\n",
+    );
+    for (verdict, cases) in [("ask", work), ("allow", built)] {
+        for files in cases.split_whitespace() {
+            files.split('+').for_each(|file| scene.write(file, file));
+            let (last, folder) = (
+                files.rsplit('+').next().unwrap(),
+                files.split('/').next().unwrap(),
+            );
+            scene.expect(&format!("{verdict} rm -rf {folder}\n{verdict} rm {last}\n{verdict} git clean -fdx -e .env -e '!tmp/.env'"));
+            fs::remove_dir_all(scene.project.join(folder)).unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_clone_in_a_vendor_folder_is_work_until_it_is_pushed() {
+    let scene = clean_scene();
+    scene.write(".git/info/exclude", "vendor/\n");
+    scene.git("clone -q . vendor/acme/shop");
+    scene.expect("allow rm -rf vendor");
+    scene.git("-C vendor/acme/shop commit --allow-empty -m Patch");
+    scene.expect("ask rm -rf vendor\nask rm -rf vendor/acme/shop\nask rm -rf vendor/*");
+}
+
+#[test]
+fn committed_bytecode_is_no_work() {
+    let scene = clean_scene();
+    scene.write("tools/__pycache__/a.pyc", "1");
+    scene.git("add .; commit -m Oops");
+    scene.write("tools/__pycache__/a.pyc", "22");
+    scene.expect("allow git checkout -- tools\nallow git reset --hard");
+}
+
+#[test]
+fn an_unattended_run_is_stopped_only_where_no_whole_copy_exists() {
+    let scene = Scene::new();
+    let settings =
+        "store.max_copy_megabytes = 1\n[rules.destructive-shell]\nrecoverable = 'note'\n";
+    scene.write("../.config/gateward/config.toml", settings);
+    scene.write("big.txt", "a line\n".repeat(200_000));
+    scene.expect("note git reset --hard\nnote rm notes.txt\nask rm big.txt\nask git push -f");
+}
+
+#[test]
 fn tracked_files_in_a_build_folder_are_work() {
     let scene = clean_scene();
     scene.git("add -f dist/app.js; commit -m Built");
@@ -110,17 +164,6 @@ fn what_an_earlier_step_saved_may_go() {
          ask mv src/app.ts src/main.ts && git ls-files -o src | xargs rm
          ask mv drafts docs/ideas; git ls-files -oz docs | xargs -0 rm -f
          ask git stash && rm notes.txt",
-    );
-}
-
-#[test]
-fn an_unknown_target_matters_only_near_work() {
-    Scene::new().expect(
-        "allow rm -rf \"dist/$(./pick)\"
-         allow rm -rf \"docs/$(./pick)\"
-         allow rm -rf \"/var/tmp/run-$(./pick)\"
-         ask rm -rf \"src/$(./pick)\"
-         ask rm -rf \"$(./pick)\"",
     );
 }
 

@@ -98,6 +98,81 @@ fn cleaning() {
 }
 
 #[test]
+fn clean_takes_each_ignored_folder_that_a_pathspec_could_lead_into() {
+    let scene = clean_scene();
+    scene.write(".git/info/exclude", "data/\n");
+    scene.write("data/shop.db", "rows");
+    scene.write("data/tools/a.pyc", "code");
+    for pathspec in [
+        "*.pyc",
+        "data/tools",
+        "dat",
+        "dat/",
+        "dx*",
+        "src",
+        "src/*.pyc",
+        ":!.env",
+    ] {
+        for option in ["-X", "-x"] {
+            let listed = scene.git(&format!("clean -nd {option} -- {pathspec}"));
+            let command = format!("git clean -fd {option} -- '{pathspec}'");
+            assert_eq!(
+                scene.bash(&command).stops(),
+                listed.contains("data/\n"),
+                "{command}"
+            );
+        }
+    }
+}
+
+#[test]
+fn ignore_rules_count_as_earlier_steps_leave_them() {
+    let scene = clean_scene();
+    scene.write("docs/.gitignore", "private/\n*.md\n!guide.md\n");
+    scene.git("add .; commit -m Rules");
+    scene.write("docs/private/plan.txt", "A plan.\n");
+    scene.expect(
+        "allow git clean -fd
+         allow git stash && git reset --hard && git clean -fd
+         allow echo '*.bak' >> .gitignore && git clean -fd
+         ask rm .gitignore && git clean -fd
+         ask git rm docs/.gitignore && git clean -fd
+         ask mv docs/.gitignore /tmp && git clean -fd
+         ask git switch merged && git clean -fd
+         ask echo '!.env' >> .gitignore && git clean -fd",
+    );
+}
+
+#[test]
+fn a_commit_may_fail_where_a_hook_or_no_identity_is_in_the_way() {
+    let scene = Scene::new();
+    let verdicts = |after_semicolon: &str| {
+        scene.expect(&format!(
+            "{after_semicolon} git commit -am Work; git reset --hard\nallow git commit -am Work && git reset --hard"
+        ));
+    };
+    verdicts("ask");
+    scene.git("config user.email dev@example.com");
+    verdicts("allow");
+    scene.write(".husky/pre-commit", "npm test\n");
+    scene.git("config core.hooksPath .husky");
+    verdicts("ask");
+}
+
+#[test]
+fn a_lease_does_not_protect_what_was_fetched() {
+    let scene = clean_scene();
+    scene
+        .git("switch feature; push -u origin feature; clone -qb feature ../../origin.git ../other");
+    scene.git(
+        "commit --amend -m Mine; -C ../other commit --allow-empty -m Theirs; -C ../other push",
+    );
+    scene.expect("allow git push --force-with-lease");
+    scene.git("fetch");
+    scene.expect("ask git push --force-with-lease\nask git push --force\nallow git rebase origin/feature && git push --force-with-lease");
+}
+
+#[test]
 fn steps_save_and_expose() {
     Scene::new().expect(
         "allow git stash && git reset --hard

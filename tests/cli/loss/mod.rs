@@ -5,6 +5,7 @@ mod git;
 mod ownership;
 mod places;
 mod stale;
+mod storage;
 
 use std::fs;
 

@@ -94,6 +94,17 @@ fn submodules_and_nested_repositories() {
     scene.expect(
         "allow git reset --hard\nallow git clean -fd\nask git reset --hard --recurse-submodules",
     );
+    scene.expect(
+        "ask git checkout -f --recurse-submodules main\nask git restore --recurse-submodules part",
+    );
+    scene.git("config submodule.recurse true");
+    scene.expect(
+        "ask git reset --hard
+         ask git checkout .
+         allow git checkout docs
+         allow git switch main
+         allow git reset --hard --no-recurse-submodules",
+    );
 }
 
 #[test]
