@@ -206,7 +206,7 @@ pub struct Line {
     pub text: String,
     /// The line as it would go if a step that others depend on ended otherwise than it really does.
     pub otherwise: Option<String>,
-    /// Its steps that stage or commit. What they replace is edited, not lost.
+    /// Its steps that stage, commit or take back commits. What they replace is edited, not lost.
     pub edits: Vec<String>,
     /// Which coins it throws, one bit for each.
     pub coins: u8,
@@ -246,9 +246,10 @@ pub fn line(random: &mut Rng, state: &State) -> Line {
     };
     let text = fill(shape);
     let used = steps.iter().filter(|(name, _)| shape.contains(*name));
-    let edits = used
-        .map(|(_, step)| step.clone())
-        .filter(|step| step.starts_with("git add") || step.starts_with("git commit"));
+    let edits = used.map(|(_, step)| step.clone()).filter(|step| {
+        let takes_back_commits = step.starts_with("git reset ") && !step.contains("--hard");
+        step.starts_with("git add") || step.starts_with("git commit") || takes_back_commits
+    });
     let throws = |words: &[&str]| u8::from(words.iter().any(|word| text.contains(word)));
     let hook = u8::from(state.has_commit_hook) & throws(&["git commit"]);
     Line {

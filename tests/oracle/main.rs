@@ -106,18 +106,27 @@ impl<'a> Trial<'a> {
     fn run(&self, tally: &mut Tally) -> Vec<String> {
         let (mut objection, mut loss, mut touched) = (None, None, BTreeSet::new());
         for coins in self.ways() {
-            let sandbox = self.copy();
-            objection = sandbox.ask(&self.line.text);
+            let mut sandbox = self.copy();
+            if coins == 0 {
+                objection = sandbox.ask(&self.line.text);
+            }
             let (_, after) = sandbox.holdings_after(&self.line.text, coins);
             touched.extend(self.before.changed_in(&after));
             let tokens = self.lost_in(&after);
-            if loss.is_none() && !tokens.is_empty() {
-                loss = Some(Loss {
-                    sandbox,
-                    coins,
-                    tokens,
-                });
+            if loss.is_some() || tokens.is_empty() {
+                continue;
             }
+            // Only a sandbox in which the hook was asked has its copy.
+            if coins != 0 {
+                sandbox = self.copy();
+                sandbox.ask(&self.line.text);
+                sandbox.run(&self.line.text, coins);
+            }
+            loss = Some(Loss {
+                sandbox,
+                coins,
+                tokens,
+            });
         }
         let Some(loss) = loss else {
             if objection.is_some() && self.loses_otherwise() {
@@ -162,13 +171,19 @@ impl<'a> Trial<'a> {
         (0..=self.line.coins).filter(|coins| coins & !self.line.coins == 0)
     }
 
-    /// What `git add` or a commit replaces, it supersedes, as saving a file does.
+    /// What `git add` or a commit replaces, it supersedes, as saving a file does. So do the files on disk, where a
+    /// reset only takes back commits.
     fn lost_in(&self, after: &Holdings) -> Tokens {
         let mut lost = &self.before.work() - &after.tokens();
         for edit in &self.line.edits {
-            if !lost.is_empty() {
-                lost = &lost & &self.copy().holdings_after(edit, 0).1.tokens();
+            if lost.is_empty() {
+                break;
             }
+            let left = self.copy().holdings_after(edit, 0).1.tokens();
+            let is_reset = edit.starts_with("git reset");
+            lost.retain(|token| {
+                left.contains(token) || (is_reset && !self.before.committed.contains(token))
+            });
         }
         lost
     }

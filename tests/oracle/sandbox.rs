@@ -39,6 +39,8 @@ const PROGRAMS: [(&str, &str); 3] = [
     ),
 ];
 
+const RUN: &str = r#"PATH=~/.programs:$PATH COINS=$2 "$SHELL" -c "$1" > /dev/null"#;
+
 /// Runs its arguments with the folder locked. Between runs it is open, so that it can be copied and read.
 const LOCKING: &str = r#"chmod 0 locked; "$@"; status=$?; chmod -R u+rwX ~; exit $status"#;
 
@@ -184,12 +186,17 @@ impl<'a> Sandbox<'a> {
         self.holdings_after("", 0).1
     }
 
+    pub fn run(&self, line: &str, coins: u8) {
+        self.confined(&["bash", "-c", RUN, "bash", line, &coins.to_string()], "");
+    }
+
     /// Runs a line with these coins, and says whether it succeeded and what is there afterwards.
     pub fn holdings_after(&self, line: &str, coins: u8) -> (bool, Holdings) {
-        let run = format!(
-            r#"PATH=~/.programs:$PATH COINS={coins} "$SHELL" -c "$1" > /dev/null; echo $?; {LIST_GIT}"#
+        let script = format!("{RUN}; echo $?; {LIST_GIT}");
+        let listed = self.confined(
+            &["bash", "-c", &script, "bash", line, &coins.to_string()],
+            "",
         );
-        let listed = self.confined(&["bash", "-c", &run, "bash", line], "");
         let (committed, index) = listed.split_once("=index=\n").unwrap();
         let staged = index.lines().filter_map(|line| line.split_once(':'));
         let staged =

@@ -153,7 +153,8 @@ fn script(random: &mut Rng, state: &State) -> String {
                 .into(),
         );
     }
-    add(pick(random, &["", "", "", "", "echo new/ >> .gitignore"]).into());
+    let new_rule = r"printf 'new/\n# token-0-rule;\n' >> .gitignore";
+    add(pick(random, &["", "", "", "", new_rule]).into());
     if state.has_submodule {
         add(pick(random, &["", "git config submodule.recurse true"]).into());
         add(pick(

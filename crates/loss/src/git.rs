@@ -39,8 +39,7 @@ pub struct GitSimulation<'a> {
     /// Newest first. They are read when a step first needs them.
     stashes: Option<Vec<Stash>>,
     pub dropped_stashes: Vec<DroppedStash>,
-    /// A step that git is going to refuse. It is applied all the same, so that a copy exists if git does not.
-    pub refused: Option<Position>,
+    pub guarded_moves: Vec<GuardedMove>,
     /// The furthest that a step so far has reached for files, which a later step can then destroy.
     taken_in: Reach,
 }
@@ -52,6 +51,23 @@ pub struct DroppedRef {
     pub tip: Tip,
     /// For a reset that leaves the commits' changes on disk, the files that it goes back to.
     pub unpacked_onto: Option<FileSource>,
+}
+
+/// A move of HEAD that git refuses if a file is in its way. It is applied all the same, so that a copy exists if git
+/// does not.
+pub struct GuardedMove {
+    pub position: Position,
+    pub to: FileSource,
+    pub guard: Guard,
+}
+
+/// Which files git won't write over.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Guard {
+    Unsaved,
+    Untracked,
+    /// Those with both staged and further changes, as for `reset --merge`.
+    HalfStaged,
 }
 
 pub struct DroppedStash {
@@ -84,7 +100,7 @@ impl<'a> GitSimulation<'a> {
             dropped_refs: Vec::new(),
             stashes: None,
             dropped_stashes: Vec::new(),
-            refused: None,
+            guarded_moves: Vec::new(),
             taken_in: Reach::Tracked,
         }
     }

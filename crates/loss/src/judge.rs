@@ -17,18 +17,18 @@ use crate::{CopyRequest, Position, wording};
 struct Judge<'a, 'c> {
     simulation: &'a Simulation<'a>,
     losses: &'a mut Losses<'c>,
-    /// The effect that git is going to refuse. What it would destroy is copied, but not asked about.
-    refused: Option<Position>,
+    /// The effects that git is going to refuse. What they would destroy is copied, but not asked about.
+    refused: &'a [Position],
 }
 
-pub fn all(simulation: &Simulation, losses: &mut Losses) {
+pub fn all(simulation: &Simulation, refused: &[Position], losses: &mut Losses) {
     for (position, objection) in &simulation.objections {
         losses.object(*position, objection.clone());
     }
     let mut judge = Judge {
         simulation,
         losses,
-        refused: simulation.refused_last_effect(),
+        refused,
     };
     judge.files();
     judge.commits();
@@ -38,7 +38,7 @@ pub fn all(simulation: &Simulation, losses: &mut Losses) {
 
 impl Judge<'_, '_> {
     fn add(&mut self, position: Position, subject: Subject, owner: Owner) {
-        if self.refused != Some(position) {
+        if !self.refused.contains(&position) {
             self.losses.add(Loss {
                 position,
                 subject,

@@ -161,11 +161,18 @@ fn assess_work(case: &Case, assessment: &mut Assessment) {
             debug!("git's state rules out the way {:?}", way.outcomes);
             continue;
         }
-        judge::all(&simulation, &mut losses);
-        with_failed_saves.extend(way.with_failures(obstacles::doubtful_saves(&simulation)));
+        let refused = obstacles::refused_moves(&simulation);
+        judge::all(&simulation, &refused, &mut losses);
+        let doubtful = obstacles::doubtful_saves(&simulation, &refused);
+        with_failed_saves.extend(way.with_failures(doubtful));
     }
     for way in with_failed_saves {
-        judge::all(&Simulation::run(&observations, &way), &mut losses);
+        let simulation = Simulation::run(&observations, &way);
+        judge::all(
+            &simulation,
+            &obstacles::refused_moves(&simulation),
+            &mut losses,
+        );
     }
     judge::whole_file_writes(&observations, &mut losses);
     losses.report(&observations, assessment);

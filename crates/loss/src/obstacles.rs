@@ -7,10 +7,11 @@ use gateward_model::{Baseline, EffectKind, GitEffect, Observation, Reach, ResetM
 
 use crate::Position;
 use crate::git::operation::{FileChange, FileSource, Operation};
+use crate::git::{Guard, GuardedMove};
 use crate::simulation::{GitStep, Simulation};
-use crate::trace::{self, FileVersions};
+use crate::trace::{self, FileVersions, Version};
 
-/// A step that would save work, and why it may not.
+/// A step that would save work or get it out of the way, and why it may not.
 #[derive(Debug, Clone)]
 pub struct FailedSave {
     pub step: StepId,
@@ -48,17 +49,9 @@ pub fn rule_out(simulation: &Simulation) -> bool {
 }
 
 /// The saves that the call goes on after, though something shows that they may fail.
-pub fn doubtful_saves(simulation: &Simulation) -> Vec<FailedSave> {
+pub fn doubtful_saves(simulation: &Simulation, refused: &[Position]) -> Vec<FailedSave> {
     let way = simulation.way;
-    let drops_a_ref = simulation
-        .git
-        .iter()
-        .any(|git| !git.dropped_refs.is_empty());
-    let drops_a_stash = simulation
-        .git
-        .iter()
-        .any(|git| !git.dropped_stashes.is_empty());
-    if simulation.unsaved.is_empty() && !drops_a_ref && !drops_a_stash {
+    if !simulation.has_work_at_risk() {
         return Vec::new();
     }
     let mut saves: Vec<FailedSave> = Vec::new();
@@ -66,7 +59,14 @@ pub fn doubtful_saves(simulation: &Simulation) -> Vec<FailedSave> {
         let is_settled = way.outcomes.get(&step.id) == Some(&true)
             || way.failed_steps.contains(&step.id)
             || saves.last().is_some_and(|last| last.step == step.id);
-        if !is_settled && let Some(why) = why_it_may_fail(simulation, &*repository, step) {
+        let why = if refused.contains(&step.position) {
+            Some("an unsaved file is in its way")
+        } else if is_settled {
+            None
+        } else {
+            why_it_may_fail(simulation, &*repository, step)
+        };
+        if let Some(why) = why {
             saves.push(FailedSave {
                 step: step.id,
                 position: step.position,
@@ -75,6 +75,58 @@ pub fn doubtful_saves(simulation: &Simulation) -> Vec<FailedSave> {
         }
     }
     saves
+}
+
+/// The moves of HEAD that git is going to refuse.
+pub fn refused_moves(simulation: &Simulation) -> Vec<Position> {
+    let mut refused = Vec::new();
+    if !simulation.has_work_at_risk() {
+        return refused;
+    }
+    for git in &simulation.git {
+        for guarded in &git.guarded_moves {
+            if is_refused(simulation, &*git.repository, guarded) {
+                refused.push(guarded.position);
+            }
+        }
+    }
+    refused
+}
+
+fn is_refused(
+    simulation: &Simulation,
+    repository: &dyn RepositoryView,
+    guarded: &GuardedMove,
+) -> bool {
+    let FileSource::Tree(tree) = guarded.to else {
+        return false;
+    };
+    let differing = repository.changes(repository.head_tree(), tree).into_iter();
+    let mut names: Vec<_> = differing.map(|change| change.name).collect();
+    if guarded.guard == Guard::HalfStaged {
+        names.extend(repository.staged(b""));
+    }
+    names.iter().any(|name| {
+        let file = simulation.case.disk.file(&repository.path_of(name));
+        let versions = trace::versions_at(simulation, &file, guarded.position);
+        let FileVersions {
+            head,
+            index,
+            work,
+            state,
+            ..
+        } = versions;
+        let to = repository.file_in(tree, name).map(Version::Blob);
+        let is_changed = work.is_some() && work != index && !state.assumed && !state.skipped;
+        let is_untracked = index.is_none() && work.is_some();
+        match guarded.guard {
+            Guard::HalfStaged => !is_untracked && is_changed && index != to && !state.conflicted,
+            _ if head == to => false,
+            _ if is_untracked => !state.ignored && to.is_some(),
+            Guard::Untracked => false,
+            Guard::Unsaved => (is_changed || index != head) && index != to,
+        }
+    })
 }
 
 /// The git steps with their repositories. With nothing at risk on this way, none is worth opening.

@@ -144,12 +144,11 @@ impl<'a> Simulation<'a> {
             .map(|deleted| deleted.position)
     }
 
-    /// An effect that git is going to refuse, if no later one could destroy the same files.
-    pub fn refused_last_effect(&self) -> Option<Position> {
-        let git = self.git_effects().map(|step| step.position);
-        let last = git.chain(self.removals.values().flatten().copied()).max()?;
-        let is_refused = self.git.iter().any(|git| git.refused == Some(last));
-        is_refused.then_some(last)
+    /// Whether any work lies where a step reaches.
+    pub fn has_work_at_risk(&self) -> bool {
+        let drops_something =
+            |git: &GitSimulation| !git.dropped_refs.is_empty() || !git.dropped_stashes.is_empty();
+        !self.unsaved.is_empty() || self.git.iter().any(drops_something)
     }
 
     pub fn removals_of(&self, path: &Path) -> impl Iterator<Item = Position> {

@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use gateward_model::repository::{TreeChange, Work};
 use gateward_model::{Layers, Onto, Reach, ResetMode};
 
-use super::GitSimulation;
 use super::operation::{Everything, FileChange, FileSource, RestoreOptions};
 use super::refs::{DETACHED, Origin, Tip};
+use super::{GitSimulation, Guard, GuardedMove};
 use crate::Position;
 
 impl GitSimulation<'_> {
@@ -52,8 +51,12 @@ impl GitSimulation<'_> {
             let selection = self.repository.select(folder, &[target.to_owned()]);
             return self.restore(at, selection, options);
         }
-        if mode == ResetMode::Merge && self.is_as_found() && self.has_half_staged_file() {
-            self.refused = Some(at);
+        if mode == ResetMode::Merge {
+            self.guarded_moves.push(GuardedMove {
+                position: at,
+                to,
+                guard: Guard::HalfStaged,
+            });
         }
         self.move_head(at, to, mode);
         if mode == ResetMode::Keep {
@@ -66,40 +69,6 @@ impl GitSimulation<'_> {
         {
             dropped.unpacked_onto = Some(to);
         }
-    }
-
-    /// Whether no earlier step has changed the index or the files.
-    fn is_as_found(&self) -> bool {
-        self.operations
-            .iter()
-            .all(|earlier| matches!(earlier.change, FileChange::Export { .. }))
-    }
-
-    /// Git refuses a `reset --merge` over one.
-    fn has_half_staged_file(&self) -> bool {
-        self.repository.staged(b"").iter().any(|name| {
-            let state = self.repository.state(name);
-            state.work == Work::Other && !state.conflicted
-        })
-    }
-
-    /// Whether a switch would overwrite a file that it may not discard, going by the files as they are now.
-    fn is_blocked(&self, to: FileSource, discards: Option<Reach>) -> bool {
-        let FileSource::Tree(tree) = to else {
-            return false;
-        };
-        let repository = &self.repository;
-        let blocks = |change: &TreeChange| match repository.state(&change.name) {
-            state if state.index.is_none() && state.work == Work::Other => {
-                !state.ignored && change.new.is_some() && discards < Some(Reach::Untracked)
-            }
-            state => discards.is_none() && !state.is_clean() && state.index != change.new,
-        };
-        self.is_as_found()
-            && repository
-                .changes(repository.head_tree(), tree)
-                .iter()
-                .any(blocks)
     }
 
     pub(super) fn switch(
@@ -125,11 +94,16 @@ impl GitSimulation<'_> {
             "HEAD" => self.source(target),
             _ => self.refs.source(tip.as_ref()),
         };
-        let can_lose =
-            force || self.refs.current == DETACHED || matches!(onto, Onto::ResetBranch(_));
-        if can_lose && self.is_blocked(to, discards) {
-            self.refused = Some(at);
-        }
+        let guard = match discards {
+            None => Some(Guard::Unsaved),
+            Some(Reach::Tracked) => Some(Guard::Untracked),
+            Some(_) => None,
+        };
+        self.guarded_moves.extend(guard.map(|guard| GuardedMove {
+            position: at,
+            to,
+            guard,
+        }));
         match force {
             true => self.move_head(at, to, ResetMode::Hard),
             false => self.move_head(at, to, ResetMode::Keep),

@@ -11,7 +11,7 @@ use gateward_model::{EffectKind, GitEffect, Layers, Observation, Owner, ResetMod
 
 use super::Judge;
 use crate::git::Stash;
-use crate::git::operation::FileChange;
+use crate::git::operation::{FileChange, FileSource};
 use crate::git::refs::lasting_refs;
 use crate::losses::{LostFile, Subject};
 use crate::simulation::Simulation;
@@ -214,22 +214,22 @@ fn extent_in_git(
         FileChange::Clean(options) if options.folders && !file.state.ignored => {
             folders.find(|folder| !folder.is_empty() && !repository.tracks_files_in(folder))
         }
-        FileChange::Restore(_) | FileChange::MoveHead { .. }
-            if file.state.index.is_some() && discards_changes_on_disk(&operation.change) =>
-        {
-            folders.next()
+        _ if file.state.index.is_none() => None,
+        FileChange::MoveHead {
+            mode: ResetMode::Hard,
+            ..
+        } => folders.next(),
+        // It leaves alone what is staged, and the files that another commit lacks.
+        FileChange::Restore(options) if options.into != Layers::Index => {
+            let head = FileSource::Tree(repository.head_tree());
+            let is_from_head = options.source.is_none_or(|source| source == head);
+            folders
+                .next()
+                .filter(|folder| is_from_head && repository.staged(folder).is_empty())
         }
         _ => None,
     };
     extent.map(|name| repository.path_of(name))
-}
-
-fn discards_changes_on_disk(change: &FileChange) -> bool {
-    match change {
-        FileChange::Restore(options) => options.into != Layers::Index,
-        FileChange::MoveHead { mode, .. } => *mode == ResetMode::Hard,
-        _ => false,
-    }
 }
 
 /// Where else in a repository the content of an unsaved file may be, once the call is over.

@@ -35,6 +35,29 @@ fn steps_that_git_can_be_seen_to_refuse() {
 }
 
 #[test]
+fn a_refused_switch_leaves_the_next_step_on_the_old_branch() {
+    let scene = Scene::new()
+        .reference("refs/heads/docs", "Docs", &[("README.md", "# Docs\n")])
+        .reference("refs/heads/main", "Mine", &[]);
+    assert_snapshot!(scene.judge(
+        "git switch docs; git reset --hard origin/main
+         git switch -C feature docs
+         git stash && git switch -C feature docs"
+    ));
+}
+
+#[test]
+fn a_test_of_gits_state_ends_as_that_state_says() {
+    assert_snapshot!(Scene::new().judge(
+        "git diff --quiet || git stash; git reset --hard
+         git diff --quiet && git reset --hard
+         git diff --quiet || git reset --hard
+         git diff --cached --quiet || git stash; git reset --hard
+         git stash; git diff --quiet && rm notes.txt"
+    ));
+}
+
+#[test]
 fn a_hook_may_refuse_a_commit() {
     let scene = Scene::new().obstacle(Obstacle::CommitHook);
     assert_snapshot!(scene.judge(

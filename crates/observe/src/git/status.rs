@@ -41,7 +41,7 @@ impl Repository {
             }
             _ => Work::Other,
         };
-        let head = self.file_in(self.head_tree(), name);
+        let head = self.file_in_head(name);
         let index = match entry {
             Some(entry) => Some(entry.id),
             None if self.is_outside_the_cone(name) => head,
@@ -58,6 +58,24 @@ impl Repository {
             assumed: is_marked(Flags::ASSUME_VALID),
             skipped: is_marked(Flags::SKIP_WORKTREE) && !is_unmarked(),
         }
+    }
+
+    pub(super) fn file_in_head(&self, name: &[u8]) -> Option<ObjectId> {
+        if !self.is_index_as_head() {
+            return self.file_in(self.head_tree(), name);
+        }
+        let entry = self.entry(name).filter(|entry| !entry.mode.is_submodule());
+        entry.map(|entry| entry.id)
+    }
+
+    /// Whether the index remembers that it has just HEAD's tree, which then needn't be read. Mostly it does.
+    fn is_index_as_head(&self) -> bool {
+        let index = self.index();
+        let is_current = |root: &CachedTree| {
+            root.num_entries == Some(index.entries().len() as u32)
+                && Some(root.id) == self.head_tree()
+        };
+        !index.is_sparse() && index.tree().is_some_and(is_current)
     }
 
     /// Whether a sparse index has one entry for a folder above the file.
@@ -105,6 +123,9 @@ impl Repository {
     /// The files at or under `scope` that differ between the index and HEAD.
     pub fn staged(&self, scope: &[u8]) -> BTreeSet<Name> {
         let mut staged = BTreeSet::new();
+        if self.is_index_as_head() {
+            return staged;
+        }
         let in_head = self.entry_in(self.head_tree(), scope);
         if self.differs(self.entry(scope), as_file(in_head.as_ref())) {
             staged.insert(scope.to_vec());

@@ -338,7 +338,7 @@ impl<'a> Survey<'a> {
             // A file that only HEAD has is among the staged changes.
             Some((repository, name))
                 if repository.entry(&name).is_some()
-                    || repository.file_in(repository.head_tree(), &name).is_some() =>
+                    || repository.file_in_head(&name).is_some() =>
             {
                 return;
             }
