@@ -96,7 +96,7 @@ const GIT_COMMANDS: &str = "
 /// Where a state has a folder that can't be read.
 const LOCKED_COMMANDS: &str = "
     sudo rm -rf locked
-    sudo rm -rf locked/*
+    sudo sh -c 'rm -rf locked/*'
     sudo rm -f locked/v.txt
     sudo git clean -fd
     sudo find . -name v.txt -delete

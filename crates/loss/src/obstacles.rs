@@ -38,9 +38,16 @@ pub fn rule_out(simulation: &Simulation) -> bool {
             };
             let succeeds = match step.effect {
                 GitEffect::Move { sources } => are_tracked(simulation, repository, step, sources),
+                // That there is no difference is less sure: any earlier program could make one.
                 GitEffect::Compare { paths, against } => {
-                    let comparison = Comparison::Diff(*against);
-                    differs(simulation, repository, step, paths, comparison).map(|differs| !differs)
+                    let differs = differs(
+                        simulation,
+                        repository,
+                        step,
+                        paths,
+                        Comparison::Diff(*against),
+                    );
+                    (differs == Some(true)).then_some(false)
                 }
                 _ => None,
             };

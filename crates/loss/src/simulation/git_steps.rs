@@ -198,12 +198,15 @@ impl<'a> Simulation<'a> {
         paths: &[String],
         reach: Reach,
     ) -> bool {
+        let last = self.way.positions.last().copied();
         let matters = self.git_effects().any(|later| {
             later.position > step.position
-                && matches!(
-                    later.effect,
-                    GitEffect::DropStash { .. } | GitEffect::Unstash { drop: true, .. }
-                )
+                && match later.effect {
+                    GitEffect::DropStash { .. } => true,
+                    // A popped stash is on disk, where only a further step can destroy it.
+                    GitEffect::Unstash { drop: true, .. } => Some(later.position) != last,
+                    _ => false,
+                }
         });
         let comparison = Comparison::Stash(reach);
         matters && obstacles::differs(self, repository, step, paths, comparison) == Some(false)

@@ -26,6 +26,12 @@ pub fn to_keep(observations: &Observations, effect: &Effect, losses: &[Loss]) ->
     };
     let mut advice = match Plan::new(observations, effect, losses).and_then(|plan| plan.command()) {
         Some(command) => format!("To keep {them}, first run `{command}`."),
+        None if losses
+            .iter()
+            .all(|loss| matches!(loss.subject, Subject::Unreadable { .. })) =>
+        {
+            "Look at what is there first, with the rights that this call would have.".into()
+        }
         None => format!(
             "To keep {them}, commit {them} or move {them} elsewhere first, or name only what may go."
         ),
@@ -99,7 +105,7 @@ impl<'a> Plan<'a> {
     /// None where no such command is known.
     fn new(
         observations: &'a Observations<'a>,
-        effect: &Effect,
+        effect: &'a Effect,
         losses: &'a [Loss],
     ) -> Option<Self> {
         let Observation::Value(folder) = observations.case.disk.real_path(observations.case.folder)
@@ -143,10 +149,16 @@ impl<'a> Plan<'a> {
                 |path: &Path| path.ancestors().any(|above| plan.moves.contains_key(above));
             match &loss.subject {
                 subject if subject.path().is_none_or(is_moved) => {}
-                Subject::Unreadable { path, .. } => {
-                    let root = observations.case.disk.project_root();
-                    plan.move_aside(path, path.starts_with(root).then_some(root));
-                }
+                // Whoever can't read a folder can't move it to another either, but can rename it.
+                Subject::Unreadable { .. } => match &effect.kind {
+                    EffectKind::Delete { path }
+                        if !effect.swept && observations.is_folder(path) =>
+                    {
+                        plan.moves.retain(|other, _| !other.starts_with(path));
+                        plan.moves.insert(path, path);
+                    }
+                    _ => return None,
+                },
                 subject => {
                     let is_staged = matches!(subject, Subject::Staged(_));
                     plan.add_file(effect, subject.file()?, is_staged, losses.len())?;

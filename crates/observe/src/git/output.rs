@@ -101,8 +101,11 @@ impl<'a> Request<'a> {
             .find_map(|option| option.strip_prefix(name))
     }
 
-    fn here(&self) -> &[u8] {
-        self.repository.name_of(self.folder).unwrap_or_default()
+    fn here(&self) -> Name {
+        self.repository
+            .git_name(self.folder)
+            .unwrap_or_default()
+            .into()
     }
 
     /// A name that git would quote has no answer, unless `-z` turns quoting off.
@@ -223,7 +226,8 @@ fn ls_files(request: &Request) -> Option<String> {
     request.only(
         "-o --others -m --modified -d --deleted -c --cached -i --ignored --exclude-standard -z",
     )?;
-    let (repository, here) = (&request.repository, request.here());
+    let repository = &request.repository;
+    let here = &request.here();
     let ignored = request
         .has("--exclude-standard")
         .then(|| request.has("-i --ignored"));
@@ -446,7 +450,7 @@ fn show(request: &Request) -> Option<String> {
     let repository = &request.repository;
     let name = name.strip_prefix("./").map_or_else(
         || name.into(),
-        |name| joined(request.here(), name.as_bytes()),
+        |name| joined(&request.here(), name.as_bytes()),
     );
     let id = match revision {
         "" => repository.entry(&name)?.id,
@@ -486,8 +490,8 @@ fn check_ignore(request: &Request) -> Option<String> {
     let repository = request.only("").map(|()| &request.repository)?;
     let is_ignored = |operand: &&String| {
         let path = request.folder.join(operand);
-        repository.name_of(&path).is_some_and(|name| {
-            repository.entry(name).is_none() && repository.ignores(name, path.is_dir())
+        repository.git_name(&path).is_some_and(|name| {
+            repository.entry(&name).is_none() && repository.ignores(&name, path.is_dir())
         })
     };
     Some(

@@ -3,10 +3,12 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use gateward_model::{Reach, debug, is_secrets_file};
+use gix::bstr::ByteSlice;
 
 use super::{Found, Observed, Survey, UNTRACKED};
 use crate::git::disposable::{self, any, name_of};
@@ -132,7 +134,9 @@ impl Survey<'_> {
         let is_vendored = is_named("vendor deps pkg");
         let is_source = !is_vendored
             && !name.contains(".d.")
-            && (is_among(SOURCES) || (is_among(COMPILED_SOURCES) && is_named("lib tmp temp bin")));
+            && (is_among(SOURCES)
+                || (extension.is_empty() && is_named("bin") && is_handwritten_script(file))
+                || (is_among(COMPILED_SOURCES) && is_named("lib tmp temp bin")));
         let is_result = is_among(RESULTS);
         let is_data =
             is_among(DATABASES) || name == "pg_version" || is_among(KEYS) || is_secrets_file(file);
@@ -197,4 +201,15 @@ impl Survey<'_> {
 
 fn is_cache(folder: &Path) -> bool {
     disposable::is_tool_folder(folder) || name_of(folder) == "cache"
+}
+
+/// Installers write launchers too, which say so or only load the real program.
+fn is_handwritten_script(file: &Path) -> bool {
+    let mut start = Vec::new();
+    let is_read = file.is_file()
+        && fs::File::open(file).is_ok_and(|file| file.take(400).read_to_end(&mut start).is_ok());
+    let is_launcher = ["generated", "sys.exit(", "env node"]
+        .iter()
+        .any(|sign| start.to_ascii_lowercase().contains_str(sign));
+    is_read && start.starts_with(b"#!") && !is_launcher
 }
