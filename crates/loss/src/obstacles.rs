@@ -7,7 +7,7 @@ use gateward_model::{Baseline, EffectKind, GitEffect, Observation, Reach, ResetM
 
 use crate::Position;
 use crate::git::operation::{FileChange, FileSource, Operation};
-use crate::git::{Guard, GuardedMove};
+use crate::git::{Guard, GuardedMove, push};
 use crate::simulation::{GitStep, Simulation};
 use crate::trace::{self, FileVersions, Version};
 
@@ -23,8 +23,8 @@ pub struct FailedSave {
 #[derive(Clone, Copy)]
 pub enum Comparison {
     Diff(Baseline),
-    /// Whether `git stash` finds anything.
-    Stash(Reach),
+    /// Whether `git status` or `git stash` finds anything within this reach.
+    Status(Reach),
 }
 
 /// Whether the way needs a step to end as it can't.
@@ -36,19 +36,17 @@ pub fn rule_out(simulation: &Simulation) -> bool {
             let Some(&assumed) = simulation.way.outcomes.get(&step.id) else {
                 return false;
             };
+            // That there is no difference is less sure, as any earlier program could make one.
+            let fails_on = |paths, comparison| {
+                let differs = differs(simulation, repository, step, paths, comparison);
+                (differs == Some(true)).then_some(false)
+            };
             let succeeds = match step.effect {
                 GitEffect::Move { sources } => are_tracked(simulation, repository, step, sources),
-                // That there is no difference is less sure: any earlier program could make one.
                 GitEffect::Compare { paths, against } => {
-                    let differs = differs(
-                        simulation,
-                        repository,
-                        step,
-                        paths,
-                        Comparison::Diff(*against),
-                    );
-                    (differs == Some(true)).then_some(false)
+                    fails_on(paths, Comparison::Diff(*against))
                 }
+                GitEffect::RequireClean => fails_on(&[], Comparison::Status(Reach::Untracked)),
                 _ => None,
             };
             succeeds == Some(!assumed)
@@ -191,6 +189,12 @@ fn why_it_may_fail(
         {
             "git has no user.email"
         }
+        GitEffect::Commit { message: None, .. } if opens_an_editor(simulation, step) => {
+            "it has no message, and nobody is at the editor"
+        }
+        GitEffect::Push(push) => {
+            return push::why_it_may_fail(repository, push, earlier.is_empty());
+        }
         GitEffect::Stash { .. } if repository.head().is_none() && earlier.is_empty() => {
             "there is no commit yet"
         }
@@ -235,6 +239,11 @@ fn skips_hooks(simulation: &Simulation, step: GitStep) -> bool {
         .effects
         .iter()
         .any(|effect| effect.step == step.id && matches!(effect.kind, EffectKind::SkipHooks { .. }))
+}
+
+fn opens_an_editor(simulation: &Simulation, step: GitStep) -> bool {
+    matches!(simulation.arguments_of(step), [_, options @ ..]
+        if options.iter().all(|option| matches!(option.as_str(), "-a" | "--all" | "-q" | "--quiet")))
 }
 
 fn sets_an_identity(simulation: &Simulation) -> bool {
@@ -370,7 +379,7 @@ pub fn differs(
     let mut files: Vec<_> = changed
         .map(|name| disk.file(&repository.path_of(&name)))
         .collect();
-    if let Comparison::Stash(reach) = comparison
+    if let Comparison::Status(reach) = comparison
         && reach > Reach::Tracked
     {
         let found = simulation.observations.unsaved_in(repository, b"", reach);
@@ -422,7 +431,7 @@ impl Comparison {
             Self::Diff(Baseline::WorkToIndex) => work != index,
             Self::Diff(Baseline::WorkToHead) => work != head,
             Self::Diff(Baseline::IndexToHead) => index != head,
-            Self::Stash(reach) => {
+            Self::Status(reach) => {
                 let needed = if state.ignored {
                     Reach::Ignored
                 } else {

@@ -37,6 +37,8 @@ pub enum GitEffect {
         paths: Vec<String>,
         against: Baseline,
     },
+    /// A test that fails if `git status --porcelain` prints anything.
+    RequireClean,
     /// Files are put back as `source` has them, or else as the index has them.
     Restore {
         paths: Vec<String>,
@@ -219,6 +221,7 @@ impl GitEffect {
             | Self::Commit { .. }
             | Self::Export { .. }
             | Self::Compare { .. }
+            | Self::RequireClean
             | Self::Stash { .. }
             | Self::Unstash { .. }
             | Self::Integrate { .. }

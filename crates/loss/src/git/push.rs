@@ -64,6 +64,29 @@ pub fn apply(repository: &dyn RepositoryView, refs: &mut Refs, push: &Push) -> O
     objection
 }
 
+/// What shows that a push would be refused. Branches are compared only while they are `as_found`.
+pub fn why_it_may_fail(
+    repository: &dyn RepositoryView,
+    push: &Push,
+    as_found: bool,
+) -> Option<&'static str> {
+    let remotes = repository.remotes();
+    let remote = push.remote.as_ref().or(remotes.first());
+    let Some(remote) =
+        remote.filter(|remote| remote.contains(['/', ':']) || remotes.contains(remote))
+    else {
+        return Some("the repository has no such remote");
+    };
+    let is_behind = |branch: &String| {
+        let ours = repository.reference(&format!("refs/heads/{branch}"));
+        let theirs = repository.reference(&format!("refs/remotes/{remote}/{branch}"));
+        ours.zip(theirs)
+            .is_some_and(|(ours, theirs)| !repository.only_on(theirs, &[ours]).is_empty())
+    };
+    let is_refused = as_found && !push.force && !push.lease && push.refspecs.iter().any(is_behind);
+    is_refused.then_some("the remote's branch has commits that this one lacks")
+}
+
 fn updates(repository: &dyn RepositoryView, refs: &Refs, push: &Push) -> Vec<Update> {
     let short = |name: &str| {
         let name = match name {

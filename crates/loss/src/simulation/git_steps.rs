@@ -208,7 +208,7 @@ impl<'a> Simulation<'a> {
                     _ => false,
                 }
         });
-        let comparison = Comparison::Stash(reach);
+        let comparison = Comparison::Status(reach);
         matters && obstacles::differs(self, repository, step, paths, comparison) == Some(false)
     }
 

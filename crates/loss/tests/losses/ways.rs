@@ -30,6 +30,9 @@ fn steps_that_git_can_be_seen_to_refuse() {
          git mv src/app.ts docs/; rm -rf src
          git stash push -- src/app.ts notes.txt; git checkout src
          git add src missing.ts; git checkout src
+         git commit -a; git reset --hard
+         git push nowhere feature; git branch -D feature
+         git push origin feature; git branch -D feature
          git commit -am Work; git reset --hard"
     ));
 }
