@@ -20,7 +20,7 @@ use std::path::PathBuf;
 
 use commands::Line;
 use fastrand::Rng;
-use sandbox::{Holdings, Sandbox};
+use sandbox::{Holdings, MAKES_FILES, Sandbox};
 
 /// Building a state costs more than copying one.
 const LINES_PER_STATE: u64 = 20;
@@ -42,7 +42,8 @@ struct Tally {
     /// On every branch.
     harmless: usize,
     false_alarms: usize,
-    /// Stopped, and harmless only because a step that others depend on happened to end as it did.
+    /// Stopped, and harmless only because a step that others depend on happened to end as it did, or an unknown
+    /// program happened to make no file.
     stopped_for_another_branch: usize,
 }
 
@@ -67,12 +68,12 @@ fn verdicts_match_what_really_happens() {
                 is_refreshed: random.bool(),
                 line: commands::line(&mut random, &state),
             };
-            for remark in trial.run(&mut tally) {
-                let remark = remark.replace('\n', " ");
-                println!(
-                    "seed {seed}, {}: {}\n    {remark}",
-                    state.shell, trial.line.text
-                );
+            let remarks = trial.run(&mut tally);
+            if !remarks.is_empty() {
+                println!("seed {seed}, {}: {}", state.shell, trial.line.text);
+                for remark in remarks.iter().chain([&trial.copy().status()]) {
+                    println!("    {}", remark.replace('\n', " | "));
+                }
             }
         }
     }
@@ -188,12 +189,19 @@ impl<'a> Trial<'a> {
         lost
     }
 
+    /// Whether it loses work once a step ends otherwise, or an unknown program makes a file that it names.
     fn loses_otherwise(&self) -> bool {
-        self.line.otherwise.iter().any(|line| {
-            let mut results = self
-                .ways()
-                .map(|coins| self.copy().holdings_after(line, coins).1);
-            results.any(|after| !self.lost_in(&after).is_empty())
+        let loses = |line, coins| {
+            !self
+                .lost_in(&self.copy().holdings_after(line, coins).1)
+                .is_empty()
+        };
+        let Line {
+            text, otherwise, ..
+        } = &self.line;
+        self.ways().any(|coins| {
+            otherwise.iter().any(|line| loses(line, coins))
+                || (self.line.coins & 1 == 1 && loses(text, coins | MAKES_FILES))
         })
     }
 

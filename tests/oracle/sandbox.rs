@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::states::State;
+use crate::states::{IGNORED, State, TRACKED, UNTRACKED};
 
 /// Prints the content of all that each repository reaches, its commits as tokens, and then the project's index.
 const LIST_GIT: &str = r#"
@@ -29,9 +29,17 @@ done
 echo; echo =index=; GIT_DIR=.git git grep --cached token-
 "#;
 
+/// Like any program that the hook doesn't know, it may also make files. It does on the ways with [`MAKES_FILES`].
+const COIN: &str = r#"
+[ $COINS -lt 128 ] || for file in $FILES 'two words.txt' missing/made; do
+    [ -e "$file" ] || { mkdir -p "$(dirname "$file")"; echo made > "$file"; }
+done
+exit $((COINS >> $1 & 1))"#;
+pub const MAKES_FILES: u8 = 128;
+
 /// Programs that the hook's `PATH` lacks. `COINS` has one bit for each coin.
 const PROGRAMS: [(&str, &str); 3] = [
-    ("coin", "exit $((COINS >> $1 & 1))"),
+    ("coin", COIN),
     ("side", "coin $1 && echo heads || echo tails"),
     (
         "sudo",
@@ -74,8 +82,13 @@ impl<'a> Sandbox<'a> {
         fs::write(sandbox.home().join(".gitconfig"), settings).unwrap();
         let programs = sandbox.home().join(".programs");
         fs::create_dir(&programs).unwrap();
+        let files = [&TRACKED[..], &UNTRACKED[..4], &IGNORED].concat().join(" ");
         for (name, body) in PROGRAMS {
-            fs::write(programs.join(name), format!("#!/bin/sh\n{body}\n")).unwrap();
+            fs::write(
+                programs.join(name),
+                format!("#!/bin/sh\nFILES='{files}'\n{body}\n"),
+            )
+            .unwrap();
             fs::set_permissions(programs.join(name), fs::Permissions::from_mode(0o755)).unwrap();
         }
         sandbox.confined(&["bash", "-c", &state.script], "");
@@ -176,6 +189,10 @@ impl<'a> Sandbox<'a> {
         reply["hookSpecificOutput"]["permissionDecisionReason"]
             .as_str()
             .map(String::from)
+    }
+
+    pub fn status(&self) -> String {
+        self.confined(&["git", "status", "--short", "--branch"], "")
     }
 
     pub fn undo(&self) -> String {

@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use gateward_model::repository::{Obstacle, RepositoryView, Work};
-use gateward_model::{Baseline, EffectKind, GitEffect, Observation, Reach, ResetMode, StepId};
+use gateward_model::{
+    Baseline, EffectKind, GitEffect, Observation, Onto, Reach, ResetMode, StepId,
+};
 
 use crate::Position;
 use crate::git::operation::{FileChange, FileSource, Operation};
@@ -29,28 +31,99 @@ pub enum Comparison {
 
 /// Whether the way needs a step to end as it can't.
 pub fn rule_out(simulation: &Simulation) -> bool {
-    with_repositories(simulation)
-        .into_iter()
-        .any(|(step, repository)| {
-            let repository = &*repository;
-            let Some(&assumed) = simulation.way.outcomes.get(&step.id) else {
-                return false;
-            };
-            // That there is no difference is less sure, as any earlier program could make one.
-            let fails_on = |paths, comparison| {
-                let differs = differs(simulation, repository, step, paths, comparison);
-                (differs == Some(true)).then_some(false)
-            };
-            let succeeds = match step.effect {
-                GitEffect::Move { sources } => are_tracked(simulation, repository, step, sources),
-                GitEffect::Compare { paths, against } => {
-                    fails_on(paths, Comparison::Diff(*against))
-                }
-                GitEffect::RequireClean => fails_on(&[], Comparison::Status(Reach::Untracked)),
-                _ => None,
-            };
-            succeeds == Some(!assumed)
-        })
+    let way = simulation.way;
+    let steps = with_repositories(simulation);
+    // One step can have several effects, as `git commit -a` has.
+    let mut by_step = steps.chunk_by(|(one, _), (next, _)| one.id == next.id);
+    by_step.any(|effects| {
+        let id = effects[0].0.id;
+        let mut outcomes = effects
+            .iter()
+            .map(|(step, repository)| outcome(simulation, &**repository, *step));
+        match way.outcomes.get(&id) {
+            Some(true) => outcomes.any(|succeeds| succeeds == Some(false)),
+            // Where the call answers a failure by destroying something, its author expects one.
+            Some(false) if way.failed_steps.contains(&id) && !is_a_move(effects[0].0) => false,
+            Some(false) => outcomes.all(|succeeds| succeeds == Some(true)),
+            None => false,
+        }
+    })
+}
+
+fn is_a_move(step: GitStep) -> bool {
+    matches!(step.effect, GitEffect::Move { .. })
+}
+
+/// Whether the effect succeeds, where git's state decides that.
+fn outcome(
+    simulation: &Simulation,
+    repository: &dyn RepositoryView,
+    step: GitStep,
+) -> Option<bool> {
+    if names_a_path_outside(repository, step) {
+        return Some(false);
+    }
+    // That there is no difference is less sure, as any earlier program could make one.
+    let has_difference =
+        |paths, comparison| differs(simulation, repository, step, paths, comparison) == Some(true);
+    let is_free = |name: &str| repository.reference(name).is_none();
+    let has_its_input = match step.effect {
+        GitEffect::Move { sources } => return are_tracked(simulation, repository, step, sources),
+        GitEffect::Compare { paths, against } => {
+            return has_difference(paths, Comparison::Diff(*against)).then_some(false);
+        }
+        GitEffect::RequireClean => {
+            return has_difference(&[], Comparison::Status(Reach::Untracked)).then_some(false);
+        }
+        GitEffect::Stage { paths, .. } | GitEffect::Stash { paths, .. } => paths
+            .iter()
+            .all(|path| is_plain(path) && !is_ignored(repository, step, path)),
+        GitEffect::Commit {
+            only: None, amend, ..
+        } => *amend || has_difference(&[], Comparison::Diff(Baseline::IndexToHead)),
+        GitEffect::Switch {
+            target: None,
+            onto: Onto::NewBranch(name),
+            ..
+        } => is_free(&format!("refs/heads/{name}")),
+        GitEffect::SetRef { name, target, .. } => {
+            is_free(name) && repository.resolve(target).is_some()
+        }
+        _ => false,
+    };
+    (has_its_input && why_it_may_fail(simulation, repository, step).is_none()).then_some(true)
+}
+
+/// Git then refuses the whole command.
+pub fn names_a_path_outside(repository: &dyn RepositoryView, step: GitStep) -> bool {
+    let (GitEffect::Stage { paths, .. }
+    | GitEffect::Stash { paths, .. }
+    | GitEffect::Move { sources: paths }
+    | GitEffect::Commit {
+        only: Some(paths), ..
+    }) = step.effect
+    else {
+        return false;
+    };
+    let Ok(inside) = step.folder.strip_prefix(repository.top()) else {
+        return false;
+    };
+    // An absolute path could lead inside through a link.
+    paths.iter().any(|path| {
+        let levels_up = path.split('/').take_while(|part| *part == "..").count();
+        let top_name = repository.top().file_name().unwrap_or_default();
+        levels_up > inside.iter().count() && !path.split('/').any(|part| top_name == part)
+    })
+}
+
+fn is_plain(pathspec: &str) -> bool {
+    !pathspec.starts_with(':') && !pathspec.contains(['*', '?', '['])
+}
+
+fn is_ignored(repository: &dyn RepositoryView, step: GitStep, pathspec: &String) -> bool {
+    plain_name(repository, step, pathspec).is_some_and(|name| {
+        repository.ignores(&name, false, &[]) || repository.ignores(&name, true, &[])
+    })
 }
 
 /// The saves that the call goes on after, though something shows that they may fail.
@@ -82,7 +155,7 @@ pub fn doubtful_saves(simulation: &Simulation, refused: &[Position]) -> Vec<Fail
     saves
 }
 
-/// The moves of HEAD that git is going to refuse.
+/// The switches, resets and merges that git is going to refuse.
 pub fn refused_moves(simulation: &Simulation) -> Vec<Position> {
     let mut refused = Vec::new();
     if !simulation.has_work_at_risk() {
@@ -93,6 +166,22 @@ pub fn refused_moves(simulation: &Simulation) -> Vec<Position> {
             if is_refused(simulation, &*git.repository, guarded) {
                 refused.push(guarded.position);
             }
+        }
+    }
+    for (step, repository) in with_repositories(simulation) {
+        let stashes_first = || {
+            repository.flag("merge.autoStash") == Some(true)
+                || simulation
+                    .arguments_of(step)
+                    .iter()
+                    .any(|option| option == "--autostash")
+        };
+        if let GitEffect::Integrate { source, rebase } = step.effect
+            && earlier_operations(simulation, &*repository, step).is_empty()
+            && !stashes_first()
+            && is_in_the_way(&*repository, source.as_deref(), *rebase)
+        {
+            refused.push(step.position);
         }
     }
     refused
@@ -206,11 +295,6 @@ fn why_it_may_fail(
             reach: Reach::Tracked,
             ..
         } if names_untracked(paths) => "git doesn't track one of its paths",
-        GitEffect::Integrate { source, rebase }
-            if earlier.is_empty() && is_in_the_way(repository, source.as_deref(), *rebase) =>
-        {
-            "uncommitted changes are in its way"
-        }
         _ => return None,
     };
     Some(why)
@@ -295,7 +379,7 @@ fn plain_name(
     step: GitStep,
     pathspec: &String,
 ) -> Option<Vec<u8>> {
-    if pathspec.starts_with(':') || pathspec.contains(['*', '?', '[']) {
+    if !is_plain(pathspec) {
         return None;
     }
     let selection = repository.select(step.folder, std::slice::from_ref(pathspec));
@@ -391,6 +475,7 @@ pub fn differs(
                 .cloned(),
         );
     }
+    files.extend_from_slice(&simulation.unsaved);
     let has_difference = files.iter().any(|file| {
         let is_selected = file.in_repository.as_ref().is_some_and(|place| {
             place.repository.top() == repository.top() && selection.matches(&place.name)

@@ -214,7 +214,8 @@ fn extent_in_git(
         FileChange::Clean(options) if options.folders && !file.state.ignored => {
             folders.find(|folder| !folder.is_empty() && !repository.tracks_files_in(folder))
         }
-        _ if file.state.index.is_none() => None,
+        // An earlier step may have saved some of it.
+        _ if file.state.index.is_none() || operations[0].position < position => None,
         FileChange::MoveHead {
             mode: ResetMode::Hard,
             ..

@@ -53,7 +53,11 @@ impl<'a> Simulation<'a> {
                 continue;
             }
             match self.case.disk.repository(step.folder) {
-                Observation::Value(repository) => self.apply_in(&repository, step),
+                Observation::Value(repository)
+                    if !obstacles::names_a_path_outside(&*repository, step) =>
+                {
+                    self.apply_in(&repository, step);
+                }
                 Observation::Unknown(unknown) if step.effect.can_destroy() => {
                     let objection = wording::unreadable_repository(&unknown);
                     self.objections.push((step.position, objection));
@@ -298,7 +302,7 @@ impl<'a> Simulation<'a> {
 fn discarded_paths(effect: &GitEffect) -> Option<&[String]> {
     match effect {
         GitEffect::Reset {
-            mode: ResetMode::Hard,
+            mode: ResetMode::Hard | ResetMode::Merge,
             ..
         }
         | GitEffect::Switch {

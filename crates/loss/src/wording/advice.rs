@@ -91,6 +91,8 @@ struct Plan<'a> {
 struct StashPlan<'a> {
     tracked: BTreeSet<&'a Path>,
     untracked: BTreeSet<&'a Path>,
+    /// Git fails to stash a change that only the index has, so these are checked out first.
+    only_staged: BTreeSet<&'a Path>,
 }
 
 struct RefPlan<'a> {
@@ -193,6 +195,9 @@ impl<'a> Plan<'a> {
             && self.can_stash(lost)
         {
             let stash = self.stashes.entry(top).or_default();
+            if is_staged && !is_whole_tree && is_as_committed(lost) {
+                stash.only_staged.insert(&file.path);
+            }
             match is_tracked {
                 true => stash.tracked.insert(path),
                 false => stash.untracked.insert(path),
@@ -340,10 +345,16 @@ impl<'a> Plan<'a> {
     fn stash_commands(&self, top: &Path, stash: &StashPlan) -> Option<Vec<String>> {
         let git = self.git_in(top)?;
         let mut commands = Vec::new();
-        let mut paths: BTreeSet<_> = stash.tracked.union(&stash.untracked).collect();
+        let mut paths = &stash.tracked | &stash.untracked;
         if stash.tracked.contains(top) {
             commands.push(format!("{git} stash"));
-            paths = stash.untracked.iter().collect();
+            paths = stash.untracked.clone();
+        }
+        if !stash.only_staged.is_empty() {
+            commands.insert(
+                0,
+                format!("{git} checkout -- {}", pathspecs(top, &stash.only_staged)?),
+            );
         }
         if !paths.is_empty() {
             let untracked = if stash.untracked.is_empty() {
@@ -351,14 +362,10 @@ impl<'a> Plan<'a> {
             } else {
                 " -u"
             };
-            let mut command = format!("{git} stash push{untracked} --");
-            for path in paths {
-                let name = slashed(path.strip_prefix(top).ok()?)?;
-                let is_pattern = name.starts_with(':') || name.contains(['*', '?', '[', '\\']);
-                let magic = if is_pattern { ":(literal)" } else { "" };
-                command += &format!(" {}", quoted(&format!("{magic}{name}"))?);
-            }
-            commands.push(command);
+            commands.push(format!(
+                "{git} stash push{untracked} -- {}",
+                pathspecs(top, &paths)?
+            ));
         }
         Some(commands)
     }
@@ -388,6 +395,30 @@ impl<'a> Plan<'a> {
             None => quoted(path.to_str()?),
         }
     }
+}
+
+/// Whether the disk has the file just as HEAD has it, or both lack it.
+fn is_as_committed(lost: &LostFile) -> bool {
+    match (lost.file.state.head, &lost.file.in_repository) {
+        (Some(head), Some(place)) => place.repository.is_on_disk(&place.name, head),
+        _ => lost.file.state.work == Work::Absent,
+    }
+}
+
+fn pathspecs(top: &Path, paths: &BTreeSet<&Path>) -> Option<String> {
+    let pathspec = |path: &&Path| {
+        let name = slashed(path.strip_prefix(top).ok()?)?;
+        let is_pattern = name.starts_with(':') || name.contains(['*', '?', '[', '\\']);
+        let magic = if is_pattern { ":(literal)" } else { "" };
+        quoted(&format!("{magic}{name}"))
+    };
+    Some(
+        paths
+            .iter()
+            .map(pathspec)
+            .collect::<Option<Vec<_>>>()?
+            .join(" "),
+    )
 }
 
 /// A relative path with the slashes that git and all shells take.

@@ -61,6 +61,20 @@ fn a_test_of_gits_state_ends_as_that_state_says() {
 }
 
 #[test]
+fn a_step_that_nothing_can_be_seen_to_stop_leads_on_to_the_save() {
+    assert_snapshot!(Scene::new().judge(
+        "git add -A && git commit -m Work; git reset --hard
+         git switch -c work && git commit -am Work; git reset --hard
+         git commit -am Work && git stash -u; git clean -fd
+         git commit -m Nothing && git stash; git reset --hard
+         git switch -c feature && git commit -am Work; git reset --hard
+         git add .env && git stash; git reset --hard
+         git fetch && git stash; git reset --hard
+         git add ../Documents; git checkout ."
+    ));
+}
+
+#[test]
 fn a_hook_may_refuse_a_commit() {
     let scene = Scene::new().obstacle(Obstacle::CommitHook);
     assert_snapshot!(scene.judge(
