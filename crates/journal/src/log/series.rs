@@ -145,7 +145,7 @@ fn blocks_from_the_end(file: File) -> impl Iterator<Item = Vec<u8>> {
         while end > 0 {
             let start = end.saturating_sub(length);
             let mut block = vec![0; (end - start) as usize];
-            os::read_exact_at(file, &mut block, start).ok()?;
+            os::read_exact_at(&file, &mut block, start).ok()?;
             if let Some(first) = if start == 0 {
                 Some(0)
             } else {
