@@ -76,15 +76,27 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// `text` with [`MASK`] in place of the registered values alone. None if it holds none.
+pub fn mask_registered(text: &str) -> Option<String> {
+    let secrets = find_registered(text);
+    (!secrets.is_empty()).then(|| without(text, &secrets))
+}
+
+fn find_registered(text: &str) -> Vec<Secret> {
+    let registered = REGISTERED.read().unwrap_or_else(PoisonError::into_inner);
+    let known = registered.iter().flat_map(|values| values.find(text));
+    known
+        .map(|(span, ())| Secret {
+            span,
+            kind: SecretKind::Registered,
+        })
+        .collect()
+}
+
 /// All that [`mask`] hides, in order and never overlapping.
 pub fn find_possible(text: &str) -> Vec<Secret> {
     let mut secrets = find(text);
-    let registered = REGISTERED.read().unwrap_or_else(PoisonError::into_inner);
-    let known = registered.iter().flat_map(|values| values.find(text));
-    secrets.extend(known.map(|(span, ())| Secret {
-        span,
-        kind: SecretKind::Registered,
-    }));
+    secrets.extend(find_registered(text));
     secrets.extend(values::random_runs(text).map(|span| Secret {
         span,
         kind: SecretKind::Random,

@@ -166,7 +166,13 @@ fn no_secret_in_a_command_reaches_the_state() {
         reply(&scene, event);
         assert!(!scene.said("log --json").1.contains("made-up"), "{command}");
     }
-    for secret in ["made-up-1", "made-up-2", "made-up-3", "made-up-4"] {
+    for secret in [
+        "made-up-1",
+        "made-up-2",
+        "made-up-3",
+        "made-up-4",
+        "made-up-in-environment",
+    ] {
         assert!(!holds(&scene.home.join(".local/state"), secret), "{secret}");
     }
 }

@@ -352,3 +352,13 @@ fn the_users_own_permissions_go_to_the_users_own_file_once() {
     assert_eq!([(); 2].map(|()| scene.said("init --user").0), [0, 2]);
     scene.expect("deny sudo ls\ndeny cat .env\nallow ls");
 }
+
+#[test]
+fn a_short_flag_is_found_in_a_bundle_and_not_in_a_message() {
+    with_rule("program = 'git'\narguments = ['commit', '{--no-verify,-n}']").expect(
+        "deny  git commit -nm Fix
+         deny  git commit -anm'Fix it'
+         allow git commit -mnew
+         allow git commit -m -n",
+    );
+}

@@ -66,7 +66,9 @@ pub fn judge_with(event: &Event, project: &Project, settings: &Settings) -> Verd
 
 /// The one place where a call becomes effects.
 pub fn effects_of(event: &Event, call: &Call, project: &Project) -> Vec<Effect> {
-    variables::effects(event, call, project)
+    let mut effects = variables::effects(event, call, project);
+    secrets::mask_new_names(&mut effects);
+    effects
 }
 
 fn settle(
@@ -76,7 +78,7 @@ fn settle(
     broken: Option<&gateward_settings::SettingsError>,
     started: Instant,
 ) -> Verdict {
-    secrets::register(project);
+    secrets::register(event, project);
     let (mut effects, mut case, mut outcome) = (Vec::new(), None, Outcome::default());
     if let Some(call) = event.pending_call() {
         pace::set_reading_text(true);

@@ -12,7 +12,7 @@ use gateward_model::{
     Content, Effect, EffectKind, Finding, Patch, RuleId, SecretsFile, is_secrets_file, secrets_in,
 };
 use gateward_observe::{Project, read_text};
-pub(crate) use known::register;
+pub(crate) use known::{mask_new_names, register};
 pub(crate) use output::hide as hide_in_output;
 
 use super::{Case, Report, Rule};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::names::is_open;
-use super::values::{is_placeholder, long_runs, looks_generated};
+use super::values::{is_placeholder, long_runs, looks_generated, looks_random};
 use super::{Secret, SecretKind, find, in_word, tokens};
 
 /// How much of a line is read on each side of a long word.
@@ -34,7 +34,7 @@ pub fn find_certain(text: &str) -> Vec<Secret> {
             .floor_char_boundary(run.start.saturating_sub(CONTEXT_BYTES))
             .max(read);
         if let Some(key) = private_key(text, before, run.start) {
-            read = key.end;
+            read = key.end.max(run.end);
             secrets.push(Secret {
                 span: key,
                 kind: SecretKind::PrivateKey,
@@ -126,6 +126,9 @@ fn private_key(text: &str, before: usize, at: usize) -> Option<Range<usize>> {
         let closing = window.find("-----END");
         let next = long_runs(&window[..closing.unwrap_or(window.len())], 40, in_base64).next();
         let Some(run) = next else {
+            if body.is_none() && closing.is_some_and(|end| looks_random(&window[..end])) {
+                body = Some(text.len() - text[from..].trim_start_matches('-').len()..from);
+            }
             // The last line is short.
             return body.map(|body| body.start..closing.map_or(body.end, |at| from + at));
         };

@@ -121,6 +121,7 @@ impl<'a> Scan<'a> {
     fn run(mut self) -> Vec<Secret> {
         let (mut secrets, mut at) = (Vec::new(), 0);
         while at < self.text.len() {
+            at += self.escape_before_token(at);
             let word = at..self.end_of(at, in_word);
             let secret = if word.is_empty() {
                 if matches!(self.byte(at), b'\n' | b';' | b'|' | b'&') {
@@ -215,6 +216,24 @@ impl<'a> Scan<'a> {
             || self.in_credentials && CREDENTIALS_NAMES.contains(&name)
             // As in `name: DB_PASSWORD`, and `value: …` after it.
             || name.eq_ignore_ascii_case("value") && is_secret_name(self.previous_word)
+    }
+
+    /// The length of a colour code, a `\n` or a `%3D` at `at`, whose last letter would hide the start of a token.
+    fn escape_before_token(&self, at: usize) -> usize {
+        let length = match &self.text.as_bytes()[at..] {
+            [0x1b, b'[', ..] => {
+                self.end_of(at + 2, |byte| byte.is_ascii_digit() || byte == b';') + 1 - at
+            }
+            [b'\\', b'n' | b'r' | b't', ..] => 2,
+            [b'%', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => 3,
+            _ => return 0,
+        };
+        let is_token = self
+            .text
+            .get(at + length..)
+            .and_then(tokens::by_prefix)
+            .is_some();
+        if is_token { length } else { 0 }
     }
 
     fn byte_before(&self, at: usize) -> u8 {

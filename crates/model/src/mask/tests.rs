@@ -125,6 +125,8 @@ fn a_private_key_is_certain_only_with_a_body() {
             "{between:?}: {found}"
         );
     }
+    let short = "\nZq77x9Lm4Tt7Vb2Nw\n";
+    assert_eq!(certain(&format!("{begin}{short}-----END x")), [short]);
     assert_eq!(
         certain(&format!(
             "if (text.startsWith('{begin}')) parsePkcs8PrivateKey(text)"
@@ -155,6 +157,18 @@ fn known_values_are_found_as_a_plain_search_finds_them() {
         assert_eq!(
             known.find(&text).map(|(span, ())| span).collect::<Vec<_>>(),
             expected
+        );
+    }
+}
+
+#[test]
+fn a_token_is_found_after_a_colour_code_or_an_escape() {
+    let token = github_token();
+    for before in ["\x1b[1;31m", "first\\n", "token%3D"] {
+        assert_eq!(
+            certain(&format!("{before}{token}\x1b[0m")),
+            [&token],
+            "{before:?}"
         );
     }
 }

@@ -113,6 +113,9 @@ pub(super) fn is_issued(token: &str, issuer: &str) -> bool {
         return false;
     }
     let mut runs = long_runs(token, 12, |byte| byte.is_ascii_alphanumeric());
-    let is_random = |run: &[u8]| run.iter().all(u8::is_ascii_hexdigit) || !is_mostly_words(run);
-    !is_placeholder(token) && !is_typed(token) && runs.any(|run| is_random(&token.as_bytes()[run]))
+    let is_random = |run: &str| {
+        let is_hex = run.bytes().all(|byte| byte.is_ascii_hexdigit());
+        !is_typed(run) && (is_hex || !is_mostly_words(run.as_bytes()))
+    };
+    !is_placeholder(token) && runs.any(|run| is_random(&token[run]))
 }

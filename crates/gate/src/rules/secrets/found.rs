@@ -56,7 +56,8 @@ pub fn find<'a>(text: &'a str, known: &'a Known) -> Vec<Found<'a>> {
         };
         let is_inside =
             is_letter(found.span.end) || found.span.start.checked_sub(1).is_some_and(is_letter);
-        found.span.len() >= 10 || !is_inside
+        let is_coloured = text[found.span.end..].starts_with('\x1b');
+        found.span.len() >= 10 || !is_inside || is_coloured
     };
     let mut found: Vec<Found> = values.filter(stands_alone).chain(shapes).collect();
     found.sort_by_key(|found| (found.span.start, std::cmp::Reverse(found.span.end)));

@@ -7,7 +7,10 @@ use std::path::{Path, PathBuf};
 
 use gateward_model::mask::values::{is_distinctive, looks_generated};
 use gateward_model::mask::{self, KnownValues};
-use gateward_model::{SecretsFile, debug, secret_in_variable, secrets_in};
+use gateward_model::{
+    Effect, EffectKind, Event, EventKind, Manner, SecretsFile, debug, secret_in_variable,
+    secrets_in,
+};
 use gateward_observe::git::patterns_ignore;
 use gateward_observe::state::Stored;
 use gateward_observe::{Project, read_text};
@@ -101,15 +104,36 @@ impl Stored for Listing {
     const FILE: &'static str = "secrets-files.v1.json";
 }
 
-/// Keeps the values of `.env` and the environment out of all that this process stores. It costs one file's reading.
-pub fn register(project: &Project) {
-    let file = project.root.join(".env");
+/// Keeps this project's values out of all that this process stores. A call pays only for `.env` and the environment,
+/// since the agent knows no other values to put into one. The user does, so a prompt is checked against all.
+pub fn register(event: &Event, project: &Project) {
+    let files = match event.kind {
+        EventKind::Prompt(_) => files(project, &event.cwd),
+        _ => vec![project.root.join(".env")],
+    };
     mask::register(|| {
-        values_in(vec![file])
+        values_in(files)
             .into_iter()
             .map(|(value, _)| value)
             .collect()
     });
+}
+
+/// A variable can put its secret into a new file's name, and those names are recorded.
+pub fn mask_new_names(effects: &mut [Effect]) {
+    for effect in effects {
+        if let EffectKind::Write {
+            path,
+            manner: Manner::Create,
+            ..
+        } = &mut effect.kind
+            && let Some(masked) = path
+                .file_name()
+                .and_then(|name| mask::mask_registered(name.to_str()?))
+        {
+            path.set_file_name(masked);
+        }
+    }
 }
 
 /// All values that are worth looking for in a text.

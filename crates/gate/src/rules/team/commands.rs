@@ -15,7 +15,9 @@ pub fn is_named(rule: &TeamRule, program: &str, arguments: &[String], home: &Pat
                 && matches!(arguments[at - 1].as_str(), "-m" | "-am" | "--message")
         };
         let mut arguments = arguments.iter().enumerate();
-        arguments.any(|(at, argument)| is_argument(pattern, argument) && !is_message(at))
+        arguments.any(|(at, argument)| {
+            is_argument(pattern, without_message(program, argument)) && !is_message(at)
+        })
     };
     rule.program
         .as_ref()
@@ -45,6 +47,15 @@ pub fn is_among(
             || from_subcommand.len() < arguments.len()
                 && pattern.matches(program, from_subcommand, home)
     })
+}
+
+/// To git, what follows the `m` of `-am` in the same word is the message.
+fn without_message<'a>(program: &str, argument: &'a str) -> &'a str {
+    let is_bundle = program == "git" && argument.starts_with('-') && !argument.starts_with("--");
+    match argument.find('m') {
+        Some(at) if is_bundle => &argument[..=at],
+        _ => argument,
+    }
 }
 
 /// `-f` is also in `-fq`, and `--tag` in `--tag=beta`.
