@@ -7,6 +7,7 @@ fn a_commit_is_judged_by_what_it_takes_in() {
     scene.expect(&format!(
         "ask   git add -f .env && git commit -m Settings && git push
          allow git add -A && git commit -m Work && git push
+         allow curl -s https://example.com >> .gitignore && git add -A && git commit -m Work
          allow git add -f .env && git reset .env && git commit -am Work
          allow git add -f .env; git commit -m Work README.md
          ask   cp .env .env.example && git add .env.example && git commit -m Example

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use gateward_model::repository::IgnoreFile;
 use gateward_model::{
-    Content, Effect, EffectKind, GitEffect, Layers, Onto, Push, Reach, ResetMode,
+    Content, Effect, EffectKind, GitEffect, Layers, Manner, Onto, Push, Reach, ResetMode,
 };
 use gateward_observe::git::{Found, Name, ObjectId, Pathspec, Repository, Survey};
 use gateward_observe::{Project, read_text};
@@ -520,8 +520,14 @@ impl<'a> Step<'a> {
         };
         match &effect.kind {
             EffectKind::Delete { path } => set(path, Version::Absent),
-            EffectKind::Write { path, content, .. } => match content {
+            EffectKind::Write {
+                path,
+                manner,
+                content,
+            } => match content {
                 Content::Text(text) => set(path, Version::Written(text)),
+                // What is on disk stays, whatever is added to it.
+                Content::Unknown if *manner == Manner::Append => {}
                 Content::Unknown => set(path, Version::Unknown),
                 Content::CopyOf(source) => {
                     for file in files_under(source) {
@@ -572,7 +578,7 @@ impl<'a> Step<'a> {
         // A line that mends .gitignore before it adds has meant the new rules.
         let mut new_rules = Vec::new();
         for (name, version) in written {
-            if name.ends_with(b".gitignore") {
+            if name.ends_with(b".gitignore") && !matches!(version, Version::Unknown) {
                 let content = version
                     .text(repository)
                     .unwrap_or_default()
