@@ -167,7 +167,13 @@ impl Shell<'_> {
 
     /// The current step may fail here, before it does what is simulated next.
     pub fn may_fail(&mut self) {
-        let failed = self.failure_of_step();
+        self.fail_with(self.current_step());
+    }
+
+    /// The current step fails here on the ways on which `step` does.
+    pub fn fail_with(&mut self, step: StepId) {
+        self.scope.status = self.branches.status_when(Condition::success_of(step));
+        let failed = self.split();
         self.branches.alternatives.extend(failed);
     }
 
@@ -316,12 +322,6 @@ impl Shell<'_> {
         self.scope.status = Status::Success;
         self.branches.reached = self.branches.bounded(succeeded);
         Some(other)
-    }
-
-    fn failure_of_step(&mut self) -> Option<State> {
-        let success = Condition::success_of(self.current_step());
-        self.scope.status = self.branches.status_when(success);
-        self.split()
     }
 
     fn live_state(&mut self) -> State {

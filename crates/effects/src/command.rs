@@ -24,6 +24,20 @@ impl Shell<'_> {
         )
         .into();
         let first = words.first().map(syntax::raw).unwrap_or_default();
+        if let Some((name, text)) = self.aliases.remove_entry(first) {
+            // Whether an alias is expanded depends on the shell, its options, and the line that set it.
+            let line = format!("{text} {}", syntax::as_typed(&words[1..], redirects));
+            self.scope.status = Status::Either;
+            self.branch(|shell, is_expanded| {
+                if is_expanded {
+                    shell.run_text(&line)
+                } else {
+                    shell.run_command(assignments, words, redirects)
+                }
+            });
+            self.aliases.insert(name, text);
+            return;
+        }
         if DECLARATIONS.contains(&first)
             && words.get(1).map(syntax::raw) != Some("-p")
             && words

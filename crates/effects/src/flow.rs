@@ -210,8 +210,19 @@ impl Shell<'_> {
     fn run_for(&mut self, variable: &str, items: &[String], body: &Node) {
         self.scope.status = Status::Success;
         for item in items {
-            self.in_each_scope(|shell| shell.assign(variable, vec![item.clone()]));
-            self.run_loop_body(body);
+            let round = |shell: &mut Self| {
+                shell.in_each_scope(|shell| shell.assign(variable, vec![item.clone()]));
+                shell.run_loop_body(body);
+            };
+            // Unknown output may be no word at all.
+            if self
+                .only_hole(item)
+                .is_some_and(|hole| !hole.origin.is_word())
+            {
+                self.perhaps(round);
+            } else {
+                round(self);
+            }
             if self.has_given_up() {
                 break;
             }

@@ -106,6 +106,8 @@ pub struct Options {
     pub no_clobber: bool,
     pub dot_glob: bool,
     pub null_glob: bool,
+    /// bash's `extglob`.
+    pub pattern_groups: bool,
     pub pipe_fail: bool,
 }
 

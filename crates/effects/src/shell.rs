@@ -1,7 +1,7 @@
 //! The state of one call as it is simulated.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use gateward_model::{Branch, Content, Effect, EffectKind, GitEffect, Manner, Outcome, StepId};
@@ -56,6 +56,10 @@ pub struct Shell<'w> {
     pub glob_failed: bool,
     /// Above zero while a command is simulated as it may be meant, besides the likeliest way.
     pub other_readings: usize,
+    /// Folders that are there only if a certain step succeeds.
+    pub made_by: BTreeMap<PathBuf, StepId>,
+    /// The aliases that the call has set, but for those that are being expanded.
+    pub aliases: BTreeMap<String, String>,
     /// The git aliases that earlier steps have set.
     pub git_aliases: BTreeMap<String, String>,
     pub budget: Budget,
@@ -131,6 +135,8 @@ impl<'w> Shell<'w> {
             may_print_nothing: false,
             glob_failed: false,
             other_readings: 0,
+            made_by: BTreeMap::new(),
+            aliases: BTreeMap::new(),
             git_aliases: BTreeMap::new(),
             step: StepId::default(),
             calling_step: None,

@@ -72,6 +72,10 @@ impl Shell<'_> {
                         arguments.push(pattern::unescape(&field));
                     } else if options.is_zsh {
                         arguments.append(&mut self.zsh_glob(&field));
+                    } else if !options.pattern_groups
+                        && let Some(wanted) = without_qualifiers(&field)
+                    {
+                        arguments.append(&mut self.glob(wanted));
                     } else if options.null_glob && pattern::is_wild(&field) {
                         arguments.append(&mut self.matches(&field));
                     } else {
@@ -456,6 +460,12 @@ impl Shell<'_> {
         fields.push_quoted(&folder);
         rest
     }
+}
+
+/// Without `extglob`, bash refuses `*(N)`. A shell that runs it is zsh, where it matches no more than `*` does.
+fn without_qualifiers(field: &str) -> Option<&str> {
+    let (wanted, group) = field.strip_suffix(')')?.rsplit_once('(')?;
+    (wanted.ends_with('*') && !group.contains('|')).then_some(wanted)
 }
 
 fn parts_of(word: &Node) -> &[Node] {

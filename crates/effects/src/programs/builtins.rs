@@ -57,6 +57,11 @@ pub const PROGRAMS: &[Program] = &[
         run: emulate,
     },
     Program {
+        names: &["alias"],
+        syntax: Syntax::getopt_leading(""),
+        run: alias,
+    },
+    Program {
         names: &["shopt"],
         syntax: Syntax::getopt(""),
         run: shopt,
@@ -131,6 +136,9 @@ impl Shell<'_> {
             absolute
         };
         let real = self.resolve(&folder, true);
+        if let Some(&step) = real.ancestors().find_map(|above| self.made_by.get(above)) {
+            self.fail_with(step);
+        }
         let is_unsure = self.files.is_unsure(&real);
         if is_unsure || !self.files.is_folder(&real) {
             if self.is_visible(&real) && !self.files_may_appear && !is_unsure {
@@ -216,6 +224,7 @@ pub fn set_option(options: &mut Options, name: &str, on: bool) {
         "f" | "noglob" => options.no_glob = on,
         "C" | "noclobber" => options.no_clobber = on,
         "dotglob" | "globdots" => options.dot_glob = on,
+        "extglob" => options.pattern_groups = on,
         "nullglob" => options.null_glob = on,
         "pipefail" => options.pipe_fail = on,
         _ => {}
@@ -251,6 +260,17 @@ fn emulate(shell: &mut Shell, arguments: &Arguments) -> Status {
         set_option(&mut shell.scope.options, name, true);
     }
     Status::Success
+}
+
+fn alias(shell: &mut Shell, arguments: &Arguments) -> Status {
+    for (name, text) in arguments
+        .operands
+        .iter()
+        .filter_map(|it| it.split_once('='))
+    {
+        shell.aliases.insert(name.into(), text.into());
+    }
+    Status::Either
 }
 
 fn unset(shell: &mut Shell, arguments: &Arguments) -> Status {

@@ -15,10 +15,11 @@ use crate::shell::Shell;
 
 const COPY: Syntax = Syntax::getopt(
     "t|target-directory= T|no-target-directory r|R|recursive a|archive n|no-clobber i|interactive f|force b backup=? \
-     S|suffix= u update=? s|symbolic parents",
+     S|suffix= u update=? s|symbolic parents sparse= no-preserve=",
 );
 const INSTALL: Syntax = Syntax::getopt(
-    "t|target-directory= T|no-target-directory m|mode= o|owner= g|group= d|directory b backup=?",
+    "t|target-directory= T|no-target-directory m|mode= o|owner= g|group= d|directory b backup=? \
+     S|suffix= strip strip-program=",
 );
 const RSYNC: Syntax = Syntax::gnu(
     "e|rsh= n|dry-run a|archive r|recursive b|backup exclude= include= f|filter= exclude-from= files-from= delete \
@@ -30,7 +31,7 @@ const RSYNC: Syntax = Syntax::gnu(
 
 pub const PROGRAMS: &[Program] = &[
     Program {
-        names: &["cp", "mv", "gcp", "gmv"],
+        names: &["cp", "mv", "gcp", "gmv", "zf_mv"],
         syntax: COPY,
         run: copy,
     },
@@ -48,6 +49,11 @@ pub const PROGRAMS: &[Program] = &[
         names: &["ditto"],
         syntax: Syntax::getopt("arch= bom= zlibCompressionLevel="),
         run: ditto,
+    },
+    Program {
+        names: &["zmv"],
+        syntax: Syntax::getopt_leading("o= p= P="),
+        run: zmv,
     },
     Program {
         names: &["rsync"],
@@ -190,6 +196,32 @@ fn ditto(shell: &mut Shell, arguments: &Arguments) -> Status {
             to.clone()
         };
         shell.transfer(&from, &to, Transfer::Copy);
+    }
+    Status::Either
+}
+
+/// zsh's renamer, which lands on existing files only with `-f`. What it fills into the new name counts as unknown.
+fn zmv(shell: &mut Shell, arguments: &Arguments) -> Status {
+    if let Some(target) = arguments.operand(1)
+        && arguments.has("f")
+        && !arguments.has("n")
+    {
+        let start = target.find(['$', '*']).unwrap_or(target.len());
+        let target = if start == target.len() {
+            target.into()
+        } else {
+            let extension = target
+                .rfind('.')
+                .filter(|&dot| dot > start && !target[dot..].contains(['$', '*', '}']));
+            let end = extension.unwrap_or(target.len());
+            let folder = if start == 0 { "./" } else { &target[..start] };
+            format!(
+                "{folder}{}{}",
+                shell.unknown(&target[start..end]),
+                &target[end..]
+            )
+        };
+        shell.overwrite_argument(&target);
     }
     Status::Either
 }

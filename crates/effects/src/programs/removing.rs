@@ -15,7 +15,7 @@ use crate::shell::Shell;
 
 pub const PROGRAMS: &[Program] = &[
     Program {
-        names: &["rm", "grm", "unlink", "srm"],
+        names: &["rm", "grm", "unlink", "srm", "zf_rm"],
         syntax: Syntax::getopt("r|R|recursive f|force d|dir version"),
         run: rm,
     },
@@ -31,7 +31,7 @@ pub const PROGRAMS: &[Program] = &[
     },
     Program {
         names: &["shred"],
-        syntax: Syntax::getopt("n|iterations= s|size= u|remove"),
+        syntax: Syntax::getopt("n|iterations= s|size= random-source= u|remove"),
         run: shred,
     },
     Program {
@@ -46,7 +46,7 @@ pub const PROGRAMS: &[Program] = &[
     },
     Program {
         names: &["touch"],
-        syntax: Syntax::getopt("d|date= r|reference= t= c|no-create"),
+        syntax: Syntax::getopt("d|date= r|reference= t= time= c|no-create"),
         run: touch,
     },
     Program {
@@ -186,6 +186,12 @@ fn mkdir(shell: &mut Shell, arguments: &Arguments) -> Status {
             }
             Some(kind) => {
                 status = status.and((kind == FileKind::Folder && arguments.has("p")).into())
+            }
+            None if path
+                .ancestors()
+                .any(|above| shell.files.kind(above) == Some(FileKind::File)) =>
+            {
+                status = Status::Failure
             }
             None if has_parent || arguments.has("p") || shell.files_may_appear => {
                 shell.make_folder(&path)

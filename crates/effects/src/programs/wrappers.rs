@@ -5,8 +5,9 @@ use crate::arguments::{Arguments, Syntax};
 use crate::scope::{Flow, Status};
 use crate::shell::Shell;
 
-const SUDO: Syntax =
-    Syntax::getopt_leading("u|user= g|group= h|host= p|prompt= C= D|chdir= R= T= U= r= t=");
+const SUDO: Syntax = Syntax::getopt_leading(
+    "u|user= g|group= h|host= p|prompt= C|close-from= D|chdir= R|chroot= T|command-timeout= U|other-user= r|role= t|type=",
+);
 const NPX: Syntax = Syntax::getopt_leading("p|package= c|call= w|workspace= from= with= python=");
 const RUN: Syntax = Syntax::getopt_leading(
     "n|name= p|prefix|project= c|config= e|env|environment= f|env-file= with= python= extra= group= package= directory|C=",
@@ -20,7 +21,7 @@ pub const PROGRAMS: &[Program] = &[
     },
     Program {
         names: &["env", "cross-env"],
-        syntax: Syntax::getopt_leading("u|unset= C|D|chdir= S|split-string="),
+        syntax: Syntax::getopt_leading("u|unset= C|D|chdir= S|split-string= a|argv0= P="),
         run: with_environment,
     },
     Program {

@@ -8,7 +8,7 @@ use crate::shell::Shell;
 
 const XARGS: Syntax = Syntax::getopt_leading(
     "0|null d|delimiter= I|J= i|replace=? n|max-args= L|max-lines= P|max-procs= s|max-chars= a|arg-file= E= j|jobs= \
-     r|no-run-if-empty",
+     r|no-run-if-empty process-slot-var= R= S=",
 );
 
 pub const PROGRAMS: &[Program] = &[Program {

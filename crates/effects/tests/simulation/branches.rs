@@ -22,6 +22,7 @@ fn each_effect_names_the_outcomes_that_lead_to_it() {
         git commit -am ok; rc=$?; [ "$rc" != 0 ] || git reset --hard
         case $(uname) in Linux) git stash ;; esac; git reset --hard
         while npm test; do git stash; done; git reset --hard
+        for f in $(some-tool); do git stash; done; git reset --hard
         git stash & git reset --hard
         git stash & wait; git reset --hard
         git diff --quiet || git stash; git reset --hard
@@ -75,6 +76,11 @@ fn steps_that_can_be_seen_to_fail() {
         zip drafts.zip drafts && rm -r drafts
         zip -r drafts.zip drafts && rm -r drafts
         tee missing/old.txt < notes.txt; rm notes.txt
+        git clone https://example.com/shop copy; cd copy; git reset --hard
+        git clone https://example.com/shop copy || exit; cd copy; git reset --hard
+        git clone . copy; cd copy; git reset --hard
+        mkdir -p notes.txt/a; cp -r drafts notes.txt/a; rm -r drafts
+        python3 -c "import shutil; shutil.copy('notes.txt', 'missing/n')"; rm notes.txt
         cd dist old; rm -f *.txt
         git mv notes.txt docs/; rm notes.txt
         git -C docs mv guide.md old.md; rm -f notes.txt

@@ -66,6 +66,8 @@ fn options_that_are_not_declared() {
         docker exec --detach db psql -c 'DROP TABLE users'
         docker run --rm --new-option x -v "$PWD:/w" alpine rm /w/notes.txt
         docker compose --new-option x down -v
+        docker volume --new-option x rm data
+        cp --sparse always README.md notes.txt
         git --new-option x reset --hard
         git --no-pager log reset --hard
         uv --cache-dir c run rm notes.txt

@@ -117,6 +117,10 @@ fn commands() {
         echo hi > new.txt > notes.txt
         rm notes.txt &!
         =rm notes.txt
+        alias nuke='rm -r'⏎nuke drafts
+        alias rm='echo rm'; rm notes.txt
+        zmv '(*).md' '$1.txt'
+        zmv -f '(*).md' '$1.txt'
         cd src; cd src docs; rm guide.md
         diff =(rm notes.txt) README.md
         echo $(for f (*.txt) rm $f)
@@ -135,6 +139,8 @@ fn which_shell_reads_the_text() {
         a=(dist notes.txt); rm -r $a
         zsh -c 'a=(dist notes.txt); rm -r $a'
         zsh -fc 'rm *.txt(N)'
+        rm -r dr*(N)
+        shopt -s extglob⏎rm -r dr*(N)
         ./tidy
         SHELL=/bin/zsh bash -c 'a=(dist notes.txt); rm -r $a'
         "#

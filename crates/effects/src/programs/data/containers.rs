@@ -127,12 +127,12 @@ fn docker(shell: &mut Shell, arguments: &Arguments) -> Status {
         }
         _ => {
             let words = arguments.rest(start);
-            let inner = Syntax::gnu("o|output= filter=").parse(arguments.program, &words);
-            if inner.has("help") {
-                Status::Either
-            } else {
-                table::simulate(shell, &inner, KEEP_VOLUMES, DOCKER_ROWS)
-            }
+            let rows = Program {
+                names: &[],
+                syntax: Syntax::gnu("o|output= filter="),
+                run: |shell, inner| table::simulate(shell, inner, KEEP_VOLUMES, DOCKER_ROWS),
+            };
+            rows.simulate(shell, arguments.program, &words)
         }
     }
 }

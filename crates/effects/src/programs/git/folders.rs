@@ -40,6 +40,12 @@ fn clone(git: &mut Git, arguments: &Arguments) {
         base_name(address.rsplit(':').next().unwrap_or(address)).trim_end_matches(".git")
     });
     if let Some(folder) = arguments.operand(1).or(named) {
+        let (path, step) = (git.shell.path(folder), git.shell.current_step());
+        // A source on another machine may be out of reach, and a `cd` into the clone then fails too.
+        let is_remote = git.shell.kind(arguments.operands[0]).is_none();
+        if is_remote && git.shell.files.kind(&path).is_none() {
+            git.shell.made_by.insert(path, step);
+        }
         check_out(git, folder);
     }
 }

@@ -62,6 +62,9 @@ pub fn simulate(
     let prints_environment = steps
         .iter()
         .any(|step| matches!(step.kind, StepKind::PrintEnvironment { .. }));
+    let makes_folders = ["mkdir", "makedirs", "mkpath", "make_path", "ensureDir"]
+        .iter()
+        .any(|call| source.contains(call));
     shell.subshell(|shell| {
         if prints_environment && source.contains("dotenv") {
             shell.load_dotenv(".env");
@@ -74,6 +77,7 @@ pub fn simulate(
             Interpreter {
                 shell,
                 is_file: file.is_some(),
+                makes_folders,
             }
             .simulate(step.kind);
             shell.quote = call;
@@ -85,6 +89,8 @@ struct Interpreter<'s, 'w> {
     shell: &'s mut Shell<'w>,
     /// A program in a file computes most of its paths, and would be stopped for each. Only its known ones count.
     is_file: bool,
+    /// Its steps don't show which, so a missing folder is no sign that a copy fails.
+    makes_folders: bool,
 }
 
 impl Interpreter<'_, '_> {
@@ -197,6 +203,9 @@ impl Interpreter<'_, '_> {
                     Some(name) if into_folder && self.shell.files.is_folder(&to) => to.join(name),
                     _ => to.clone(),
                 };
+                if !self.makes_folders && !self.shell.files.is_folder(&from) {
+                    self.shell.fail_without_folder(&to);
+                }
                 self.shell.transfer(&from, &to, how);
             }
         }
