@@ -4,39 +4,19 @@
 //! carried along as a hole in the text, and only matters when a target depends on it.
 
 mod arguments;
-mod branches;
-mod budget;
-mod changes;
 mod cmd;
-mod command;
-mod condition;
-mod expand;
-mod flow;
-mod holes;
-mod lexer;
 mod limits;
-mod overlay;
-mod parsing;
-mod paths;
 mod powershell;
 mod programs;
-mod readings;
-mod recovery;
 mod regex;
-mod relocations;
-mod remote;
-mod scope;
-mod scripts;
 mod shell;
-mod streams;
-mod syntax;
 mod tools;
-mod zsh;
 
 use std::path::Path;
 
 use gateward_model::{Call, Effect, FileKind, World};
-pub use syntax::quoted;
+pub use shell::syntax::quoted;
+use shell::{budget, changes, command, expand, holes, overlay, paths, remote, scope, syntax, zsh};
 
 /// Everything that `call` would do if it ran in `cwd`.
 pub fn effects(call: &Call, cwd: &Path, world: &dyn World) -> Vec<Effect> {

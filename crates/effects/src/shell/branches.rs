@@ -10,11 +10,11 @@ use std::path::PathBuf;
 
 use gateward_model::StepId;
 
-use crate::condition::Condition;
 use crate::limits;
-use crate::overlay::View;
-use crate::scope::{Flow, Scope, Status};
 use crate::shell::Shell;
+use crate::shell::condition::Condition;
+use crate::shell::overlay::View;
+use crate::shell::scope::{Flow, Scope, Status};
 
 /// What copying or comparing one changed file, or one question of a condition, counts against the budget.
 const ENTRY_COST: usize = 8;
@@ -178,7 +178,7 @@ impl Shell<'_> {
     }
 
     /// Merges the states that have become alike since they were put away.
-    pub fn merge_states(&mut self) {
+    pub(super) fn merge_states(&mut self) {
         if !self.branches.alternatives.is_empty() {
             let states = self.take_states();
             self.put_states(states);
@@ -186,13 +186,13 @@ impl Shell<'_> {
     }
 
     /// Simulates something that may or may not run.
-    pub fn perhaps(&mut self, mut simulate: impl FnMut(&mut Self)) {
+    pub(super) fn perhaps(&mut self, mut simulate: impl FnMut(&mut Self)) {
         self.in_each_scope(|shell| shell.may_not_start(&mut simulate));
         self.merge_states();
     }
 
     /// Simulates something that may fail to start at all.
-    pub fn may_not_start(&mut self, simulate: impl FnOnce(&mut Self)) {
+    pub(super) fn may_not_start(&mut self, simulate: impl FnOnce(&mut Self)) {
         self.scope.status = Status::Either;
         let failed = self.split();
         simulate(self);
@@ -200,7 +200,7 @@ impl Shell<'_> {
     }
 
     /// Simulates a job that runs beside the commands after it, which so can't count on what it saves until `wait`.
-    pub fn in_background(&mut self, simulate: impl FnOnce(&mut Self)) {
+    pub(super) fn in_background(&mut self, simulate: impl FnOnce(&mut Self)) {
         self.subshell(|shell| {
             let is_done = shell.branches.unforeseeable();
             shell.scope.status = shell.branches.status_when(is_done.clone());
@@ -220,7 +220,7 @@ impl Shell<'_> {
     }
 
     /// Under `set -e`, the ways on which the last command failed end here.
-    pub fn abort_on_failure(&mut self) {
+    pub(super) fn abort_on_failure(&mut self) {
         if let Some(failed) = self.split() {
             let mut aborted = mem::take(&mut self.branches.aborted);
             self.merge_by_trap(&mut aborted, failed);

@@ -6,8 +6,8 @@ use std::path::{Component, Path, PathBuf};
 
 use bstr::ByteVec;
 
-use crate::holes::{FIRST_HOLE, HOLE_LEAD_BYTE};
 use crate::shell::Shell;
+use crate::shell::holes::{FIRST_HOLE, HOLE_LEAD_BYTE};
 use crate::{FileKind, limits};
 
 /// A byte of a name that isn't UTF-8 travels through the shell's text as this character plus its value. So do

@@ -3,11 +3,12 @@
 use gateward_model::EffectKind;
 use rable::Node;
 
-use crate::holes::Origin;
-use crate::paths::base_name;
-use crate::scope::{Flow, Status};
+use crate::programs;
+use crate::shell::holes::Origin;
+use crate::shell::paths::base_name;
+use crate::shell::scope::{Flow, Status};
+use crate::shell::syntax;
 use crate::shell::{Frame, Shell};
-use crate::{programs, syntax};
 
 /// Builtins whose arguments are assignments.
 const DECLARATIONS: &[&str] = &["export", "declare", "typeset", "local", "readonly"];
@@ -17,7 +18,7 @@ const GAIN_ACCESS: &[&str] = &[
 ];
 
 impl Shell<'_> {
-    pub fn run_command(&mut self, assignments: &[Node], words: &[Node], redirects: &[Node]) {
+    pub(super) fn run_command(&mut self, assignments: &[Node], words: &[Node], redirects: &[Node]) {
         self.quote = syntax::as_typed(
             if words.is_empty() { assignments } else { words },
             redirects,

@@ -2,10 +2,10 @@
 
 use super::pattern;
 use crate::FileKind;
-use crate::budget::Unlisted;
-use crate::holes::Origin;
-use crate::paths::name_text;
 use crate::shell::Shell;
+use crate::shell::budget::Unlisted;
+use crate::shell::holes::Origin;
+use crate::shell::paths::name_text;
 
 impl Shell<'_> {
     /// The paths that match, or the pattern itself when none does.

@@ -9,9 +9,10 @@ use std::rc::Rc;
 use gateward_model::Patch;
 use gateward_model::StepId;
 
-use crate::paths::to_name;
+use crate::limits;
 use crate::shell::Shell;
-use crate::{limits, zsh};
+use crate::shell::paths::to_name;
+use crate::shell::zsh;
 
 pub const FIRST_HOLE: u32 = 0x10_0000;
 const MAX_HOLES: usize = 0xFE00;
@@ -174,7 +175,7 @@ impl Shell<'_> {
         self.output_hole(Origin::Excerpt, &input, Some(Rc::new(compute)))
     }
 
-    pub fn hole_index(&self, letter: char) -> Option<usize> {
+    pub(super) fn hole_index(&self, letter: char) -> Option<usize> {
         Some(u32::from(letter).checked_sub(FIRST_HOLE)? as usize)
             .filter(|&index| index < self.holes.len())
     }

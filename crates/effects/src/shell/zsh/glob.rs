@@ -4,9 +4,9 @@ use gateward_model::FileMetadata;
 
 use super::parameter::slice;
 use super::{split_at_shield, unshield};
-use crate::expand::pattern;
-use crate::overlay::Entry;
 use crate::shell::Shell;
+use crate::shell::expand::pattern;
+use crate::shell::overlay::Entry;
 use crate::{FileKind, limits};
 
 const DAY: i64 = 86_400;
@@ -40,7 +40,7 @@ struct Order {
 
 impl Shell<'_> {
     /// The words that one field becomes.
-    pub fn zsh_glob(&mut self, field: &str) -> Vec<String> {
+    pub(in crate::shell) fn zsh_glob(&mut self, field: &str) -> Vec<String> {
         let typed = || unshield(field);
         let Some((patterns, qualifiers)) = expand_groups(field) else {
             return vec![self.unknown(&typed())];

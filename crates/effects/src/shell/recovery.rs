@@ -3,9 +3,9 @@
 //! The real shell may read what the parser can't, so the text is cut into simple commands, and each of those may or may
 //! not run: what it destroys counts, and what it saves doesn't.
 
-use crate::lexer::{Kind, Lexer, OPENERS, Part, Token};
 use crate::limits;
 use crate::shell::Shell;
+use crate::shell::lexer::{Kind, Lexer, OPENERS, Part, Token};
 
 /// Words that stand before a command or end a construct, in bash, zsh or fish.
 const KEYWORDS: &[&str] = &[
@@ -18,7 +18,7 @@ const FRAGMENTS: usize = 2000;
 
 impl Shell<'_> {
     /// Fails with the name of a limit.
-    pub fn run_unparsed(&mut self, text: &str) -> Result<(), String> {
+    pub(super) fn run_unparsed(&mut self, text: &str) -> Result<(), String> {
         let text = without_unclosed_marks(text)
             .ok_or_else(|| format!("{UNCLOSED_MARKS} quotes and brackets that are never closed"))?;
         let mut fragments = Vec::new();

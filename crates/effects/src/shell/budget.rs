@@ -6,8 +6,8 @@ use std::path::Path;
 
 use gateward_model::EffectKind;
 
-use crate::paths::from_outside;
 use crate::shell::Shell;
+use crate::shell::paths::from_outside;
 use crate::{FileKind, limits};
 
 /// What a string costs beside its text.

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use gateward_model::{EffectKind, Manner};
 use rable::{Node, NodeKind};
 
-use crate::holes::{Effort, Origin};
-use crate::overlay::Emptied;
-use crate::scope::Status;
 use crate::shell::Shell;
+use crate::shell::holes::{Effort, Origin};
+use crate::shell::overlay::Emptied;
+use crate::shell::scope::Status;
 use crate::{FileKind, limits};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -85,7 +85,7 @@ impl Shell<'_> {
         if self.is_captured() {
             let named = arguments
                 .iter()
-                .map(|argument| crate::paths::normalized(&self.scope.cwd.join(argument)));
+                .map(|argument| crate::shell::paths::normalized(&self.scope.cwd.join(argument)));
             // A file that a redirect has just emptied holds nothing for the program to read.
             let given = named
                 .filter_map(|path| self.files.entry(&path).holds().map(PathBuf::from))

@@ -9,10 +9,10 @@ use std::rc::Rc;
 
 use gateward_model::{Effect, EffectKind};
 
-use crate::condition::Condition;
-use crate::holes::Origin;
-use crate::overlay::Entry;
-use crate::paths::is_standard_stream;
+use crate::shell::condition::Condition;
+use crate::shell::holes::Origin;
+use crate::shell::overlay::Entry;
+use crate::shell::paths::is_standard_stream;
 use crate::shell::{Cause, Shell};
 
 /// By the path that they lead to.
@@ -33,7 +33,7 @@ struct Source {
 
 impl Shell<'_> {
     /// Takes in what has changed in the files since the last time. It must run before another state becomes live.
-    pub fn record_relocations(&mut self) {
+    pub(super) fn record_relocations(&mut self) {
         for path in self.files.take_touched() {
             if self.remote.is_some() || self.other_readings > 0 || is_standard_stream(&path) {
                 continue;
@@ -52,7 +52,7 @@ impl Shell<'_> {
         }
     }
 
-    pub fn relocation_effects(&mut self) -> Vec<Effect> {
+    pub(super) fn relocation_effects(&mut self) -> Vec<Effect> {
         self.record_relocations();
         let mut effects = Vec::new();
         for (to, relocations) in std::mem::take(&mut self.relocations.0) {

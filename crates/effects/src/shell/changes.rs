@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use gateward_model::{Content, EffectKind, Manner};
 
-use crate::expand::pattern;
-use crate::holes::{Effort, Origin};
-use crate::overlay::Entry;
-use crate::paths::{is_disk, is_kernel_file, is_standard_stream, to_text};
 use crate::shell::Shell;
+use crate::shell::expand::pattern;
+use crate::shell::holes::{Effort, Origin};
+use crate::shell::overlay::Entry;
+use crate::shell::paths::{is_disk, is_kernel_file, is_standard_stream, to_text};
 use crate::{FileKind, limits};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use rable::{CasePattern, ListItem, ListOperator, Node, NodeKind};
 
-use crate::expand::pattern;
-use crate::holes::Origin;
-use crate::scope::{Flow, Status};
 use crate::shell::Shell;
-use crate::{syntax, zsh};
+use crate::shell::expand::pattern;
+use crate::shell::holes::Origin;
+use crate::shell::scope::{Flow, Status};
+use crate::shell::{syntax, zsh};
 
 /// Rounds of a loop that reads no input, after which more are unlikely to do anything new.
 const IDLE_ROUNDS: usize = 3;

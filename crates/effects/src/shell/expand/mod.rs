@@ -10,11 +10,12 @@ use std::rc::Rc;
 
 use rable::{Node, NodeKind};
 
-use crate::holes::{Hole, Origin};
-use crate::overlay::Entry;
-use crate::paths::bytes_text;
+use crate::limits;
 use crate::shell::Shell;
-use crate::{limits, syntax, zsh};
+use crate::shell::holes::{Hole, Origin};
+use crate::shell::overlay::Entry;
+use crate::shell::paths::bytes_text;
+use crate::shell::{syntax, zsh};
 
 /// The fields of one word as they are built. Each is a pattern, with its quoted characters escaped.
 #[derive(Default)]
@@ -45,7 +46,11 @@ impl Fields {
 
 impl Shell<'_> {
     /// The arguments that words become. Without `is_thorough`, nothing is read from disk for them.
-    pub fn expand_words(&mut self, words: &[Node], is_thorough: bool) -> Vec<String> {
+    pub(in crate::shell) fn expand_words(
+        &mut self,
+        words: &[Node],
+        is_thorough: bool,
+    ) -> Vec<String> {
         let mut arguments = Vec::with_capacity(words.len());
         for word in words {
             let raw = syntax::raw(word);
@@ -102,7 +107,7 @@ impl Shell<'_> {
     }
 
     /// The value in `NAME=value`, which starts at `start`.
-    pub fn expand_assignment(&mut self, word: &Node, start: usize) -> String {
+    pub(in crate::shell) fn expand_assignment(&mut self, word: &Node, start: usize) -> String {
         let mut parts = parts_of(word).to_vec();
         match parts.first_mut().map(|first| &mut first.kind) {
             Some(NodeKind::WordLiteral { value }) if value.is_char_boundary(start) => {
@@ -116,7 +121,7 @@ impl Shell<'_> {
     }
 
     /// The body of a heredoc whose delimiter isn't quoted.
-    pub fn expand_heredoc(&mut self, body: &str) -> String {
+    pub(in crate::shell) fn expand_heredoc(&mut self, body: &str) -> String {
         if !body.contains(['$', '`', '\\']) {
             return body.into();
         }
@@ -152,7 +157,7 @@ impl Shell<'_> {
     }
 
     /// Shell text that the parser left whole, as one pattern.
-    pub fn expand_source(&mut self, source: &str) -> String {
+    pub(in crate::shell) fn expand_source(&mut self, source: &str) -> String {
         if !source.contains(['$', '`', '"', '\'', '~']) && !zsh::has_shield(source) {
             return source.into();
         }
@@ -431,7 +436,7 @@ impl Shell<'_> {
     fn expand_tilde<'t>(&mut self, text: &'t str, fields: &mut Fields) -> &'t str {
         let name_end = text
             .find("=~")
-            .filter(|&end| crate::command::is_name(&text[..end]))
+            .filter(|&end| crate::shell::command::is_name(&text[..end]))
             .map_or(0, |end| end + 1);
         let Some(after) = text[name_end..].strip_prefix('~') else {
             return text;
@@ -442,9 +447,9 @@ impl Shell<'_> {
             "" => home,
             "+" => self.variable("PWD").unwrap_or_default(),
             "-" => self.variable("OLDPWD").unwrap_or_default(),
-            _ if user == crate::paths::base_name(&home) => home,
+            _ if user == crate::shell::paths::base_name(&home) => home,
             "root" => "/root".into(),
-            _ if crate::command::is_name(user) => {
+            _ if crate::shell::command::is_name(user) => {
                 format!(
                     "{}/{user}",
                     if home.starts_with("/Users") {

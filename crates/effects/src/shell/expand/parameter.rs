@@ -1,10 +1,10 @@
 //! Variables, and the operators of `${…}`.
 
 use super::pattern;
-use crate::holes::{Hole, Origin};
-use crate::paths::to_text;
-use crate::scope::{Flow, Status};
 use crate::shell::Shell;
+use crate::shell::holes::{Hole, Origin};
+use crate::shell::paths::to_text;
+use crate::shell::scope::{Flow, Status};
 
 /// Above any real process id, so a name made from it is a new one.
 const FRESH_NUMBER: &str = "4194305";
@@ -45,7 +45,7 @@ impl Shell<'_> {
         Some(vec![value])
     }
 
-    pub fn expand_parameter(
+    pub(in crate::shell) fn expand_parameter(
         &mut self,
         parameter: &str,
         operator: Option<&str>,

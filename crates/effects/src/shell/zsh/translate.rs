@@ -10,9 +10,9 @@
 //! | `>!`, `&!`, `=(…)`, `=rm` | `>\|`, `&`, `<(…)`, `rm` |
 
 use super::shield;
-use crate::command::is_name;
-use crate::lexer::{Kind, Lexer, Part, Token};
 use crate::limits;
+use crate::shell::command::is_name;
+use crate::shell::lexer::{Kind, Lexer, Part, Token};
 
 const ANONYMOUS: &str = "anonymous_function";
 

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use gateward_model::{EffectKind, FileMetadata, Observation};
 
-use crate::changes::Destruction;
-use crate::overlay::Overlay;
-use crate::paths::to_text;
-use crate::scope::{Scope, Status};
 use crate::shell::Shell;
+use crate::shell::changes::Destruction;
+use crate::shell::overlay::Overlay;
+use crate::shell::paths::to_text;
+use crate::shell::scope::{Scope, Status};
 use crate::{FileKind, World};
 
 /// Folders whose content comes back by itself.
@@ -102,7 +102,7 @@ impl<'w> Shell<'w> {
         Status::Either
     }
 
-    pub fn destroy_remote(&mut self, path: &Path, how: Destruction) {
+    pub(super) fn destroy_remote(&mut self, path: &Path, how: Destruction) {
         let Some(place) = self.remote.as_ref().map(|remote| remote.place.clone()) else {
             return;
         };
@@ -154,7 +154,7 @@ impl<'w> Shell<'w> {
     }
 
     /// An effect on a repository that can't be looked at is one on something unknown.
-    pub fn seen_from_here(&self, kind: EffectKind) -> Option<EffectKind> {
+    pub(super) fn seen_from_here(&self, kind: EffectKind) -> Option<EffectKind> {
         let place = self.remote.as_ref().map(|remote| &remote.place);
         match kind {
             EffectKind::Git { folder, effect } if place.is_some() || !self.is_known(&folder) => {

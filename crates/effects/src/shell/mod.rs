@@ -1,4 +1,29 @@
-//! The state of one call as it is simulated.
+//! The state of one call as it is simulated, and bash's and zsh's grammar on top of it.
+//!
+//! Programs and other front ends see only what is `pub` here: the files, the scope, the streams, and the methods that
+//! change them. Branches, steps, budgets and the parser's state stay inside this module.
+
+mod branches;
+pub mod budget;
+pub mod changes;
+pub mod command;
+mod condition;
+pub mod expand;
+mod flow;
+pub mod holes;
+mod lexer;
+pub mod overlay;
+mod parsing;
+pub mod paths;
+mod readings;
+mod recovery;
+mod relocations;
+pub mod remote;
+pub mod scope;
+mod scripts;
+mod streams;
+pub mod syntax;
+pub mod zsh;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -7,25 +32,25 @@ use std::rc::Rc;
 use gateward_model::{Branch, Content, Effect, EffectKind, GitEffect, Manner, Outcome, StepId};
 use rable::Node;
 
-use crate::branches::Branches;
-use crate::budget::Budget;
-use crate::condition::Condition;
-use crate::holes::{Effort, Hole, Origin};
-use crate::overlay::Overlay;
 use crate::programs::windows;
-use crate::relocations::Relocations;
-use crate::remote::Remote;
-use crate::scope::{Scope, Status, Variable};
-use crate::streams::Streams;
-use crate::{World, limits, parsing};
+use crate::shell::branches::Branches;
+use crate::shell::budget::Budget;
+use crate::shell::condition::Condition;
+use crate::shell::holes::{Effort, Hole, Origin};
+use crate::shell::overlay::Overlay;
+use crate::shell::relocations::Relocations;
+use crate::shell::remote::Remote;
+use crate::shell::scope::{Scope, Status, Variable};
+use crate::shell::streams::Streams;
+use crate::{World, limits};
 
 pub struct Shell<'w> {
     pub files: Overlay<'w>,
     pub scope: Scope,
     /// The machine that Gateward runs on, wherever the current command does.
-    pub local_world: &'w dyn World,
+    local_world: &'w dyn World,
     pub branches: Branches,
-    pub relocations: Relocations,
+    relocations: Relocations,
     pub streams: Streams,
     pub holes: Vec<Hole>,
     pub functions: BTreeMap<String, Rc<Node>>,
@@ -39,12 +64,12 @@ pub struct Shell<'w> {
     /// The first hole of the current pipeline, whose commands all run at once.
     pub pipeline_start: Option<usize>,
     /// How the last command substitution ended, which is the status of an assignment.
-    pub substitution_status: Status,
+    substitution_status: Status,
     /// Above zero where a failure doesn't trigger `set -e`.
-    pub condition_depth: usize,
+    condition_depth: usize,
     pub loop_depth: usize,
     /// The project's tasks that are being simulated.
-    pub tasks: Vec<String>,
+    tasks: Vec<String>,
     /// A program that can't be seen into has run, so files may have appeared.
     pub files_may_appear: bool,
     pub effort: Effort,
@@ -53,20 +78,20 @@ pub struct Shell<'w> {
     /// The last command substitution prints nothing if it fails.
     pub may_print_nothing: bool,
     /// A glob of the current command matches nothing, which is an error in zsh.
-    pub glob_failed: bool,
+    glob_failed: bool,
     /// Above zero while a command is simulated as it may be meant, besides the likeliest way.
-    pub other_readings: usize,
+    other_readings: usize,
     /// Folders that are there only if a certain step succeeds.
     pub made_by: BTreeMap<PathBuf, StepId>,
     /// The aliases that the call has set, but for those that are being expanded.
     pub aliases: BTreeMap<String, String>,
     /// The git aliases that earlier steps have set.
     pub git_aliases: BTreeMap<String, String>,
-    pub budget: Budget,
+    budget: Budget,
     pub windows: windows::State,
-    pub has_deep_stack: bool,
+    has_deep_stack: bool,
     /// Whether a function's body may need a deep stack to be dropped.
-    pub holds_deep_trees: bool,
+    holds_deep_trees: bool,
     step: StepId,
     calling_step: Option<StepId>,
     effects: Vec<Effect>,
@@ -174,7 +199,7 @@ impl<'w> Shell<'w> {
         }
     }
 
-    pub fn report(&mut self, kind: EffectKind) {
+    fn report(&mut self, kind: EffectKind) {
         let reached = self.branches.reached().clone();
         let branches = self.branches_of(&reached);
         let mut effect = self.cause().effect(kind, Branch::default());
@@ -211,7 +236,7 @@ impl<'w> Shell<'w> {
         status
     }
 
-    pub fn effects(&mut self) -> &mut Vec<Effect> {
+    fn effects(&mut self) -> &mut Vec<Effect> {
         &mut self.effects
     }
 
@@ -219,7 +244,7 @@ impl<'w> Shell<'w> {
         self.step
     }
 
-    pub fn cause(&mut self) -> Cause {
+    fn cause(&mut self) -> Cause {
         Cause {
             step: self.step,
             caller: self.calling_step,
@@ -228,7 +253,7 @@ impl<'w> Shell<'w> {
     }
 
     /// The branches to list an effect for. Too many become one, which may or may not hold.
-    pub fn branches_of(&mut self, ways: &Condition) -> Rc<[Branch]> {
+    fn branches_of(&mut self, ways: &Condition) -> Rc<[Branch]> {
         if let Some((last, branches)) = &self.last_branches
             && last == ways
         {

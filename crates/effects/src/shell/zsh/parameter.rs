@@ -1,9 +1,9 @@
 //! zsh's own forms of `$…`: flags, subscripts, modifiers and nesting. What isn't worked out here is unknown.
 
-use crate::expand::pattern;
-use crate::holes::{Hole, Origin};
-use crate::lexer::Lexer;
 use crate::shell::Shell;
+use crate::shell::expand::pattern;
+use crate::shell::holes::{Hole, Origin};
+use crate::shell::lexer::Lexer;
 
 /// Longest first.
 const BASH_OPERATORS: &[&str] = &[
@@ -23,7 +23,7 @@ pub struct Expansion {
 }
 
 impl Shell<'_> {
-    pub fn expand_zsh_parameter(&mut self, parameter: &str) -> Expansion {
+    pub(in crate::shell) fn expand_zsh_parameter(&mut self, parameter: &str) -> Expansion {
         self.descend(|shell| shell.zsh_parameter(parameter))
             .unwrap_or_else(|| {
                 // It may still print a secret.

@@ -9,10 +9,11 @@ use std::sync::mpsc;
 
 use rable::{Node, NodeKind};
 
-use crate::lexer::Lexer;
-use crate::scope::Flow;
+use crate::limits;
 use crate::shell::Shell;
-use crate::{limits, zsh};
+use crate::shell::lexer::Lexer;
+use crate::shell::scope::Flow;
+use crate::shell::zsh;
 
 const SYNTAX_ERROR_RETRIES: usize = 200;
 /// Text within these three bounds is parsed in a moment, on the caller's stack.
@@ -60,7 +61,7 @@ impl Weight {
 
 impl Shell<'_> {
     /// Simulates the lines before a syntax error as bash runs them, and salvages the rest. Fails with a limit's name.
-    pub fn run_script(&mut self, text: &str) -> Result<(), String> {
+    pub(super) fn run_script(&mut self, text: &str) -> Result<(), String> {
         let whole = self.as_bash(text);
         let mut valid: &str = &whole;
         for _ in 0..SYNTAX_ERROR_RETRIES {
@@ -82,11 +83,11 @@ impl Shell<'_> {
     }
 
     /// Simulates `text` and says so, unless the parser refuses it.
-    pub fn run_if_valid(&mut self, text: &str) -> bool {
+    pub(super) fn run_if_valid(&mut self, text: &str) -> bool {
         matches!(self.with_parsed(text, Self::run_commands), Ok(Ok(())))
     }
 
-    pub fn is_valid(&mut self, text: &str) -> bool {
+    pub(super) fn is_valid(&mut self, text: &str) -> bool {
         matches!(self.with_parsed(text, |_, _| ()), Ok(Ok(())))
     }
 
@@ -103,7 +104,7 @@ impl Shell<'_> {
     }
 
     /// Hands `expand` the words of text that the parser leaves whole, such as a default value or an array's elements.
-    pub fn with_words<R>(
+    pub(super) fn with_words<R>(
         &mut self,
         text: &str,
         expand: impl FnOnce(&mut Self, &[Node]) -> R,

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use gateward_model::{Observation, Unknown};
 
-use crate::paths::from_outside;
+use crate::shell::paths::from_outside;
 use crate::{FileKind, World};
 
 #[derive(Debug, Clone, PartialEq, Eq)]

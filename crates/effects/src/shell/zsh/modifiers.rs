@@ -1,7 +1,7 @@
 //! Modifiers such as `:h` and `:t`, which follow a parameter or a glob's qualifiers.
 
-use crate::paths::{base_name, normalized, to_text};
 use crate::shell::Shell;
+use crate::shell::paths::{base_name, normalized, to_text};
 
 impl Shell<'_> {
     /// `modifiers` is empty or starts with a colon. `None` if the result can't be worked out.

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use gateward_model::{EffectKind, Observation};
 
-use crate::holes::Origin;
-use crate::paths::base_name;
-use crate::scope::{Options, Status};
 use crate::shell::Shell;
+use crate::shell::holes::Origin;
+use crate::shell::paths::base_name;
+use crate::shell::scope::{Options, Status};
 use crate::{FileKind, limits, programs};
 
 impl Shell<'_> {
@@ -119,7 +119,7 @@ impl Shell<'_> {
     }
 
     /// Simulates a script that is started by its path. `None` if `first` names no script of the user's.
-    pub fn run_executable(&mut self, first: &str, words: &[String]) -> Option<Status> {
+    pub(super) fn run_executable(&mut self, first: &str, words: &[String]) -> Option<Status> {
         let is_installed =
             first.starts_with('/') && first.contains("bin/") || first.contains("node_modules/");
         if !first.contains('/') || (is_installed && programs::find(base_name(first)).is_some()) {

@@ -6,8 +6,8 @@
 use gateward_model::{Effect, EffectKind, Manner};
 
 use crate::arguments::{Arguments, Syntax};
-use crate::scope::Status;
 use crate::shell::Shell;
+use crate::shell::scope::Status;
 
 /// Each wrapper with an undeclared option multiplies the readings of what it starts.
 const NESTED_READINGS: usize = 2;
