@@ -28,6 +28,8 @@ pub const LINKS: usize = 40;
 pub const SCOPES: usize = 12;
 /// The same for states that differ only in their files.
 pub const VIEWS: usize = 4;
+/// Changed files that are compared at each step where `set -e` may strike.
+pub const COMPARED_FILES: usize = 256;
 /// Outcomes that one condition asks about. Past it, the condition counts as unforeseeable.
 pub const QUESTIONS: usize = 128;
 /// Branches that one effect is listed for. Past it, the same.

@@ -1,5 +1,6 @@
 //! `test`, `[` and `[[`.
 
+use gateward_model::{EffectKind, GitEffect};
 use rable::{Node, NodeKind};
 
 use super::Program;
@@ -67,7 +68,31 @@ fn value(shell: &mut Shell, text: &str) -> Option<String> {
     shell.with_effort(Effort::NoListings, |shell| shell.known_or_empty(text))
 }
 
+/// Whether `text` is empty, if it is what `git status --porcelain` has just printed. Only the repository can say.
+fn is_clean(shell: &mut Shell, text: &str) -> Option<Status> {
+    let (step, folder) = shell.last_status.take()?;
+    if shell.only_hole(text)?.printed_by != Some(step) || !shell.is_latest(step) {
+        return None;
+    }
+    Some(shell.step(|shell| {
+        shell.emit(EffectKind::Git {
+            folder,
+            effect: GitEffect::RequireClean,
+        });
+        Status::Either
+    }))
+}
+
 fn unary(shell: &mut Shell, operator: &str, operand: &str) -> Status {
+    if matches!(operator, "-z" | "-n")
+        && let Some(is_clean) = is_clean(shell, operand)
+    {
+        return if operator == "-z" {
+            is_clean
+        } else {
+            is_clean.negated()
+        };
+    }
     let Some(operand) = value(shell, operand) else {
         return Status::Either;
     };

@@ -384,10 +384,14 @@ impl Shell<'_> {
         merged
     }
 
-    fn merge_by_trap(&mut self, states: &mut Vec<State>, state: State) {
+    fn merge_by_trap(&mut self, states: &mut Vec<State>, mut state: State) {
         let trap = &state.scope.exit_trap;
         match states.iter_mut().find(|kept| kept.scope.exit_trap == *trap) {
             Some(kept) => {
+                // A long loop would compare all its files in each round. The earlier view has the most still in place.
+                if self.files.change_count() > limits::COMPARED_FILES {
+                    state.files = kept.files.clone();
+                }
                 self.merge(kept, &state);
                 kept.scope = state.scope;
             }

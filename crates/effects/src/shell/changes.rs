@@ -62,11 +62,13 @@ impl Shell<'_> {
         } else {
             return;
         }
+        self.exports.note_loss(path);
         self.files.set(path, Entry::Gone);
     }
 
     /// The content of a file, as a hole that is read only if something depends on it.
     pub fn read(&mut self, path: &Path) -> String {
+        self.exports.note_read(path);
         match self.files.entry(path) {
             _ if path == Path::new("/dev/null") => String::new(),
             _ if path == Path::new("/dev/stdin") => self.stdin(),
@@ -112,6 +114,10 @@ impl Shell<'_> {
         if kind == Some(FileKind::Folder) {
             return;
         }
+        if manner == Manner::Overwrite {
+            self.exports.note_loss(path);
+        }
+        self.exports.note_write(path);
         let held = self.held_at(path);
         let appends = manner == Manner::Append && kind.is_some();
         let first_read = match &held {

@@ -9,6 +9,7 @@ pub mod changes;
 pub mod command;
 mod condition;
 pub mod expand;
+mod exports;
 mod flow;
 pub mod holes;
 mod lexer;
@@ -36,6 +37,7 @@ use crate::programs::windows;
 use crate::shell::branches::Branches;
 use crate::shell::budget::Budget;
 use crate::shell::condition::Condition;
+use crate::shell::exports::Exports;
 use crate::shell::holes::{Effort, Hole, Origin};
 use crate::shell::overlay::Overlay;
 use crate::shell::relocations::Relocations;
@@ -51,6 +53,7 @@ pub struct Shell<'w> {
     local_world: &'w dyn World,
     pub branches: Branches,
     relocations: Relocations,
+    exports: Exports,
     pub streams: Streams,
     pub holes: Vec<Hole>,
     pub functions: BTreeMap<String, Rc<Node>>,
@@ -85,6 +88,8 @@ pub struct Shell<'w> {
     pub made_by: BTreeMap<PathBuf, StepId>,
     /// The aliases that the call has set, but for those that are being expanded.
     pub aliases: BTreeMap<String, String>,
+    /// The last step that listed all of a repository's changes in short form, and its folder.
+    pub last_status: Option<(StepId, PathBuf)>,
     /// The git aliases that earlier steps have set.
     pub git_aliases: BTreeMap<String, String>,
     budget: Budget,
@@ -142,6 +147,8 @@ impl<'w> Shell<'w> {
             local_world: world,
             branches: Branches::new(),
             relocations: Relocations::default(),
+            exports: Exports::default(),
+            last_status: None,
             streams: Streams::default(),
             holes: Vec::new(),
             functions: BTreeMap::new(),
@@ -203,6 +210,7 @@ impl<'w> Shell<'w> {
         let reached = self.branches.reached().clone();
         let branches = self.branches_of(&reached);
         let mut effect = self.cause().effect(kind, Branch::default());
+        self.exports.announce(&effect);
         effect.swept = self.is_swept(&effect.kind);
         if let [others @ .., last] = &*branches
             && (others.is_empty() || destroys_or_saves(&effect.kind))
@@ -306,6 +314,12 @@ impl<'w> Shell<'w> {
             })
     }
 
+    /// Whether no step has had an effect between `step` and the current one.
+    pub fn is_latest(&self, step: StepId) -> bool {
+        let earlier = self.effects.iter().rfind(|effect| effect.step != self.step);
+        earlier.is_some_and(|effect| effect.step == step)
+    }
+
     pub fn git_effects(&self) -> impl Iterator<Item = &GitEffect> {
         self.effects
             .iter()
@@ -350,6 +364,7 @@ impl<'w> Shell<'w> {
         if self.holds_deep_trees {
             parsing::with_deep_stack(|| self.functions.clear());
         }
+        self.exports.drop_lost(&mut self.effects);
         let mut effects = self.relocation_effects();
         // What the call leaves set belongs to no one way.
         self.branches.forget_ways();

@@ -265,6 +265,14 @@ impl<'w> Overlay<'w> {
     pub fn join(&mut self, other: &View) {
         // Nothing is done to the files here, so there is nothing to record.
         let touched = self.take_touched();
+        if !Rc::ptr_eq(&self.view.unsure, &other.unsure) {
+            let theirs: Vec<_> = other
+                .unsure
+                .difference(&self.view.unsure)
+                .cloned()
+                .collect();
+            Rc::make_mut(&mut self.view.unsure).extend(theirs);
+        }
         for path in self.view.differences(other) {
             let (ours, theirs) = (self.entry(&path), other.entry(&path));
             if ours == theirs {
@@ -277,9 +285,7 @@ impl<'w> Overlay<'w> {
                 self.mark_unsure(&path);
             }
         }
-        if self.view.unsure != other.unsure {
-            Rc::make_mut(&mut self.view.unsure).extend(other.unsure.iter().cloned());
-        }
+
         self.touched = touched;
     }
 

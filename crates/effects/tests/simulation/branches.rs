@@ -26,6 +26,11 @@ fn each_effect_names_the_outcomes_that_lead_to_it() {
         git stash & git reset --hard
         git stash & wait; git reset --hard
         git diff --quiet || git stash; git reset --hard
+        if [ -n "$(git status --porcelain)" ]; then git stash -u; fi; git reset --hard
+        [[ -z $(git status -s) ]] && git clean -fd
+        s=$(git status -s); git stash pop; [ -z "$s" ] && git clean -fd
+        git diff > p.patch; git checkout .; rm p.patch
+        git diff > p.patch; git checkout .; git apply p.patch; rm p.patch
         "#
     ));
 }

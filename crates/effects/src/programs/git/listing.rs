@@ -25,6 +25,19 @@ pub fn list(git: &mut Git, arguments: &Arguments) {
         git.shell.path("."),
         [&[arguments.program.to_owned()], arguments.words].concat(),
     );
+    let is_short = |word: &String| {
+        matches!(
+            word.as_str(),
+            "-s" | "--short" | "--porcelain" | "--porcelain=v1" | "-uall"
+        )
+    };
+    if arguments.program == "status"
+        && !arguments.words.is_empty()
+        && arguments.words.iter().all(is_short)
+        && !git.global.has_any("c git-dir work-tree")
+    {
+        git.shell.last_status = Some((git.shell.current_step(), folder.clone()));
+    }
     let output = git.shell.listing(move |shell| {
         let words: Vec<_> = words
             .iter()
