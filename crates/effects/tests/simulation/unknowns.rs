@@ -87,6 +87,8 @@ fn git_under_other_names() {
         git-reset --hard
         /usr/lib/git-core/git-clean -fd
         git.exe reset --hard
+        git diff | git apply -R
+        git diff > p.patch; git apply -R p.patch
         git-cliff --latest
         GIT_CONFIG_GLOBAL=/etc/team git nuke
         git nuke

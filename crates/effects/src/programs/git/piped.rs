@@ -48,10 +48,10 @@ impl Shell<'_> {
         self.run_child(&words.into_iter().map(String::from).collect::<Vec<_>>());
     }
 
-    /// The arguments of the git command whose output is all of `text`. Output that went to a file is a copy, and
+    /// The arguments of the git command whose output `text` starts with. Output that went to a file is a copy, and
     /// doesn't count.
     fn printed_by_git(&self, text: &str, command: &str) -> Option<Vec<String>> {
-        let step = self.only_hole(text.trim_end_matches('\n'))?.printed_by?;
+        let step = self.hole_at(text.chars().next()?)?.printed_by?;
         let global = GLOBAL.parse("git", self.arguments_of(step, "git")?);
         (global.operand(0) == Some(command) && !global.has("C")).then(|| global.rest(1))
     }
