@@ -9,8 +9,6 @@ mod shared_checkout;
 pub mod talk;
 mod undo;
 
-use crate::scene::Scene;
-
 /// Enough text for a file to be recognized by.
 fn module(name: &str) -> String {
     let line = |number| format!("export const {name}{number} = {number};\n");

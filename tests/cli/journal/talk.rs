@@ -7,13 +7,20 @@
 )]
 
 use std::fs;
+use std::io::Write;
+use std::process::{Output, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::thread::sleep;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::Scene;
+use crate::scene::{BINARY, Scene};
+
+/// `GATEWARD_BINARY` names an installed copy to test in place of the checkout's.
+pub fn binary() -> String {
+    std::env::var("GATEWARD_BINARY").unwrap_or(BINARY.into())
+}
 
 /// Longer than a tick of the clock that file times come from.
 pub fn pause() {
@@ -58,6 +65,14 @@ impl<'a> Talk<'a> {
         talk
     }
 
+    fn gateward(&self, arguments: &[&str], input: &str) -> Output {
+        let mut command = self.scene.command(&binary());
+        command.args(arguments).stdin(Stdio::piped());
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        child.wait_with_output().unwrap()
+    }
+
     pub fn payload(&self, event: &str, mut fields: Value) -> String {
         fields["hook_event_name"] = event.into();
         fields["session_id"] = self.name.into();
@@ -66,9 +81,7 @@ impl<'a> Talk<'a> {
     }
 
     pub fn send(&self, event: &str, fields: Value) -> Said {
-        let output = self
-            .scene
-            .gateward(&["hook", "claude"], self.payload(event, fields));
+        let output = self.gateward(&["hook", "claude"], &self.payload(event, fields));
         assert!(output.status.success(), "{event}: {output:?}");
         let reply: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
         let field = |name: &str| {
@@ -186,9 +199,7 @@ impl<'a> Talk<'a> {
 
     /// One of Gateward's own commands, as the user: its exit code and all that it printed.
     pub fn run(&self, arguments: &str) -> (i32, String) {
-        let output = self
-            .scene
-            .gateward(&arguments.split(' ').collect::<Vec<_>>(), "");
+        let output = self.gateward(&arguments.split(' ').collect::<Vec<_>>(), "");
         let printed = [output.stdout, output.stderr].concat();
         (
             output.status.code().unwrap(),
@@ -206,7 +217,7 @@ impl<'a> Talk<'a> {
 
     pub fn json(&self, arguments: &str) -> Value {
         let arguments: Vec<_> = arguments.split(' ').chain(["--json"]).collect();
-        let output = self.scene.gateward(&arguments, "");
+        let output = self.gateward(&arguments, "");
         serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
     }
 }

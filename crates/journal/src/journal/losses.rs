@@ -279,7 +279,7 @@ impl Journal<'_> {
                 new.push(file.clone());
             }
         }
-        let mut lost = Vec::new();
+        let (mut lost, since) = (Vec::new(), self.repositories(occasion).since);
         for casualty in casualties {
             let old = &casualty.old;
             let same = old
@@ -290,7 +290,7 @@ impl Journal<'_> {
             let successor = same.cloned().or_else(|| self.successor(old, &new));
             match successor {
                 Some(name) => self.add_authors(&name, &old.authors),
-                None if self.is_rebuilt(old, &new) => {}
+                None if self.is_rebuilt(old, &new, since) => {}
                 None => lost.push(casualty),
             }
         }
@@ -323,7 +323,7 @@ impl Journal<'_> {
     }
 
     /// Whether only programs had a hand in the file, and it is their output and not a draft to build on.
-    fn is_rebuilt(&self, old: &Known, new: &[Known]) -> bool {
+    fn is_rebuilt(&self, old: &Known, new: &[Known], since: Time) -> bool {
         if !old.authors.are_only_programs() {
             return false;
         }
@@ -334,7 +334,8 @@ impl Journal<'_> {
         };
         let is_beside = |file: &Known| {
             let other = self.path(&file.name);
-            other.parent() == path.parent() && other.extension() == path.extension()
+            (other.parent(), other.extension()) == (path.parent(), path.extension())
+                && file.version.stamp.is_some_and(|stamp| stamp.changed >= since)
         };
         LOCK_FILES.iter().any(|name| path.ends_with(name))
             || new.iter().any(is_beside)
