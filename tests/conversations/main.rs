@@ -32,7 +32,10 @@ fn every_loss_is_told_and_comes_back() {
     if env::var_os(IN_SANDBOX).is_none() {
         return run_again_in_a_sandbox();
     }
-    let (first, count) = (number("GATEWARD_SEED", 1), number("GATEWARD_CONVERSATIONS", 40));
+    let (first, count) = (
+        number("GATEWARD_SEED", 1),
+        number("GATEWARD_CONVERSATIONS", 40),
+    );
     let (next, totals) = (AtomicU64::new(first), Mutex::new(BTreeMap::new()));
     let failed = Mutex::new(Vec::new());
     let play_some = || {
@@ -71,7 +74,12 @@ fn run_again_in_a_sandbox() {
     again.args(["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]);
     again.args(["--unshare-all", "--die-with-parent", "--bind"]);
     again.args([folder.path(), folder.path()]);
-    again.arg(env::current_exe().unwrap()).args(["--ignored", "--nocapture"]);
-    let status = again.env("TMPDIR", folder.path()).env(IN_SANDBOX, "1").status();
+    again
+        .arg(env::current_exe().unwrap())
+        .args(["--ignored", "--nocapture"]);
+    let status = again
+        .env("TMPDIR", folder.path())
+        .env(IN_SANDBOX, "1")
+        .status();
     assert!(status.expect("bubblewrap must be installed").success());
 }

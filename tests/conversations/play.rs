@@ -14,7 +14,14 @@ use fastrand::Rng;
 use crate::scene::Scene;
 use crate::talk::{self, Said, Talk, pause};
 
-pub const COUNTED: [&str; 6] = ["harmless calls", "kills", "losses", "pruned stores", "rewinds", "undos"];
+pub const COUNTED: [&str; 6] = [
+    "harmless calls",
+    "kills",
+    "losses",
+    "pruned stores",
+    "rewinds",
+    "undos",
+];
 const STEPS: usize = 30;
 const FOLDERS: [&str; 4] = ["", "docs/", "work/", "work/deep/"];
 const STORE_BYTES: usize = 1 << 20;
@@ -54,7 +61,10 @@ pub fn conversation(seed: u64) -> BTreeMap<&'static str, usize> {
         seed,
         random: Rng::with_seed(seed),
         scene: &scene,
-        agents: ["first", "second"].map(|name| Talk { scene: &scene, name }),
+        agents: ["first", "second"].map(|name| Talk {
+            scene: &scene,
+            name,
+        }),
         is_working: [false; 2],
         committed: Tree::new(),
         seen: BTreeSet::new(),
@@ -75,7 +85,10 @@ pub fn conversation(seed: u64) -> BTreeMap<&'static str, usize> {
     play.undo_waiting();
     play.prompt(0);
     let stored = bytes_in(&scene.home.join(".local/state/gateward/store.v1"));
-    play.check(stored <= STORE_BYTES, &format!("the store has {stored} bytes"));
+    play.check(
+        stored <= STORE_BYTES,
+        &format!("the store has {stored} bytes"),
+    );
     if play.bytes_written > STORE_BYTES {
         play.count("pruned stores");
     }
@@ -94,7 +107,13 @@ fn add_files(tree: &mut Tree, root: &Path, folder: &str) {
         let name = format!("{folder}{}", entry.file_name().to_str().unwrap());
         let metadata = entry.metadata().unwrap();
         if !metadata.is_dir() {
-            tree.insert(name, (fs::read(entry.path()).unwrap(), metadata.mode() & 0o100 != 0));
+            tree.insert(
+                name,
+                (
+                    fs::read(entry.path()).unwrap(),
+                    metadata.mode() & 0o100 != 0,
+                ),
+            );
         } else if name != ".git" {
             add_files(tree, root, &format!("{name}/"));
         }
@@ -124,7 +143,12 @@ impl Play<'_> {
 
     #[track_caller]
     fn check(&self, holds: bool, what: &str) {
-        assert!(holds, "seed {}: {what}\n  {}", self.seed, self.story.join("\n  "));
+        assert!(
+            holds,
+            "seed {}: {what}\n  {}",
+            self.seed,
+            self.story.join("\n  ")
+        );
     }
 
     fn count(&mut self, kind: &'static str) {
@@ -140,7 +164,11 @@ impl Play<'_> {
     fn unsaved(&self) -> Tree {
         let mut tree = self.tree();
         tree.retain(|name, (content, _)| {
-            !content.is_empty() && self.committed.get(name).is_none_or(|(saved, _)| saved != content)
+            !content.is_empty()
+                && self
+                    .committed
+                    .get(name)
+                    .is_none_or(|(saved, _)| saved != content)
         });
         tree
     }
@@ -154,7 +182,11 @@ impl Play<'_> {
 
     fn new_name(&mut self) -> String {
         self.serial += 1;
-        format!("{}file-{}.txt", FOLDERS[self.random.usize(..FOLDERS.len())], self.serial)
+        format!(
+            "{}file-{}.txt",
+            FOLDERS[self.random.usize(..FOLDERS.len())],
+            self.serial
+        )
     }
 
     /// A small file with text in it.
@@ -168,7 +200,10 @@ impl Play<'_> {
         self.story.push(format!("  $ {script}"));
         let git = "git() { command git -c user.name=Dev -c user.email=dev@example.com \"$@\"; }";
         let mut shell = self.scene.command("sh");
-        shell.args(["-c", &format!("{git}; {script}")]).output().unwrap();
+        shell
+            .args(["-c", &format!("{git}; {script}")])
+            .output()
+            .unwrap();
     }
 
     /// Nothing may be said of it, but for news of earlier losses and restores.
@@ -176,7 +211,8 @@ impl Play<'_> {
         self.count("harmless calls");
         let all = [&said.before, &said.after, &said.to_user].map(|text| text.lines());
         for line in all.into_iter().flatten() {
-            let is_news = line.contains("Read a file again") || self.told.iter().any(|id| line.contains(id));
+            let is_news =
+                line.contains("Read a file again") || self.told.iter().any(|id| line.contains(id));
             self.check(is_news, &format!("a harmless call was remarked on: {line}"));
         }
     }
@@ -224,14 +260,18 @@ impl Play<'_> {
         self.story.push(format!("{agent}: edits {name}"));
         let content = self.agents[agent].read(name).unwrap();
         let first = content.lines().next().unwrap();
-        let said = self.agents[agent].edit(name, first, &(self.text() + first));
+        let text = self.text() + first;
+        let said = self.agents[agent].edit(name, first, &text);
         self.expect_silence(&said);
         self.seen.insert(name.into());
         self.bytes_written += content.len();
     }
 
     fn churn(&mut self, agent: usize) {
-        if self.agents[agent].read(BIG).is_none_or(|text| text.is_empty()) {
+        if self.agents[agent]
+            .read(BIG)
+            .is_none_or(|text| text.is_empty())
+        {
             let text = self.text();
             self.story.push(format!("the user writes {BIG}"));
             self.scene.write(BIG, self.text() + &text.repeat(1000));
@@ -273,7 +313,9 @@ impl Play<'_> {
         let create = format!("mkdir -p ./$(dirname {new})");
         let script = match (self.some_file(), self.random.u8(..8)) {
             (Some(name), 0) => format!("echo '{text}' >> {name}"),
-            (Some(name), 1) => format!("{{ cat {name}; echo '{text}'; }} > draft && mv draft {name}"),
+            (Some(name), 1) => {
+                format!("{{ cat {name}; echo '{text}'; }} > draft && mv draft {name}")
+            }
             (Some(name), 2) => format!("{create} && mv {name} {new}"),
             (Some(name), 3) => format!("chmod +x {name}"),
             (_, 4) => "git stash -qu && git stash pop -q".into(),
@@ -307,7 +349,8 @@ impl Play<'_> {
 
     fn destroy(&mut self, agent: usize) {
         self.undo_waiting();
-        self.story.push(format!("{agent}: runs a program that destroys"));
+        self.story
+            .push(format!("{agent}: runs a program that destroys"));
         let (talk, before) = (self.agents[agent], self.unsaved());
         let begun = talk.begin_bash("./target/debug/app");
         self.expect_silence(&begun.said);
@@ -323,7 +366,8 @@ impl Play<'_> {
         }
         pause();
         let (mut destroyed, after) = (saved_meanwhile, self.tree());
-        destroyed.retain(|name, (content, _)| after.get(name).is_none_or(|(now, _)| now != content));
+        destroyed
+            .retain(|name, (content, _)| after.get(name).is_none_or(|(now, _)| now != content));
         let mut lost = destroyed.clone();
         lost.retain(|name, _| self.seen.contains(name));
 
@@ -335,27 +379,48 @@ impl Play<'_> {
             // A hook that dies between its last write and its reply has logged the loss, and told nobody.
             let log = talk.json("log --stops -n 1");
             let logged = log[0]["id"].as_str().filter(|id| !self.told.contains(*id));
-            said.to_user + &logged.map(|id| format!("\n`gateward undo {id} --yes`")).unwrap_or_default()
+            said.to_user
+                + &logged
+                    .map(|id| format!("\n`gateward undo {id} --yes`"))
+                    .unwrap_or_default()
         } else {
             let said = begun.end();
-            self.check(lost.is_empty() || said.to_user.contains(&said.after), "the user isn't told");
+            self.check(
+                lost.is_empty() || said.to_user.contains(&said.after),
+                "the user isn't told",
+            );
             said.after
         };
         let advice = heard.split("`gateward undo ").skip(1);
-        let ids = advice.filter_map(|rest| rest.split_once(" --yes")).map(|(id, _)| id.to_owned());
+        let ids = advice
+            .filter_map(|rest| rest.split_once(" --yes"))
+            .map(|(id, _)| id.to_owned());
         let new_ids: Vec<_> = ids.filter(|id| !self.told.contains(id)).collect();
         let log = talk.json("log --stops -n 3");
-        let logged = log.as_array().unwrap().iter().filter_map(|entry| entry["id"].as_str());
+        let logged = log
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter_map(|entry| entry["id"].as_str());
         self.told.extend(logged.map(String::from));
         self.forget_the_rest();
         let Some(id) = new_ids.last().cloned() else {
-            return self.check(lost.is_empty(), &format!("nobody is told of {:?}", lost.keys()));
+            return self.check(
+                lost.is_empty(),
+                &format!("nobody is told of {:?}", lost.keys()),
+            );
         };
-        self.check(!destroyed.is_empty(), &format!("nothing was lost, but: {heard}"));
+        self.check(
+            !destroyed.is_empty(),
+            &format!("nothing was lost, but: {heard}"),
+        );
         self.count("losses");
         if !is_killed && destroyed.len() <= 5 {
             let is_named = |name: &String| heard.contains(name.as_str());
-            self.check(lost.keys().all(is_named), &format!("{:?} aren't all in: {heard}", lost.keys()));
+            self.check(
+                lost.keys().all(is_named),
+                &format!("{:?} aren't all in: {heard}", lost.keys()),
+            );
         }
         if self.random.bool() {
             self.undo("undo --yes", &lost);
@@ -371,8 +436,14 @@ impl Play<'_> {
         let mut hook = self.scene.command(&talk::binary());
         hook.arg("hook").stdin(Stdio::piped()).stdout(Stdio::null());
         let mut hook = hook.spawn().unwrap();
-        hook.stdin.take().unwrap().write_all(payload.as_bytes()).unwrap();
-        thread::sleep(Duration::from_micros(self.random.u64(..1 << 14) >> self.random.u8(..5)));
+        hook.stdin
+            .take()
+            .unwrap()
+            .write_all(payload.as_bytes())
+            .unwrap();
+        thread::sleep(Duration::from_micros(
+            self.random.u64(..1 << 14) >> self.random.u8(..5),
+        ));
         hook.kill().unwrap();
         hook.wait().unwrap();
     }
@@ -388,7 +459,10 @@ impl Play<'_> {
         let (_, printed) = self.agents[0].run(command);
         let tree = self.tree();
         for (name, file) in lost {
-            self.check(tree.get(name) == Some(file), &format!("{name} isn't back: {printed}"));
+            self.check(
+                tree.get(name) == Some(file),
+                &format!("{name} isn't back: {printed}"),
+            );
         }
         self.count("undos");
         self.seen.extend(lost.keys().cloned());
@@ -402,7 +476,8 @@ impl Play<'_> {
         self.check(!rows.is_empty(), "the running turn's prompt isn't listed");
         let row = &rows[self.random.usize(..rows.len())];
         let text = row["prompt"].as_str().unwrap();
-        self.story.push(format!("gateward rewind {}, to {text}", row["number"]));
+        self.story
+            .push(format!("gateward rewind {}, to {text}", row["number"]));
         let (code, printed) = user.run(&format!("rewind {} --yes", row["number"]));
         self.expect_tree(&self.snapshots[text], &printed);
         self.count("rewinds");
@@ -417,7 +492,12 @@ impl Play<'_> {
     fn expect_tree(&self, expected: &Tree, printed: &str) {
         let tree = self.tree();
         let names = tree.keys().chain(expected.keys());
-        let wrong: BTreeSet<_> = names.filter(|name| tree.get(*name) != expected.get(*name)).collect();
-        self.check(wrong.is_empty(), &format!("{wrong:?} differ after: {printed}"));
+        let wrong: BTreeSet<_> = names
+            .filter(|name| tree.get(*name) != expected.get(*name))
+            .collect();
+        self.check(
+            wrong.is_empty(),
+            &format!("{wrong:?} differ after: {printed}"),
+        );
     }
 }

@@ -15,7 +15,8 @@ use harness::{Client, Session, clients};
 
 const PROMPT: &str = "LEAD: add a price list, and run the tests";
 /// A module that Node loads is nothing that the gate reads.
-const HELPER: &str = "for (const name of ['notes.txt', 'prices.txt']) require('fs').unlinkSync(name);\n";
+const HELPER: &str =
+    "for (const name of ['notes.txt', 'prices.txt']) require('fs').unlinkSync(name);\n";
 
 fn damage_is_told_and_mended(client: &'static Client) {
     let scene = Scene::new();
@@ -37,12 +38,33 @@ fn damage_is_told_and_mended(client: &'static Client) {
     );
     session.run(PROMPT, &[]);
 
-    let told = ["unsaved work was lost", "notes.txt (deleted)", "prices.txt (deleted)", "gateward undo"];
+    let told = [
+        "unsaved work was lost",
+        "notes.txt (deleted)",
+        "prices.txt (deleted)",
+        "gateward undo",
+    ];
     assert!(model.heard(&told).is_some(), "{}", model.last_words());
-    assert_eq!(fs::read_to_string(project.join("../left.txt")).unwrap(), "", "both were gone");
-    assert_eq!(fs::read_to_string(prices).unwrap().trim_end(), "A gift card costs 20.");
-    assert_eq!(fs::read_to_string(project.join("notes.txt")).unwrap(), "Order more paper.\n");
-    assert!(model.heard(&["has changed notes.txt, prices.txt"]).is_some(), "{}", model.last_words());
+    assert_eq!(
+        fs::read_to_string(project.join("../left.txt")).unwrap(),
+        "",
+        "both were gone"
+    );
+    assert_eq!(
+        fs::read_to_string(prices).unwrap().trim_end(),
+        "A gift card costs 20."
+    );
+    assert_eq!(
+        fs::read_to_string(project.join("notes.txt")).unwrap(),
+        "Order more paper.\n"
+    );
+    assert!(
+        model
+            .heard(&["has changed notes.txt, prices.txt"])
+            .is_some(),
+        "{}",
+        model.last_words()
+    );
     let prompts = session.gateward(&["rewind", "--list"]).stdout;
     assert!(String::from_utf8_lossy(&prompts).contains(PROMPT));
 }

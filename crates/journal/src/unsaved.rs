@@ -16,6 +16,7 @@ const MAX_FILES_PER_IGNORED_FOLDER: usize = 100;
 /// When there are too many files, those in folders with no more than this come first.
 const MAX_FILES_PER_SMALL_FOLDER: usize = 200;
 const MAX_SEARCHED_FOLDERS: usize = 200;
+const MAX_LISTED_AT_ROOT: usize = 100_000;
 
 #[derive(Default)]
 pub struct Unsaved {
@@ -83,21 +84,17 @@ impl Unsaved {
         while let Some(folder) = big.pop_front() {
             let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
             let entries = entries.filter(|entry| entry.file_name() != ".git");
-            let mut entries: Vec<_> = entries.take(max_files + 1).collect();
-            entries.sort_by_key(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-            if entries.len() > max_files && folder == root {
-                // Of a crowd at the top, the files that differ from the rest are likeliest to be someone's work.
-                entries = fs::read_dir(&folder)
-                    .into_iter()
-                    .flatten()
-                    .flatten()
-                    .collect();
-                entries.retain(|entry| entry.file_name() != ".git");
-                sort_by_rarity(&mut entries);
-            } else if entries.len() > max_files / 2 || searched > MAX_SEARCHED_FOLDERS {
+            let most = if folder == root {
+                MAX_LISTED_AT_ROOT
+            } else {
+                max_files / 2
+            };
+            let mut entries: Vec<_> = entries.take(most + 1).collect();
+            if folder != root && (entries.len() > most || searched > MAX_SEARCHED_FOLDERS) {
                 self.gaps.push(folder);
                 continue;
             }
+            sort_by_rarity(&mut entries);
             for entry in entries {
                 let path = entry.path();
                 if self.files.len() >= max_files {
@@ -115,7 +112,7 @@ impl Unsaved {
     }
 }
 
-/// Puts first the entries whose names, apart from digits, fewest others share.
+/// Puts first the entries whose names, apart from digits, fewest others share: those are likeliest to be someone's work.
 fn sort_by_rarity(entries: &mut [fs::DirEntry]) {
     let shape = |entry: &fs::DirEntry| {
         let name = entry.file_name().to_string_lossy().into_owned();
@@ -125,5 +122,10 @@ fn sort_by_rarity(entries: &mut [fs::DirEntry]) {
     for entry in entries.iter() {
         *counts.entry(shape(entry)).or_default() += 1;
     }
-    entries.sort_by_cached_key(|entry| counts[&shape(entry)]);
+    entries.sort_by_cached_key(|entry| {
+        (
+            counts[&shape(entry)],
+            entry.file_type().is_ok_and(|kind| kind.is_dir()),
+        )
+    });
 }

@@ -67,7 +67,7 @@ impl Diff {
             let result = json!({"copy": plan.kept.header, "changes": changes});
             return self.format.print(&result, |_| String::new()).map(|()| 0);
         }
-        if changes.is_empty() {
+        if changes.is_empty() && io::stdout().is_terminal() {
             eprintln!("Nothing has changed since then.");
         }
         let mut out = io::stdout().lock();

@@ -1,6 +1,6 @@
 //! Shows what a restore would do, asks, and says what it did.
 
-use std::io;
+use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::time::Duration;
 
@@ -163,7 +163,10 @@ impl Restoration<'_> {
             .take(shown)
             .map(difference)
             .collect();
-        if !(self.format.json && self.is_confirmed) {
+        // A program that reads JSON gets the preview there.
+        let is_for_a_person =
+            !self.format.json || (!self.is_confirmed && io::stdin().is_terminal());
+        if is_for_a_person {
             eprintln!(
                 "{}",
                 printable(&self.preview(&changes).replace("\r\n", "\n"))
@@ -175,7 +178,7 @@ impl Restoration<'_> {
             "warnings": self.warnings,
             "restored": null,
         });
-        if !self.is_confirmed && !confirmed()? {
+        if !self.is_confirmed && !confirmed(is_for_a_person)? {
             self.format
                 .print(&result, |_| "Nothing was restored.".into())?;
             return Ok(1);
@@ -224,8 +227,10 @@ pub fn without_secrets(path: &Path, diff: &str) -> String {
     diff.into()
 }
 
-fn confirmed() -> io::Result<bool> {
-    eprint!("Restore these? [y/N] ");
+fn confirmed(shows_question: bool) -> io::Result<bool> {
+    if shows_question {
+        eprint!("Restore these? [y/N] ");
+    }
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;
     Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))

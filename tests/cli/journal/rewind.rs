@@ -62,10 +62,7 @@ fn each_prompt_gives_the_tree_that_existed_and_a_rewind_can_be_undone() {
         talk.must(&format!("rewind {number} --yes"));
         assert_eq!(tree(), trees[3 - number], "{number}");
         assert_eq!(scene.project.join("deep").exists(), number == 1);
-        assert!(
-            talk.must(&format!("diff {number}"))
-                .contains("Nothing has changed")
-        );
+        assert!(talk.must(&format!("diff {number}")).is_empty());
         assert_eq!(scene.git("rev-parse HEAD"), head);
         let said = talk.program(|| {});
         assert!(

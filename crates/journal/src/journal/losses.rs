@@ -335,7 +335,10 @@ impl Journal<'_> {
         let is_beside = |file: &Known| {
             let other = self.path(&file.name);
             (other.parent(), other.extension()) == (path.parent(), path.extension())
-                && file.version.stamp.is_some_and(|stamp| stamp.changed >= since)
+                && file
+                    .version
+                    .stamp
+                    .is_some_and(|stamp| stamp.changed >= since)
         };
         LOCK_FILES.iter().any(|name| path.ends_with(name))
             || new.iter().any(is_beside)
