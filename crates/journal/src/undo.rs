@@ -73,7 +73,7 @@ pub fn newest_loss(project: &Project, store: &Store, only: &[PathBuf]) -> Option
             .calls
             .iter()
             .any(|call| call.rescue == Some(copy.name()));
-        if changes.is_empty() && !is_awaited {
+        if changes.is_empty() && !is_awaited && !project.read_only {
             // So that the next search, and later edits, pass it by. Failing that, it is only looked at again.
             copy.set_settled(true).ok();
         }
@@ -101,6 +101,19 @@ pub fn newest_loss(project: &Project, store: &Store, only: &[PathBuf]) -> Option
     (!changes.is_empty()).then_some(Plan { kept, changes })
 }
 
+/// Whether `undo`, with this id or path or with neither, would only bring back what a call has destroyed.
+pub fn mends_a_loss(project: &Project, limits: &StoreSettings, target: Option<&str>) -> bool {
+    let store = Store::of(project, limits);
+    let is_of_a_call = |purpose| matches!(purpose, Purpose::Loss | Purpose::Rescue);
+    let mut copies = store.list().into_iter();
+    if let Some(copy) = target.and_then(|id| copies.find(|copy| copy.id.starts_with(id))) {
+        return is_of_a_call(copy.purpose) && !copy.is_settled;
+    }
+    let only = Vec::from_iter(target.map(|path| project.root.join(path)));
+    let plan = newest_loss(project, &store, &only);
+    plan.is_some_and(|plan| is_of_a_call(plan.kept.header.purpose))
+}
+
 /// What went of a copy, and has been neither restored nor written again just as it was.
 fn unmended(kept: &Kept, project: &Project, catalog: &Catalog) -> Vec<Change> {
     // Version 1 also kept a file before each edit, under a label such as `Edit src/app.ts`.
@@ -123,13 +136,23 @@ fn unmended(kept: &Kept, project: &Project, catalog: &Catalog) -> Vec<Change> {
                 .is_some_and(|stamp| stamp.changed > since)
         {
             let path = catalog::path_of(&project.root, &file.name);
-            let blobs = seen_again.entry(path).or_default();
-            blobs.extend(file.version.content.blob().map(|blob| blob.to_string()));
+            let bodies = seen_again.entry(path).or_default();
+            bodies.extend(file.version.content.body());
         }
     }
     let came_back = |item: &Item| {
-        let both = seen_again.get(&item.path).zip(item.body.blob());
-        both.is_some_and(|(blobs, (blob, _))| blobs.iter().any(|seen| seen == blob))
+        let mut bodies = seen_again.get(&item.path).into_iter().flatten();
+        bodies.any(|seen| match (seen, &item.body) {
+            (
+                Body::File { blob, mode, .. },
+                Body::File {
+                    blob: kept,
+                    mode: kept_mode,
+                    ..
+                },
+            ) => (blob, mode) == (kept, kept_mode),
+            _ => false,
+        })
     };
     kept.changes_among(|item| is_open(item) && !came_back(item))
 }

@@ -38,6 +38,16 @@ fn an_unseen_programs_damage_is_told_and_the_last_version_comes_back() {
         .after
         .split('`')
         .find(|part| part.starts_with("gateward "));
+    for command in [
+        advice.unwrap(),
+        "gateward undo --yes",
+        "gateward undo -y notes.txt",
+    ] {
+        assert!(
+            talk.judge(command).is_silent(),
+            "the agent may mend it: {command}"
+        );
+    }
     talk.must(advice.unwrap().trim_start_matches("gateward "));
     assert_eq!(files.map(|path| talk.read(path)), before);
     assert!(

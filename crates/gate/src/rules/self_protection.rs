@@ -26,7 +26,8 @@ It asks before a call would:
 - drop, change or disable Gateward's hook in a host's settings. Any other edit of those files passes.
 - write, move or delete `gateward.toml`, the user's settings, the state folder or the `gateward` binary.
 - show a kept copy, which may hold secrets.
-- run `gateward trust`, `gateward uninstall`, `gateward undo` or `gateward rewind`, by any path or wrapper.
+- run `gateward trust`, `gateward uninstall`, `gateward rewind` or `gateward undo`, by any path or wrapper. An `undo`
+  that mends a loss passes.
 - remove Gateward through a package manager.
 
 It denies `gateward approve`, which only the user can run.

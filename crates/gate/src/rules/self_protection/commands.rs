@@ -52,12 +52,20 @@ pub fn check(case: &Case, report: &mut Report) {
         match subcommand(&words) {
             Some("approve") => report.deny(finding("approve a stopped call")),
             Some("trust") => report.ask(finding("let the project's settings loosen the rules")),
+            Some("undo") if mends_a_loss(case, &words) => {}
             Some("undo") => report.ask(finding("overwrite files with a kept copy")),
             Some("rewind") => report.ask(finding("put the whole work tree back")),
             Some("uninstall") => report.ask(finding("remove Gateward")),
             _ => {}
         }
     }
+}
+
+/// The journal tells the agent of a loss so that it can mend it at once.
+fn mends_a_loss(case: &Case, words: &[&str]) -> bool {
+    let after = words.iter().skip_while(|word| **word != "undo").skip(1);
+    let target = after.copied().find(|word| !word.starts_with('-'));
+    gateward_journal::undo::mends_a_loss(case.project, &case.settings.store, target)
 }
 
 /// What Gateward is asked to do, unless it only prints.
