@@ -173,7 +173,7 @@ impl<'a> Trees<'a> {
 
     /// The journal's full look, and where that had to leave a folder out, git's own untracked files there.
     fn unsaved_now(&self) -> Vec<PathBuf> {
-        let Unsaved { files, gaps } = Unsaved::find(self.project, &self.survey);
+        let Unsaved { files, gaps, .. } = Unsaved::find(self.project, &self.survey);
         let mut paths: Vec<PathBuf> = files.into_iter().map(|file| file.path).collect();
         if let Some(repository) = &self.repository {
             let mut found = Found::default();

@@ -214,6 +214,10 @@ impl Plan {
     pub fn of_copy(kept: Kept, only: &[PathBuf]) -> Self {
         let is_open = |item: &Item| !item.is_folder() && !kept.mended.contains(&item.path);
         let mut changes = kept.changes(only);
+        if kept.header.purpose == Purpose::Checkpoint {
+            // Taking files away again is for `rewind`.
+            changes.retain(|change| change.item.body != Body::Absent);
+        }
         if only.is_empty() && !kept.mended.is_empty() && changes.iter().any(|it| is_open(&it.item))
         {
             changes = kept.changes_among(is_open);

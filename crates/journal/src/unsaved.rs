@@ -23,6 +23,9 @@ pub struct Unsaved {
     pub files: Vec<Observed>,
     /// The folders that are left out, wholly or in part.
     pub gaps: Vec<PathBuf>,
+    /// The folders that were read, with the digests of their entries. None if more than those and the repository's own
+    /// tracked files decide what is unsaved.
+    pub listed: Option<Vec<(PathBuf, u64)>>,
 }
 
 impl Unsaved {
@@ -54,6 +57,7 @@ impl Unsaved {
             unsaved.add_small_folders_first(survey, root, max_files);
         } else {
             unsaved.files = found.files;
+            unsaved.listed = found.repositories.is_empty().then_some(found.listed);
             for folder in found.ignored_folders {
                 if !unsaved.add_whole(survey, &folder, MAX_FILES_PER_IGNORED_FOLDER, max_files) {
                     unsaved.gaps.push(folder);
@@ -70,6 +74,10 @@ impl Unsaved {
     fn add_whole(&mut self, survey: &Survey, path: &Path, most: usize, max_files: usize) -> bool {
         let mut found = Found::up_to(most.min(max_files.saturating_sub(self.files.len())));
         survey.unsaved(path, &mut found);
+        match &mut self.listed {
+            Some(listed) if found.repositories.is_empty() => listed.append(&mut found.listed),
+            listed => *listed = None,
+        }
         if found.cut || (self.files.len() >= max_files && !found.files.is_empty()) {
             return false;
         }

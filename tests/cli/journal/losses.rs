@@ -186,6 +186,19 @@ fn a_save_that_the_gate_counted_on_and_that_failed_is_told() {
 }
 
 #[test]
+fn what_a_call_archives_first_is_no_loss() {
+    for is_written in [true, false] {
+        let scene = Scene::new();
+        let talk = Talk::start(&scene, "one");
+        let said = talk.bash("tar czf ../drafts.tgz drafts && rm -r drafts", || {
+            scene.write("../drafts.tgz", if is_written { "packed" } else { "" });
+            talk.remove("drafts");
+        });
+        assert_eq!(said.is_silent(), is_written, "{said:?}");
+    }
+}
+
+#[test]
 fn what_the_user_deletes_is_no_loss_but_can_come_back() {
     let scene = Scene::new();
     let talk = Talk::start(&scene, "one");
@@ -214,6 +227,55 @@ fn a_call_that_never_ends_or_ends_in_the_background_is_still_looked_after() {
     talk.remove("drafts");
     assert!(talk.end_turn().to_user.contains("drafts/idea.md"));
     assert!(talk.prompt("Go on.").before.contains("drafts/idea.md"));
+}
+
+#[test]
+fn a_job_that_the_host_runs_in_the_background_is_looked_after() {
+    let scene = Scene::new();
+    let talk = Talk::start(&scene, "one");
+    let input = serde_json::json!({"command": "./target/debug/app", "run_in_background": true});
+    talk.begin("Bash", input).end();
+    talk.remove("notes.txt");
+    assert!(talk.program(|| {}).before.contains("notes.txt"));
+}
+
+#[test]
+fn each_prompt_finds_what_is_new_since_the_last() {
+    let changes: [(&str, &dyn Fn(&Scene)); 5] = [
+        ("src/util.ts", &|scene| {
+            scene.write("src/util.ts", "// Typed.\n")
+        }),
+        ("empty/new.txt", &|scene| {
+            scene.write("empty/new.txt", "Typed.\n")
+        }),
+        ("dist/app.js", &|scene| {
+            scene.write(".gitignore", "node_modules/\n")
+        }),
+        ("src/later.ts", &|scene| {
+            drop(scene.git("reset --soft HEAD~"))
+        }),
+        ("nested/kept.txt", &|scene| {
+            scene.write("nested/kept.txt", "Typed.\n")
+        }),
+    ];
+    for (path, change) in changes {
+        let scene = Scene::new();
+        fs::create_dir(scene.project.join("empty")).unwrap();
+        scene.write("src/later.ts", module("a"));
+        scene.git("add src/later.ts; commit -m Later");
+        if path.starts_with("nested") {
+            scene.write("nested/kept.txt", "Committed.\n");
+            scene.git("-C nested init; -C nested add .; -C nested commit -m Start");
+        }
+        let talk = Talk::start(&scene, "one");
+        talk.end_turn();
+        change(&scene);
+        talk.prompt("Go on.");
+        let content = talk.read(path);
+        talk.remove(path);
+        talk.must("rewind --yes");
+        assert_eq!(talk.read(path), content, "{path}");
+    }
 }
 
 #[test]

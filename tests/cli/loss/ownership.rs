@@ -174,6 +174,16 @@ fn a_commit_is_the_agents_only_with_all_that_is_in_it() {
 }
 
 #[test]
+fn its_work_is_still_its_own_when_its_commit_is_taken_back() {
+    let scene = Scene::new();
+    let talk = Talk::start(&scene, NAME);
+    talk.edit("src/util.ts", "twice", "double");
+    talk.git("commit -am All");
+    talk.git("reset HEAD~");
+    scene.expect("allow git checkout src/util.ts\nask git checkout README.md");
+}
+
+#[test]
 fn its_own_clone_may_go() {
     let scene = Scene::new();
     let talk = Talk::start(&scene, NAME);

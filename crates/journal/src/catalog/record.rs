@@ -174,6 +174,8 @@ pub struct OpenCall {
     pub traits: Traits,
     pub writes: Vec<NamedWrite>,
     pub moves: Vec<Move>,
+    /// The copies and archives that it makes.
+    pub copies: Vec<Move>,
     pub deletes: Vec<Name>,
     /// The name of the copy that the gate kept for it.
     pub rescue: Option<String>,
@@ -278,6 +280,12 @@ pub fn name_of(root: &Path, path: &Path) -> Name {
 
 pub fn path_of(root: &Path, name: &[u8]) -> PathBuf {
     root.iter().chain(&os::path_from_bytes(name)).collect()
+}
+
+/// The folder with its final slash, and the file's own name.
+pub fn split_name(name: &[u8]) -> (&[u8], &[u8]) {
+    let slash = name.iter().rposition(|&byte| byte == b'/');
+    name.split_at(slash.map_or(0, |at| at + 1))
 }
 
 pub fn is_outside(name: &[u8]) -> bool {

@@ -80,6 +80,7 @@ pub fn open_call(
         traits: traits_of(&call.action, judged),
         writes: Vec::new(),
         moves: Vec::new(),
+        copies: Vec::new(),
         deletes: Vec::new(),
         rescue: judged.rescue.map(|listed| listed.name()),
     };
@@ -90,9 +91,9 @@ pub fn open_call(
             || work_tree_of(path).is_some()
     };
     let name = |path: &Path| name_of(&project.root, path);
-    let mut sources = Vec::new();
     for Effect { kind, .. } in judged.effects {
-        let is_full = open.writes.len() + open.moves.len() + open.deletes.len() >= MAX_NAMED;
+        let is_full = open.writes.len() + open.moves.len() + open.copies.len() + open.deletes.len()
+            >= MAX_NAMED;
         match kind {
             EffectKind::Write { .. } | EffectKind::Delete { .. } if is_full => {
                 open.traits.is_opaque = true;
@@ -118,22 +119,34 @@ pub fn open_call(
                         to: name(to),
                     });
                 } else {
-                    sources.push((name(to), name(from)));
+                    open.copies.push(Move {
+                        from: name(from),
+                        to: name(to),
+                    });
                 }
             }
             EffectKind::Git {
                 effect: GitEffect::Export { to, .. },
                 ..
-            } => sources.push((name(to), Vec::new())),
+            } => open.copies.push(Move {
+                from: Vec::new(),
+                to: name(to),
+            }),
             EffectKind::DestroyUnknown { .. } | EffectKind::Unexamined { .. } => {
                 open.traits.is_opaque = true;
             }
             _ => {}
         }
     }
-    for (target, source) in sources {
-        if let Some(write) = open.writes.iter_mut().find(|write| write.name == target) {
-            write.made_from = Some(source);
+    for Move { from, to } in &open.copies {
+        if let Some(write) = open.writes.iter_mut().find(|write| write.name == *to) {
+            // Of several sources, the whole project stands for all.
+            write.made_from = Some(
+                write
+                    .made_from
+                    .as_ref()
+                    .map_or(from.clone(), |_| Vec::new()),
+            );
         }
     }
     let names_nothing = open.writes.is_empty() && open.moves.is_empty() && open.deletes.is_empty();
@@ -166,7 +179,7 @@ fn traits_of(action: &Action, judged: &Judged) -> Traits {
                     || is_run_by_path(program, command);
             }
             EffectKind::Git {
-                effect: GitEffect::Export { .. } | GitEffect::Abort,
+                effect: GitEffect::Abort,
                 ..
             } => traits.is_announced = true,
             _ => {}

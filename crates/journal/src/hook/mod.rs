@@ -5,6 +5,7 @@ mod call;
 mod telling;
 
 use std::io;
+use std::io::ErrorKind::{NotADirectory, NotFound, PermissionDenied, ReadOnlyFilesystem};
 use std::time::{Duration, Instant};
 
 pub(crate) use call::agent_of;
@@ -82,7 +83,17 @@ pub fn observe(
     };
     if let Err(error) = done {
         gateward_model::debug!("the journal failed: {error}");
-        if matches!(event.kind, EventKind::TurnEnd(_)) {
+        // A state folder that can't be written fails at each call, and once a turn is enough for that.
+        let is_lasting = matches!(
+            error.kind(),
+            PermissionDenied | ReadOnlyFilesystem | NotADirectory | NotFound
+        );
+        let is_told = match event.kind {
+            EventKind::AfterTool { .. } => !is_lasting,
+            EventKind::TurnEnd(_) => true,
+            _ => false,
+        };
+        if is_told {
             let user = format!(
                 "Gateward couldn't keep copies of unsaved work or check for losses: {error}. `gateward doctor` says more."
             );
@@ -167,7 +178,7 @@ impl<'a> Moment<'a> {
     }
 
     fn begin(&mut self, journal: &mut Journal, mut open: OpenCall, call: &Call) -> io::Result<()> {
-        let mut conversation = self.conversation(journal);
+        let conversation = self.conversation(journal);
         let is_second_delivery = |earlier: &OpenCall| {
             earlier.key == open.key
                 && journal.now - earlier.at < SECOND
@@ -193,10 +204,7 @@ impl<'a> Moment<'a> {
         if open.traits.is_opaque && conversation.task.is_some() {
             self.notes.extend(telling::say_what_does_not_fit(journal));
         }
-        if conversation.background_since.is_none() && call::starts_background_job(&call.action) {
-            conversation.background_since = Some(journal.now);
-            journal.catalog.record(Record::Conversation(conversation));
-        }
+        self.note_background_job(journal, &open, call);
         if repeats {
             // The first delivery's copy does for both.
             let second = open
@@ -208,6 +216,17 @@ impl<'a> Moment<'a> {
         open.at = catalog::now();
         journal.catalog.record(Record::Began(open));
         Ok(())
+    }
+
+    /// What goes between calls may from now on be such a job's doing.
+    fn note_background_job(&self, journal: &mut Journal, open: &OpenCall, call: &Call) {
+        if open.traits.is_opaque
+            && (self.event.in_background || call::starts_background_job(&call.action))
+        {
+            let mut conversation = self.conversation(journal);
+            conversation.background_since.get_or_insert(journal.now);
+            journal.catalog.record(Record::Conversation(conversation));
+        }
     }
 
     fn is_small(&self) -> bool {
@@ -301,6 +320,7 @@ impl<'a> Moment<'a> {
         } else if open.traits.is_opaque && needs_full_look(journal, &conversation) {
             journal.look_everywhere(&occasion);
         }
+        self.note_background_job(journal, &open, call);
         journal.close_rescue(&open, true)
     }
 
@@ -357,7 +377,9 @@ impl<'a> Moment<'a> {
             journal.close_rescue(&call, false)?;
             journal.catalog.record(Record::Closed(call.key));
         }
-        journal.look_everywhere(&self.occasion());
+        if !journal.has_nothing_new() {
+            journal.look_everywhere(&self.occasion());
+        }
         Ok(conversation)
     }
 

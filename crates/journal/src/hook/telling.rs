@@ -113,7 +113,7 @@ pub fn say_what_does_not_fit(journal: &mut Journal) -> Vec<Note> {
         return Vec::new();
     }
     for_both(format!(
-        "Gateward keeps no copy of the unsaved work in {}. If a program destroys it, `gateward undo` can't bring it back.",
+        "Gateward keeps no copy of some unsaved work: {}. If a program destroys it, `gateward undo` can't bring it back.",
         some_of(&named, MAX_NAMED_FILES, ", ")
     ))
 }

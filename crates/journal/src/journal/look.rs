@@ -9,7 +9,7 @@ use gateward_observe::os::{Folder, Stat};
 use super::Journal;
 use crate::catalog::{
     Agent, Authors, Before, Content, Known, Name, OpenCall, Record, Share, Stamp, Superseded,
-    Touch, Version,
+    Touch, Version, split_name,
 };
 use crate::store::sqlite;
 
@@ -69,8 +69,7 @@ impl Journal<'_> {
     /// The known files whose stamps don't vouch for them.
     fn stale_names(&self) -> Vec<Name> {
         fn split(file: &Known) -> (&[u8], &[u8]) {
-            let slash = file.name.iter().rposition(|&byte| byte == b'/');
-            file.name.split_at(slash.map_or(0, |at| at + 1))
+            split_name(&file.name)
         }
         let mut names = Vec::new();
         let files = &self.state().files;

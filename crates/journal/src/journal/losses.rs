@@ -1,18 +1,20 @@
 //! Which of the files that are gone, emptied or back at their committed text live on nowhere.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::fs::Metadata;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use gateward_model::Owner;
 use gateward_observe::git::gix::bstr::ByteSlice;
+use gateward_observe::os;
 
 use super::holdings::Holdings;
 use super::look::Difference;
 use super::{Journal, Occasion, USUAL_FOLDER_MODE, folders_above};
 use crate::catalog::{
-    self, Authors, Away, Content, Key, Known, Name, OpenCall, Record, Time, below,
+    self, Authors, Away, Content, Key, Known, Name, OpenCall, Record, TICK, Time, below,
 };
 use crate::store::{Body, Item, Kept, Purpose, fresh_id, sqlite};
 
@@ -228,6 +230,7 @@ impl Journal<'_> {
                     .owner(&old.authors, call.agent.conversation, self.now);
                 match owner {
                     Owner::ThisTurn | Owner::Program => is_kept || is_named,
+                    _ if self.has_copied(call, &old.name) => is_kept || is_named,
                     _ => call.traits.is_announced && (is_kept || is_named),
                 }
             });
@@ -256,6 +259,14 @@ impl Journal<'_> {
             self.hand_down(&casualty.old, occasion);
         }
         self.keep_loss(&lost, occasion)
+    }
+
+    /// Whether the call has really made a copy, an archive or a patch that the file went into.
+    pub(super) fn has_copied(&self, call: &OpenCall, name: &[u8]) -> bool {
+        call.copies.iter().any(|copy| {
+            let is_new = |made: Metadata| made.len() > 0 && os::changed(&made) + TICK >= call.at;
+            below(name, &copy.from).is_some() && self.path(&copy.to).metadata().is_ok_and(is_new)
+        })
     }
 
     /// Leaves out what now has another name, and what a program has made anew.

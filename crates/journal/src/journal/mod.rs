@@ -9,6 +9,7 @@ mod rescues;
 pub mod saves;
 mod survey;
 mod trail;
+mod unchanged;
 
 use std::fs::{self, File, Metadata};
 use std::io;

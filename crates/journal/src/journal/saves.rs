@@ -95,9 +95,15 @@ impl Journal<'_> {
         );
         for TreeChange { name, .. } in changed {
             if let Some(mut file) = self.state().file(&name).cloned() {
+                let was_saved = file.is_saved;
                 self.verify(&name, &mut file.authors);
                 self.ask_git(&mut file);
-                self.catalog.record(Record::File(file));
+                // What has come back out of a commit is left to the full look, which finds its authors.
+                self.catalog.record(if was_saved && !file.is_saved {
+                    Record::Forgotten(name)
+                } else {
+                    Record::File(file)
+                });
             }
         }
         self.note_head();

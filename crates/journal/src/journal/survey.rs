@@ -62,6 +62,12 @@ impl Journal<'_> {
         self.note_folders();
         self.catalog.record(Record::Looked(Look { at, gaps }));
         self.note_head();
+        if let Some(folders) = &unsaved.listed
+            && self.catalog.is_writable()
+            && let Err(error) = self.note_seen(at, folders)
+        {
+            gateward_model::debug!("the next full look will ask git again: {error}");
+        }
         new
     }
 

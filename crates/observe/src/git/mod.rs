@@ -28,5 +28,5 @@ pub use output::output;
 pub use pathspec::Pathspec;
 pub use repository::Repository;
 pub use rescue::Rescue;
-pub use survey::{Found, Observed, Survey};
+pub use survey::{Found, Observed, Survey, names_digest};
 pub use upstream::{Behind, MovedBase};

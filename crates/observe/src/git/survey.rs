@@ -50,6 +50,8 @@ pub struct Found {
     pub cut: bool,
     /// The folders that the walk did not enter because they are ignored.
     pub ignored_folders: Vec<PathBuf>,
+    /// The folders that it read, each with the [`names_digest`] of its entries.
+    pub listed: Vec<(PathBuf, u64)>,
     /// The places that it could not look into.
     pub unknown: Vec<(PathBuf, Unknown)>,
     max_files: usize,
@@ -63,6 +65,7 @@ impl Found {
             repositories: Vec::new(),
             cut: false,
             ignored_folders: Vec::new(),
+            listed: Vec::new(),
             unknown: Vec::new(),
             max_files,
         }
@@ -78,14 +81,25 @@ impl Found {
 
     fn list(&mut self, folder: &Path) -> Vec<fs::DirEntry> {
         let entries = fs::read_dir(folder).and_then(Iterator::collect);
-        self.value(folder, Observation::of_io(entries, folder))
-            .unwrap_or_default()
+        let entries = self.value(folder, Observation::of_io(entries, folder));
+        let entries: Vec<_> = entries.unwrap_or_default();
+        self.listed.push((folder.into(), names_digest(&entries)));
+        entries
     }
 
     fn is_full(&mut self) -> bool {
         self.cut |= self.files.len() >= self.max_files;
         self.cut
     }
+}
+
+/// Changes when a folder gains or loses a file or a folder, in whatever order its entries come.
+pub fn names_digest(entries: &[fs::DirEntry]) -> u64 {
+    let is_folder = |entry: &fs::DirEntry| entry.file_type().is_ok_and(|kind| kind.is_dir());
+    let digests = entries
+        .iter()
+        .map(|entry| crate::state::hash_of((entry.file_name(), is_folder(entry))));
+    digests.fold(0, u64::wrapping_add)
 }
 
 impl Default for Found {
