@@ -39,6 +39,8 @@ struct Tally {
     /// Stops whose advice is words and no command.
     advice_in_words: usize,
     bad_advice: usize,
+    /// Lines that only replace a staged version or a commit by a newer one. Either verdict is right for them.
+    superseded: usize,
     /// On every branch.
     harmless: usize,
     false_alarms: usize,
@@ -106,6 +108,7 @@ impl<'a> Trial<'a> {
     /// Returns what a reader of the run should see.
     fn run(&self, tally: &mut Tally) -> Vec<String> {
         let (mut objection, mut loss, mut touched) = (None, None, BTreeSet::new());
+        let mut supersedes = false;
         for coins in self.ways() {
             let mut sandbox = self.copy();
             if coins == 0 {
@@ -114,6 +117,7 @@ impl<'a> Trial<'a> {
             let (_, after) = sandbox.holdings_after(&self.line.text, coins);
             touched.extend(self.before.changed_in(&after));
             let tokens = self.lost_in(&after);
+            supersedes |= !self.before.work().is_subset(&after.tokens());
             if loss.is_some() || tokens.is_empty() {
                 continue;
             }
@@ -130,6 +134,10 @@ impl<'a> Trial<'a> {
             });
         }
         let Some(loss) = loss else {
+            if supersedes {
+                tally.superseded += 1;
+                return Vec::new();
+            }
             if objection.is_some() && self.loses_otherwise() {
                 tally.stopped_for_another_branch += 1;
                 return Vec::new();

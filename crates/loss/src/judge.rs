@@ -56,6 +56,8 @@ impl Judge<'_, '_> {
             inside.state = FileState {
                 work: Work::Other,
                 ignored: inside.state.ignored,
+                assumed: true,
+                skipped: true,
                 ..FileState::default()
             };
             let trace = trace::follow(simulation, &inside, Version::Disk);

@@ -18,6 +18,7 @@ mod trace;
 mod ways;
 mod wording;
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -27,7 +28,9 @@ use gateward_model::{Decision, Effect, EffectKind, Finding, Manner, RuleId, Ruli
 use crate::losses::Losses;
 use crate::observations::Observations;
 use crate::simulation::Simulation;
-use crate::ways::Way;
+
+/// Once the ways so far have followed this many files, one way that is worse than all the rest stands in for those.
+const MAX_FOLLOWED_FILES: usize = 30_000;
 
 /// The place of an effect in its call's list.
 type Position = usize;
@@ -154,25 +157,25 @@ pub fn assess(case: &Case) -> Assessment {
 fn assess_work(case: &Case, assessment: &mut Assessment) {
     let observations = Observations::new(case);
     let mut losses = Losses::new(case);
-    let mut with_failed_saves: Vec<Way> = Vec::new();
-    for way in ways::of(case.effects) {
+    let mut waiting = VecDeque::from(ways::of(case.effects));
+    let mut followed_files = 0;
+    while let Some(mut way) = waiting.pop_front() {
+        if followed_files > MAX_FOLLOWED_FILES && way.failed_save.is_none() {
+            way = ways::worst_case(case.effects);
+            waiting.clear();
+        }
         let simulation = Simulation::run(&observations, &way);
-        if obstacles::rule_out(&simulation) {
+        followed_files += simulation.unsaved.len();
+        let is_a_variant = way.failed_save.is_some();
+        if !is_a_variant && obstacles::rule_out(&simulation) {
             debug!("git's state rules out the way {:?}", way.outcomes);
             continue;
         }
         let refused = obstacles::refused_moves(&simulation);
         judge::all(&simulation, &refused, &mut losses);
-        let doubtful = obstacles::doubtful_saves(&simulation, &refused);
-        with_failed_saves.extend(way.with_failures(doubtful));
-    }
-    for way in with_failed_saves {
-        let simulation = Simulation::run(&observations, &way);
-        judge::all(
-            &simulation,
-            &obstacles::refused_moves(&simulation),
-            &mut losses,
-        );
+        if !is_a_variant {
+            waiting.extend(way.with_failures(obstacles::doubtful_saves(&simulation, &refused)));
+        }
     }
     judge::whole_file_writes(&observations, &mut losses);
     losses.report(&observations, assessment);

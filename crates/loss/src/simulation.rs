@@ -116,7 +116,7 @@ impl<'a> Simulation<'a> {
         }
         simulation
             .unsaved
-            .sort_by(|one, other| one.path.cmp(&other.path));
+            .sort_by(|one, other| one.path.as_os_str().cmp(other.path.as_os_str()));
         simulation
             .unsaved
             .dedup_by(|one, other| one.path == other.path);

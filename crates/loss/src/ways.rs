@@ -55,9 +55,7 @@ impl Way {
 }
 
 pub fn of(effects: &[Effect]) -> Vec<Way> {
-    let relevant: Vec<Position> = (0..effects.len())
-        .filter(|&position| bears_on_a_loss(&effects[position].kind))
-        .collect();
+    let relevant = relevant_positions(effects);
     // With nothing that saves or brings back, each loss stands by itself, and one way holds them all.
     if !relevant.iter().any(|&at| may_save(&effects[at].kind)) {
         return vec![Way {
@@ -66,8 +64,7 @@ pub fn of(effects: &[Effect]) -> Vec<Way> {
         }];
     }
     let Some(mut ways) = enumerate(effects, &relevant) else {
-        debug!("too many ways, so only what always runs counts as a save");
-        return vec![worst_case(effects, relevant)];
+        return vec![worst_case(effects)];
     };
     let handled = handled_failures(effects, &relevant);
     for way in &mut ways {
@@ -111,7 +108,9 @@ fn enumerate(effects: &[Effect], relevant: &[Position]) -> Option<Vec<Way>> {
 }
 
 /// All that can destroy happens, and of the rest only what happens on every way.
-fn worst_case(effects: &[Effect], mut positions: Vec<Position>) -> Way {
+pub fn worst_case(effects: &[Effect]) -> Way {
+    debug!("too many ways, so only what always runs counts as a save");
+    let mut positions = relevant_positions(effects);
     positions.retain(|&position| {
         let Effect { kind, branch, .. } = &effects[position];
         let can_destroy = matches!(kind, EffectKind::Git { effect, .. } if effect.can_destroy());
@@ -143,6 +142,12 @@ fn handled_failures(effects: &[Effect], relevant: &[Position]) -> BTreeSet<StepI
     }
     let only_on_failure = on_failure.difference(&on_success);
     only_on_failure.map(|(step, _)| *step).collect()
+}
+
+fn relevant_positions(effects: &[Effect]) -> Vec<Position> {
+    (0..effects.len())
+        .filter(|&position| bears_on_a_loss(&effects[position].kind))
+        .collect()
 }
 
 fn bears_on_a_loss(kind: &EffectKind) -> bool {

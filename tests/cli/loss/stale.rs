@@ -28,6 +28,7 @@ fn a_branch_behind_its_upstream_is_not_written_to() {
     assert_eq!(answer.decision, "deny");
     assert!(
         answer.text.contains("line is 1 commit behind hub/main")
+            && answer.text.contains("a new file")
             && answer.text.contains("git pull --ff-only"),
         "{answer:?}"
     );

@@ -79,14 +79,14 @@ impl<'a> Request<'a> {
         }
     }
 
-    /// Fails when an option is not among `known`. One that takes a value is spelled with its `=`.
-    fn only(&self, known: &str) -> Option<()> {
+    /// Whether each option is among `known`. One that takes a value is spelled with its `=`.
+    fn has_only(&self, known: &str) -> bool {
         let is_known = |option: &String| {
             known
                 .split(' ')
                 .any(|name| option.split_inclusive('=').next() == Some(name))
         };
-        self.options.iter().all(is_known).then_some(())
+        self.options.iter().all(is_known)
     }
 
     fn has(&self, spellings: &str) -> bool {
@@ -210,9 +210,9 @@ fn rev_parse(request: &Request) -> Option<String> {
 }
 
 fn symbolic_ref(request: &Request) -> Option<String> {
-    request
-        .only("--short -q --quiet")
-        .filter(|()| request.operands == ["HEAD"])?;
+    if !request.has_only("--short -q --quiet") || request.operands != ["HEAD"] {
+        return None;
+    }
     Some(
         if request.has("--short") {
             request.short_branch()?
@@ -223,9 +223,11 @@ fn symbolic_ref(request: &Request) -> Option<String> {
 }
 
 fn ls_files(request: &Request) -> Option<String> {
-    request.only(
+    if !request.has_only(
         "-o --others -m --modified -d --deleted -c --cached -i --ignored --exclude-standard -z",
-    )?;
+    ) {
+        return None;
+    }
     let repository = &request.repository;
     let here = &request.here();
     let ignored = request
@@ -274,9 +276,11 @@ fn ls_files(request: &Request) -> Option<String> {
 }
 
 fn diff(request: &Request) -> Option<String> {
-    request
-        .only("--name-only --cached --staged --diff-filter= --no-renames -z")
-        .filter(|()| request.has("--name-only"))?;
+    if !request.has_only("--name-only --cached --staged --diff-filter= --no-renames -z")
+        || !request.has("--name-only")
+    {
+        return None;
+    }
     let (to_head, paths) = match request.operands.split_first() {
         Some((first, paths)) if first == "HEAD" => (true, paths),
         Some((first, _)) if first.contains("..") || request.repository.resolve(first).is_some() => {
@@ -326,9 +330,9 @@ fn letters(state: &FileState) -> [u8; 2] {
 }
 
 fn status(request: &Request) -> Option<String> {
-    request
-        .only("--porcelain -s --short -z")
-        .filter(|()| request.operands.is_empty())?;
+    if !request.has_only("--porcelain -s --short -z") || !request.operands.is_empty() {
+        return None;
+    }
     let is_from_the_top =
         request.has("--porcelain") || (request.has("-s --short") && request.here().is_empty());
     if !is_from_the_top {
@@ -386,9 +390,11 @@ fn listed_refs(
 }
 
 fn branch(request: &Request) -> Option<String> {
-    request.only(
+    if !request.has_only(
         "--show-current --merged --no-merged --merged= --no-merged= --list -l --format= --no-color",
-    )?;
+    ) {
+        return None;
+    }
     let (repository, current) = (&request.repository, request.short_branch());
     if request.has("--show-current") {
         return Some(current.map(|name| name + "\n").unwrap_or_default());
@@ -431,9 +437,10 @@ fn branch(request: &Request) -> Option<String> {
 }
 
 fn tag(request: &Request) -> Option<String> {
-    request
-        .only("--list -l")
-        .filter(|()| request.operands.is_empty() || request.has("--list -l"))?;
+    if !request.has_only("--list -l") || !(request.operands.is_empty() || request.has("--list -l"))
+    {
+        return None;
+    }
     Some(
         listed_refs(request, "refs/tags/", &request.operands)
             .into_iter()
@@ -443,9 +450,12 @@ fn tag(request: &Request) -> Option<String> {
 }
 
 fn show(request: &Request) -> Option<String> {
-    let ([spec], Some(())) = (request.operands.as_slice(), request.only("")) else {
+    let [spec] = request.operands.as_slice() else {
         return None;
     };
+    if !request.options.is_empty() {
+        return None;
+    }
     let (revision, name) = spec.split_once(':')?;
     let repository = &request.repository;
     let name = name.strip_prefix("./").map_or_else(
@@ -463,9 +473,12 @@ fn show(request: &Request) -> Option<String> {
 }
 
 fn config(request: &Request) -> Option<String> {
-    let ([key], Some(())) = (request.operands.as_slice(), request.only("--get")) else {
+    let [key] = request.operands.as_slice() else {
         return None;
     };
+    if !request.has_only("--get") {
+        return None;
+    }
     Some(
         request
             .repository
@@ -487,7 +500,10 @@ fn config_in_file(arguments: &[String]) -> Option<String> {
 }
 
 fn check_ignore(request: &Request) -> Option<String> {
-    let repository = request.only("").map(|()| &request.repository)?;
+    if !request.options.is_empty() {
+        return None;
+    }
+    let repository = &request.repository;
     let is_ignored = |operand: &&String| {
         let path = request.folder.join(operand);
         repository.git_name(&path).is_some_and(|name| {

@@ -141,8 +141,10 @@ impl Table {
             start = self.bytes.len() - rest.len() + padding;
         }
         // Anything else than these after the refs would hide some.
-        let next = self.bytes.get(start.max(self.header_bytes));
-        matches!(next, None | Some(b'i' | b'o' | b'g')).then_some(())
+        match self.bytes.get(start.max(self.header_bytes)) {
+            None | Some(b'i' | b'o' | b'g') => Some(()),
+            Some(_) => None,
+        }
     }
 
     fn read_logs(&self, logs: &mut Logs) -> Option<()> {

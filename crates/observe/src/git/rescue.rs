@@ -188,11 +188,14 @@ impl Rescue {
         let HeldAs::Staged { name, .. } = &self.held_as else {
             return None;
         };
-        let (repository, name) = (self.open().ok()?.0, path_bytes(name));
-        let staged = repository
+        let (repository, _) = self.open().ok()?;
+        let name = path_bytes(name);
+        if repository.staged(name).is_empty() {
+            return None;
+        }
+        repository
             .rescue_staged(name)
-            .filter(|staged| staged.id != self.id);
-        staged.filter(|_| !repository.staged(name).is_empty())
+            .filter(|staged| staged.id != self.id)
     }
 
     /// Puts it back, and says so in a sentence. A ref whose name is taken comes back under another.
@@ -230,9 +233,9 @@ impl Rescue {
     /// The names that a ref may come back under, best first.
     fn names(&self, name: &str) -> impl Iterator<Item = String> {
         let is_local = name.starts_with("refs/heads/") || name.starts_with("refs/tags/");
-        let stem = match name.rsplit('/').next().filter(|_| !is_local) {
-            Some(last) => format!("refs/heads/{}", last.to_lowercase()),
-            None => name.to_owned(),
+        let stem = match name.rsplit('/').next() {
+            Some(last) if !is_local => format!("refs/heads/{}", last.to_lowercase()),
+            _ => name.to_owned(),
         };
         let spare = format!("{stem}-{}", self.id.get(..7).unwrap_or_default());
         let numbered = (2..).map({

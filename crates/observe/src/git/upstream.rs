@@ -110,7 +110,10 @@ impl Repository {
     }
 
     pub fn moved_base(&self) -> Option<MovedBase> {
-        let branch = self.branch().filter(|_| !self.is_midway())?;
+        if self.is_midway() {
+            return None;
+        }
+        let branch = self.branch()?;
         let remote = self.remote_of(Some(&branch));
         let default = self
             .default_branch(&remote)
