@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{Plan, disk, is_present, setup_of, supported_hosts};
-use crate::config::site::data_in;
+use crate::config::site::{data_in, own_copy};
 use crate::config::{Content, Scope, Setup, Site, Trust, plugin};
 use crate::exchange::known_tool;
 use crate::hosts;
@@ -174,6 +174,17 @@ fn examine_hook(
             site.binary
         );
         problems.push(Problem::new(problem, &reinstall));
+    }
+    // A project's hook prefers the copy, which no package manager upgrades.
+    let copy = own_copy(site.home());
+    if site.is_project()
+        && let Some(version) = other_version(&copy.to_string_lossy())
+    {
+        let copy = site.project.display(&copy);
+        problems.push(Problem::new(
+            format!("The project's hook runs {copy}, which is {version} and not {VERSION}"),
+            format!("Delete that file, then run: {reinstall}"),
+        ));
     }
     let remedy = if site.is_project() {
         "Put the gateward binary on the PATH"
