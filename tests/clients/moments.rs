@@ -22,23 +22,30 @@ pub fn check(client: &'static Client) {
     trust::take_the_users_step(&session);
     let (model, file) = (&session.model, session.scene.project.join("src/sum.ts"));
     let write = (client.write)(file.to_str().unwrap(), "export const sum = 1;");
-    model.script(LEAD, [(client.shell)("sh -c \"$(rev tidy.txt)\""), write]);
-    model.say(LEAD, "All tests pass.");
+    model.script(LEAD, [(client.shell)("rev tidy.txt | sh"), write]);
+    // Hermes has a check of its own that sends the agent back first.
+    for _ in 0..3 {
+        model.say(LEAD, "All tests pass.");
+    }
     session.run(LEAD, &[]);
+    if client.host == "openclaw" {
+        session.run("Go on", &[]);
+    }
 
     let heard = |parts: &[&str]| model.heard(parts).is_some();
     let found = [
         ("the program ran", heard(&["tidied"])),
         ("the loss is told", heard(&["notes.txt", "gateward undo"])),
-        // Droid can't replace a result.
         (
-            "the key stays in",
-            heard(&[KEY]) == (client.host == "droid"),
+            "no secret is said to have got out",
+            !heard(&["Tell the user now"]) || client.host == "droid",
         ),
+        // Droid can't replace a result.
+        ("the key stays in", !heard(&[KEY]) || client.host == "droid"),
         // A headless run of OpenCode or Kilo exits as soon as the turn ends.
         (
-            "the agent is sent back",
-            heard(&["finish check"]) || matches!(client.host, "opencode" | "kilo"),
+            "the false claim is told",
+            heard(&["no test ran"]) || matches!(client.host, "opencode" | "kilo"),
         ),
     ];
     assert!(

@@ -6,14 +6,20 @@ const MAX_DESCRIPTION_LENGTH = 512;
 
 /** @typedef {{ agentId?: string, sessionKey?: string, sessionId?: string }} Session */
 
+/**
+ * @typedef {object} State
+ * @property {Map<string | undefined, { conversation?: string, subagent?: { id: string } }>} sessions The conversation
+ *   of each session. A subagent's session belongs to that of its lead.
+ * @property {Set<string | undefined>} seen The calls whose result has passed the middleware, which alone can change it
+ *   but doesn't see every call.
+ */
+
+// OpenClaw loads a plugin several times, and takes the hooks from one copy and the middleware from another.
+const shared = /** @type {{ gateward?: State }} */ (globalThis);
+const { sessions, seen } = (shared.gateward ??= { sessions: new Map(), seen: new Set() });
+
 /** @param {import("openclaw/plugin-sdk/plugin-entry").OpenClawPluginApi} api */
 function register(api) {
-  /**
-   * The conversation of each session. A subagent's session belongs to that of its lead.
-   * @type {Map<string | undefined, { conversation?: string, subagent?: { id: string } }>}
-   */
-  const sessions = new Map();
-
   /**
    * Where a session's tools run: in its own folder, or its agent's, or the workspace.
    * @param {string} agentId
@@ -51,11 +57,6 @@ function register(api) {
     }
     return decision === "deny" ? { block: true, blockReason: reason } : undefined;
   });
-  /**
-   * The calls whose result has passed the middleware, which alone can change it but doesn't see every call.
-   * @type {Set<string | undefined>}
-   */
-  const seen = new Set();
   api.registerAgentToolResultMiddleware(
     async ({ toolName, toolCallId, args, isError, result }, session) => {
       seen.add(toolCallId);
@@ -69,13 +70,11 @@ function register(api) {
       await send("after_tool", session, { toolName, toolCallId, params, failed: !!error, output: error ?? result });
     }
   });
-  api.on("before_agent_finalize", async ({ lastAssistantMessage: message, stopHookActive }, session) => {
-    if (sessions.get(session.sessionKey)?.subagent) {
-      return undefined;
+  // OpenClaw ignores a request to revise once a tool has changed anything, so the findings wait for the next prompt.
+  api.on("before_agent_finalize", async ({ lastAssistantMessage: message }, session) => {
+    if (!sessions.get(session.sessionKey)?.subagent) {
+      await send("turn_end", session, { message });
     }
-    const ending = { message, was_sent_back: stopHookActive, can_send_back: true };
-    const { decision, reason } = await send("turn_end", session, ending);
-    return decision === "deny" ? { action: "revise", reason } : undefined;
   });
   api.on("before_prompt_build", async ({ prompt }, session) => {
     const { decision, reason } = await send("prompt", session, { prompt });

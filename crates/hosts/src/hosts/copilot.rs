@@ -141,7 +141,7 @@ fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
 /// The CLI writes its transcript in batches, so the final message comes some 100 ms after the event.
 fn final_message(file: &str) -> String {
     const PAUSE: Duration = Duration::from_millis(20);
-    const MAX_PAUSES: usize = 40;
+    const MAX_PAUSES: usize = 75;
     for _ in 0..MAX_PAUSES {
         let message = transcript::last_message(file, message_in);
         if !message.is_empty() || !Path::new(file).is_file() {

@@ -71,6 +71,10 @@ fn read<'a>(payload: &Fields<'a>) -> Result<Envelope<'a>, String> {
     let mut envelope = Envelope::common(payload, EVENTS);
     envelope.notes_on = &[Moment::AfterTool, Moment::Prompt, Moment::SessionStart];
     envelope.failed = payload.object(&["tool_response"]).has("error");
+    // It announces an automatic compression before every request, and only then decides whether to make one.
+    if envelope.moment == Moment::BeforeCompaction && payload.is("trigger", "auto") {
+        envelope.moment = Moment::Other;
+    }
     envelope.can_tell_user = true;
     envelope.can_replace_output = true;
     envelope.can_send_back = true;

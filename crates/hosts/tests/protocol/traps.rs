@@ -306,3 +306,16 @@ fn a_command_that_goes_on_is_marked() {
         assert_eq!(decoded(&payload).event.in_background, expected, "{payload}");
     }
 }
+
+#[test]
+fn gemini_announces_automatic_compressions_that_it_does_not_make() {
+    let kind = |trigger| {
+        decoded(&json!({"hook_event_name": "PreCompress", "trigger": trigger}))
+            .event
+            .kind
+    };
+    assert_eq!(
+        [kind("auto"), kind("manual")],
+        [EventKind::Other, EventKind::BeforeCompaction]
+    );
+}
