@@ -176,3 +176,15 @@ fn no_secret_in_a_command_reaches_the_state() {
         assert!(!holds(&scene.home.join(".local/state"), secret), "{secret}");
     }
 }
+
+#[test]
+fn a_secrets_file_that_appears_during_a_turn_counts_at_once() {
+    let scene = Scene::new();
+    scene.write("apps/web/.env", "WEB_KEY=made-up-web\n");
+    scene.event(json!({"hook_event_name": "UserPromptSubmit", "prompt": "Go on."}));
+    scene.write(".env.production", "LIVE_KEY=made-up-live\n");
+    assert_eq!(
+        seen(&scene, "made-up-web made-up-live"),
+        "[hidden secret: $WEB_KEY] [hidden secret: $LIVE_KEY]"
+    );
+}

@@ -13,7 +13,7 @@ use gateward_model::{
 };
 use gateward_observe::git::patterns_ignore;
 use gateward_observe::state::Stored;
-use gateward_observe::{Project, read_text};
+use gateward_observe::{Project, os, read_text};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -21,8 +21,12 @@ use serde::{Deserialize, Serialize};
 const MAX_FOLDERS: usize = 100;
 const MAX_DEPTH: usize = 3;
 const MAX_FILES: usize = 32;
-/// How long the result of that search is used.
-const LISTING_SECONDS: i64 = 600;
+/// A prompt repeats that search when its result is this old, or when the root's entries have changed.
+const PROMPT_REFRESH_SECONDS: i64 = 600;
+/// A call repeats it only in a very long turn, or on a host that reports no prompts.
+const CALL_REFRESH_SECONDS: i64 = 3600;
+/// A folder that has changed this lately can change again and keep its time.
+const CLOCK_STEP_NANOSECONDS: i128 = 20_000_000;
 const NOT_SEARCHED: &[&str] = &[
     "node_modules",
     "target",
@@ -93,10 +97,13 @@ impl Source {
     }
 }
 
-/// The secrets files below the root. It holds no value.
-#[derive(Default, Serialize, Deserialize)]
+/// The project's secrets files. It holds no value.
+#[derive(Default, Clone, Serialize, Deserialize)]
+#[serde(default)]
 struct Listing {
     made: i64,
+    /// The root folder's time of change. While it stays, no file has come or gone there.
+    root_changed: Option<i64>,
     files: Vec<PathBuf>,
 }
 
@@ -108,7 +115,15 @@ impl Stored for Listing {
 /// since the agent knows no other values to put into one. The user does, so a prompt is checked against all.
 pub fn register(event: &Event, project: &Project) {
     let files = match event.kind {
-        EventKind::Prompt(_) => files(project, &event.cwd),
+        EventKind::Prompt(_) => {
+            let listing = project.shelf().document::<Listing>().read();
+            if listing.is_younger_than(PROMPT_REFRESH_SECONDS) && listing.has_current_root(project)
+            {
+                listing.files
+            } else {
+                Listing::make(project).files
+            }
+        }
         _ => vec![project.root.join(".env")],
     };
     mask::register(|| {
@@ -147,28 +162,52 @@ pub fn files(project: &Project, cwd: &Path) -> Vec<PathBuf> {
     if cwd != project.root && cwd.starts_with(&project.root) {
         list(cwd, &mut files);
     }
-    let folders = list(&project.root, &mut files);
-    let document = project.shelf().document::<Listing>();
-    let (mut listing, now) = (document.read(), Timestamp::now().as_second());
-    if !(0..LISTING_SECONDS).contains(&(now - listing.made)) {
-        // Outside a repository the folder may be the user's whole home.
-        let found = if project.in_repository {
-            files_below(folders)
-        } else {
-            Vec::new()
-        };
-        let stored = Listing {
-            made: now,
-            files: found.clone(),
-        };
-        if let Err(error) = document.update(|listing| *listing = stored) {
-            debug!("the list of secrets files isn't stored: {error}");
-        }
-        listing.files = found;
+    let mut listing = project.shelf().document::<Listing>().read();
+    if !listing.is_younger_than(CALL_REFRESH_SECONDS) {
+        listing = Listing::make(project);
+    } else if !listing.has_current_root(project) {
+        list(&project.root, &mut files);
     }
     listing.files.retain(|file| !files.contains(file));
     files.append(&mut listing.files);
     files
+}
+
+impl Listing {
+    /// Searches the project, and stores the result.
+    fn make(project: &Project) -> Self {
+        let (now, mut files) = (Timestamp::now(), Vec::new());
+        let is_settled =
+            |changed: &i64| now.as_nanosecond() - i128::from(*changed) > CLOCK_STEP_NANOSECONDS;
+        let root_changed = root_changed(project).filter(is_settled);
+        let folders = list(&project.root, &mut files);
+        // Outside a repository the folder may be the user's whole home.
+        if project.in_repository {
+            files.extend(files_below(folders));
+        }
+        let listing = Self {
+            made: now.as_second(),
+            root_changed,
+            files,
+        };
+        let document = project.shelf().document::<Self>();
+        if let Err(error) = document.update(|stored| stored.clone_from(&listing)) {
+            debug!("the list of secrets files isn't stored: {error}");
+        }
+        listing
+    }
+
+    fn is_younger_than(&self, seconds: i64) -> bool {
+        (0..seconds).contains(&(Timestamp::now().as_second() - self.made))
+    }
+
+    fn has_current_root(&self, project: &Project) -> bool {
+        self.root_changed.is_some() && self.root_changed == root_changed(project)
+    }
+}
+
+fn root_changed(project: &Project) -> Option<i64> {
+    Some(os::modified(&fs::metadata(&project.root).ok()?))
 }
 
 /// The secrets files in these folders and the first few below them.
