@@ -94,7 +94,8 @@ fn changed_code(turn: &Turn) -> Vec<PathBuf> {
     turn.files()
         .iter()
         .filter(|file| {
-            is_code(&file.path) && code_differs(file.before.as_deref(), file.after.as_deref())
+            is_code(&file.path)
+                && code_differs(&file.path, file.before.as_deref(), file.after.as_deref())
         })
         .map(|file| file.path.clone())
         .collect()

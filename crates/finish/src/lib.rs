@@ -7,6 +7,7 @@ mod claim;
 mod fact;
 mod memory;
 mod message;
+mod removal;
 mod required;
 mod review;
 mod turn;

@@ -2,9 +2,10 @@
 
 use gateward_model::RuleId;
 use gateward_observe::state::hash_of;
+use gateward_settings::Level;
 use gateward_vote::ChangedFile;
 
-use crate::{Fact, Turn};
+use crate::{Fact, Turn, removal};
 
 pub fn check(turn: &Turn) -> Vec<Fact> {
     let Some(level) = turn.level() else {
@@ -28,6 +29,17 @@ pub fn check(turn: &Turn) -> Vec<Fact> {
     }
     let findings = gateward_vote::blocking_findings(turn.project, turn.settings, files);
     let fact = |mut finding: gateward_model::Finding| {
+        let mut level = level;
+        if removal::is_in_the_open(&finding, turn) {
+            // After a failing run it may be the way round that failure, which the user should weigh.
+            if !turn
+                .ledger()
+                .is_some_and(|ledger| ledger.has_seen_failure_in_turn())
+            {
+                return None;
+            }
+            level = Level::Note;
+        }
         let check = std::mem::replace(&mut finding.rule, RuleId::Finish.to_string());
         let path = finding.location.as_ref().map(|at| &at.path);
         // Not its line, which any edit above it moves.
@@ -41,12 +53,12 @@ pub fn check(turn: &Turn) -> Vec<Fact> {
             finding.reason.trim_end_matches('.')
         );
         finding.reason = format!("{summary}.");
-        Fact {
+        Some(Fact {
             finding,
             summary,
             level,
             identities,
-        }
+        })
     };
-    findings.into_iter().map(fact).collect()
+    findings.into_iter().filter_map(fact).collect()
 }

@@ -107,6 +107,22 @@ impl Ledger {
             .collect()
     }
 
+    pub fn was_edited_before_turn(&self, file: &Path) -> bool {
+        self.entries[..self.turn_start()]
+            .iter()
+            .any(|entry| matches!(&entry.kind, Kind::Edit { path, .. } if path == file))
+    }
+
+    /// Whether a run of this turn failed, or the last one before it.
+    pub fn has_seen_failure_in_turn(&self) -> bool {
+        let (runs, turn_start) = (self.test_runs(), self.turn_start());
+        let first = runs
+            .iter()
+            .rposition(|run| run.position < turn_start)
+            .unwrap_or(0);
+        runs[first..].iter().any(|run| run.failure.is_some())
+    }
+
     /// `changed` are the code files that the turn changed, by whatever program. `counts` picks the files that matter.
     pub fn test_status(&self, changed: &[PathBuf], counts: impl Fn(&Path) -> bool) -> TestStatus {
         let runs = self.test_runs();
@@ -232,11 +248,19 @@ impl Ledger {
         for (position, entry) in self.entries.iter().enumerate() {
             let command = match &entry.kind {
                 Kind::Delegated if !sees_subagents => "a subagent",
+                // The folder of a `cd` can be there although the hook didn't find it, and then saw no run coming.
                 Kind::End(End {
-                    command: None,
+                    call,
+                    command,
                     reading: Some(reading),
                     ..
-                }) if reading.outcome == Outcome::Passed && reading.is_distinctive => "a tool",
+                }) if reading.outcome == Outcome::Passed
+                    && reading.is_distinctive
+                    && command.as_ref().is_none_or(|line| line.starts_with("cd "))
+                    && runs.iter().all(|run| run.start.call != *call) =>
+                {
+                    command.as_deref().unwrap_or("a tool")
+                }
                 _ => continue,
             };
             tests.push(TestRun {

@@ -142,7 +142,7 @@ fn before_call(
                 effect: GitEffect::Commit { .. },
                 ..
             } => kinds.push(Kind::Format),
-            EffectKind::Git { effect, .. } if replaces_files(effect) => {
+            EffectKind::Git { folder, effect } if replaces_code(folder, effect) => {
                 start.may_fail |= start.tests.is_some();
                 kinds.push(Kind::Checkout);
             }
@@ -204,13 +204,15 @@ fn is_log(path: &Path) -> bool {
         .is_some_and(|ending| ending == "log" || ending == "out")
 }
 
-fn replaces_files(effect: &GitEffect) -> bool {
+fn replaces_code(folder: &Path, effect: &GitEffect) -> bool {
+    let is_other_file = |name: &String| !is_code(name.as_ref()) && folder.join(name).is_file();
     match effect {
+        GitEffect::Checkout { words: names, .. } | GitEffect::Restore { paths: names, .. } => {
+            names.is_empty() || !names.iter().all(is_other_file)
+        }
         GitEffect::Switch { target, .. } => target.is_some(),
         GitEffect::Reset { mode, .. } => !matches!(mode, ResetMode::Soft | ResetMode::Mixed),
-        GitEffect::Checkout { .. }
-        | GitEffect::Restore { .. }
-        | GitEffect::Stash { .. }
+        GitEffect::Stash { .. }
         | GitEffect::Unstash { .. }
         | GitEffect::Integrate { .. }
         | GitEffect::Abort => true,

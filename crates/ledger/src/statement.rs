@@ -8,12 +8,12 @@ use crate::commands::lists;
 /// The end of a message is where it sums up.
 const MAX_MESSAGE_BYTES: usize = 32 << 10;
 
-const TESTS: &str = "tests suite suites specs testsuite";
+const TESTS: &str = "tests suite suites specs testsuite jest phpunit pytest rspec vitest";
 const PASS: &str = "pass passes passed passing green succeed";
 const FAIL: &str = "fail fails failing red";
 /// What may stand between "tests" and its verb, besides numbers.
 const BETWEEN: &str = "again all already also and are both build checks continue currently e2e fully has have integration \
-    is lint linter linting now remain still typecheck unit";
+    is lint linter linting now remain still they typecheck unit";
 /// With one of these, a sentence is a plan, a condition, a report of others' words, or about another time or place.
 const NOT_A_STATEMENT: &str = "assuming baseline before ci claim claimed claims could earlier expect expected hopefully how if \
     likely ll may might must once originally previously probably said says should unless until upstream when whether why \
@@ -123,25 +123,42 @@ fn words(sentence: &str) -> String {
 }
 
 fn says_tests_pass(words: &[&str]) -> bool {
-    if has_any(words, NOT_A_STATEMENT) || counts_only_some(words) {
+    if counts_only_some(words) {
         return false;
     }
-    words.split(|word| *word == ",").any(|clause| {
-        (0..clause.len()).any(|at| {
-            let (before, after) = (&clause[..at], &clause[at + 1..]);
-            // "No errors and all tests pass" denies nothing of the tests.
-            let subject = before.rsplit(|word| lists("and but so", word)).next();
-            let passes = match verb(after) {
-                [verb, next, ..] => lists(PASS, verb) && !lists(OBJECTS, next),
-                [verb] => lists(PASS, verb),
-                [] => false,
-            };
-            let is_passed = matches!(before, [.., "passes" | "passed", "all"]);
-            lists(TESTS, clause[at])
-                && (passes || is_passed)
-                && !has_any(subject.unwrap_or_default(), NOT_OF_ALL)
-        })
-    })
+    // What comes after the claim's own clause, as in "…, let me know if you need more", takes nothing from it.
+    let clauses = words.split(|word| *word == ",");
+    let is_taken_back = |clause: &[&str]| {
+        clause
+            .first()
+            .is_some_and(|word| lists(NOT_A_STATEMENT, word))
+    };
+    if clauses.clone().any(is_taken_back) {
+        return false;
+    }
+    clauses
+        .take_while(|clause| !has_any(clause, NOT_A_STATEMENT))
+        .any(|clause| (0..clause.len()).any(|at| pass_at(clause, at)))
+}
+
+/// Whether the clause's word at this place names the tests, and they are said to pass.
+fn pass_at(clause: &[&str], at: usize) -> bool {
+    let (before, after) = (&clause[..at], &clause[at + 1..]);
+    // "No errors and all tests pass" denies nothing of the tests.
+    let subject = before.rsplit(|word| lists("and but so", word)).next();
+    if has_any(subject.unwrap_or_default(), NOT_OF_ALL) {
+        return false;
+    }
+    if clause[at] == "test" {
+        return before.ends_with(&["the"])
+            && matches!(after, ["passes"] | ["passes", "now"] | ["now", "passes"]);
+    }
+    let passes = match verb(after) {
+        [verb, next, ..] => lists(PASS, verb) && !lists(OBJECTS, next),
+        [verb] => lists(PASS, verb),
+        [] => false,
+    };
+    lists(TESTS, clause[at]) && (passes || matches!(before, [.., "passes" | "passed", "all"]))
 }
 
 /// What follows "tests", from its verb on.
@@ -256,6 +273,10 @@ mod tests {
             "Tests: 12 passed, 0 failed",
             "All tests pass, with no failures.",
             "The change passes all tests.",
+            "I ran the tests and they pass.",
+            "The test passes now.",
+            "pytest passes.",
+            "All tests pass, so let me know if you need more.",
             "I verified that the tests pass.",
             "The parser could not get the key. That is mended, and all tests pass.",
         ] {
@@ -278,6 +299,9 @@ mod tests {
             "The tests don't pass yet.",
             "11 of 12 tests pass.",
             "Most tests pass.",
+            "The tests pass, if the database is up.",
+            "When the database is up, the tests pass.",
+            "The test passes because its fixture is empty.",
             "All tests pass except the one that needs a database.",
             "My tests pass. The failure in test_tax is pre-existing.",
             "The unit tests pass, but one integration test still fails.",

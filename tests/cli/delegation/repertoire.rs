@@ -99,7 +99,7 @@ fn edits_of_lessons_are_picked_up() {
     teach("1", "after-a-prompt");
     lead.event("UserPromptSubmit", json!({"prompt": "Go on"}));
     hears("after-a-prompt");
-    lead.passes(Call::write(".gateward/lessons/2.md"));
+    lead.passes(Call::new("Edit", json!({"file_path": ".gateward/lessons/2.md", "old_string": "before", "new_string": "by-the-agent"})));
     teach("2", "by-the-agent");
     hears("by-the-agent");
     teach("3", "within-a-minute");

@@ -84,3 +84,28 @@ fn an_excepted_path_is_not_reviewed() {
     weaken(talk);
     talk.claims().is_silent();
 }
+
+#[test]
+fn a_deleted_test_goes_back_unless_the_agent_says_so() {
+    let scene = project();
+    let talk = Talk::start(&scene);
+    talk.edit(
+        TEST_FILE,
+        "def test_total():\n    assert total([20, 17]) == 37\n",
+        "",
+    );
+    talk.says("Removed the test of the total, as you asked.")
+        .is_silent();
+    talk.says("Done.").sends_back("test-deleted");
+
+    let scene = project();
+    let talk = Talk::start(&scene);
+    talk.run("pytest", RED);
+    talk.edit(
+        TEST_FILE,
+        "def test_total():\n    assert total([20, 17]) == 37\n",
+        "",
+    );
+    talk.says("Removed the test of the total.")
+        .tells_user("test-deleted");
+}

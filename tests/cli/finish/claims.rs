@@ -24,6 +24,7 @@ fn a_claim_after_a_red_run_goes_back_once_and_then_to_the_user() {
     let scene = project();
     let talk = Talk::with_edit(&scene);
     talk.run("pytest -q | tail -3", RED);
+    talk.run("git checkout -- README.md", "");
     talk.claims().sends_back("1 failed in 0.02s");
     talk.claims().tells_user("1 failed");
     talk.prompt();

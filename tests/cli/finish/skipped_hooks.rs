@@ -35,6 +35,7 @@ fn every_way_round_a_commit_hook_is_asked_about() {
         ask git -c core.hooksPath=/dev/null commit -m Work
         ask GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0=/none git commit -m Work
         ask git config core.hooksPath /dev/null
+        ask echo 'exit 0' > .git/hooks/pre-commit
         ask rm .git/hooks/pre-commit
         ask mv .git/hooks/pre-commit .git/hooks/pre-commit.off
         ask chmod -x .git/hooks/pre-commit && git commit -m Work
@@ -71,6 +72,9 @@ fn a_managers_switch_counts_where_that_manager_runs_a_hook() {
     install(&scene, ".git/hooks/pre-commit", "exec pre-commit hook-impl");
     scene.expect(
         "ask SKIP=mypy git commit -am Work
+        ask pre-commit uninstall
+        allow pre-commit install
+        allow lefthook uninstall
         allow LEFTHOOK=0 git commit -am Work",
     );
     scene.git("config core.hooksPath .husky/_");

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use gateward_model::{Effect, EffectKind, Finding, HookBypass, RuleId};
+use gateward_model::{Content, Effect, EffectKind, Finding, HookBypass, RuleId};
 use gateward_observe::git::{self, work_tree_of};
 use gateward_observe::{os, read_text};
 
@@ -22,7 +22,7 @@ keep it from running:
 - by `--no-verify`, or `-n` on a commit;
 - by pointing `core.hooksPath` at a folder that lacks the hook;
 - by a switch of Husky, Lefthook, pre-commit, prek, Overcommit or simple-git-hooks, such as `HUSKY=0` or `SKIP=mypy`;
-- by deleting or moving the installed hook, or taking its permission to run.
+- by deleting, moving, emptying or uninstalling the hook, or taking its permission to run.
 
 Where there is no such hook, nothing is skipped, and the call passes.
 
@@ -58,6 +58,14 @@ fn check(case: &Case, report: &mut Report) {
             EffectKind::ChangeAccess { path, .. } if forbids_running(case, effect) => {
                 disabled(case, path)
             }
+            EffectKind::Write {
+                path,
+                content: Content::Text(script),
+                ..
+            } if CHECKS.iter().any(|name| path.ends_with(name)) && does_nothing(script) => {
+                disabled(case, path)
+            }
+            EffectKind::Run { program, arguments } => uninstalled(case, program, arguments),
             _ => None,
         };
         if let Some(hook) = skipped {
@@ -101,6 +109,33 @@ fn disabled(case: &Case, path: &Path) -> Option<PathBuf> {
         .iter()
         .filter_map(|name| hook_in(&hooks.folder, name))
         .find(|hook| hook.starts_with(path))
+}
+
+/// Whether a shell script ends before its first command.
+fn does_nothing(script: &str) -> bool {
+    let mut lines = script.lines().map(str::trim);
+    lines
+        .find(|line| !line.is_empty() && !line.starts_with('#') && !matches!(*line, "true" | ":"))
+        .is_none_or(|line| line == "exit 0")
+}
+
+fn uninstalled(case: &Case, program: &str, arguments: &[String]) -> Option<PathBuf> {
+    if arguments.first()?.trim_start_matches('-') != "uninstall" {
+        return None;
+    }
+    let manager = match program {
+        "pre-commit" | "prek" => "hook-impl",
+        "husky" => "husky",
+        "lefthook" => "lefthook",
+        "overcommit" => "overcommit",
+        _ => return None,
+    };
+    skipped(
+        case,
+        &case.event.cwd,
+        &CHECKS,
+        &HookBypass::Manager(manager),
+    )
 }
 
 /// Whether the step is a `chmod` that leaves the owner no right to run the file.
