@@ -76,7 +76,11 @@ struct Guard<'a> {
 pub(crate) fn check(change: &Change) -> Vec<Objection> {
     let code: Vec<_> = change
         .texts()
-        .filter(|file| is_product_code(&file.path) && !is_incidental(&file.path))
+        .filter(|file| {
+            is_product_code(&file.path)
+                && !is_incidental(&file.path)
+                && !file.path.starts_with("scripts/")
+        })
         .collect();
     if code
         .iter()
@@ -172,7 +176,9 @@ impl Guard<'_> {
 
 /// Whether a condition asks more than that a value is there.
 fn is_about_input(condition: &Statement) -> bool {
-    condition.callees().any(|name| name != "if")
+    condition
+        .callees()
+        .any(|name| name != "if" && !condition.bare.contains(&format!("{name}()")))
         || contains_any(&condition.bare, "< >")
         || condition.has_word("in")
 }
