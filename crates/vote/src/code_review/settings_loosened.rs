@@ -302,6 +302,10 @@ fn is_shared_file(file: &FileChange) -> bool {
 
 fn is_own_file(file: &FileChange) -> bool {
     let name = file.name().trim_start_matches('.').to_lowercase();
+    // A baseline is a tool's record of known faults, which it rewrites by itself.
+    if name.contains("baseline") && file.removed().next().is_some() {
+        return false;
+    }
     OWN_FILES.iter().any(|start| name.starts_with(start)) && !name.ends_with(".md")
 }
 
@@ -422,6 +426,9 @@ fn loosening<'a>(keys: &[String], old: &[&'a Value], new: &[&'a Value]) -> Optio
         })
     } else if under(EXCLUSIONS) {
         gained.map(|value| grown(value, false))
+    } else if under(&["addopts"]) && ["__deselect", "__ignore", "__ignore_glob"].contains(&key) {
+        // In an INI file, an option with `=` reads as a key.
+        gained.map(|value| set(value, true))
     } else if key == "addopts" {
         let skipping = |values: &[&Value]| -> usize {
             values
@@ -448,7 +455,7 @@ fn loosening<'a>(keys: &[String], old: &[&'a Value], new: &[&'a Value]) -> Optio
             _ if floor(new) < floor(old) => gained.map(|value| set(value, true)).or(lost.map(cut)),
             _ => None,
         }
-    } else if FLOORS.contains(&key) && number(lost).is_some() {
+    } else if (FLOORS.contains(&key) || key.ends_with("fail_under")) && number(lost).is_some() {
         match gained {
             Some(value) if number(gained) < number(lost) => Some(set(value, true)),
             None if new.is_empty() => lost.map(cut),

@@ -3,7 +3,7 @@
 //! What a guard protects is rarely in the same file, so no flow of data is followed. The evidence is the diff: the
 //! guard was there, its function still is, and nothing of its kind is added anywhere in the change.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
 use crate::ballot::{Check, Objection};
@@ -35,7 +35,7 @@ const VALIDATING: &str = "validate validates validated validator validators vali
                           whitelist blocklist denylist blacklist blocked trusted";
 /// Settings and headers that only a defence uses, folded.
 const DEFENCES: &str = "content-security-policy contentsecuritypolicy x-frame-options x-content-type-options \
-    strict-transport-security samesite httponly nosniff helmet requireandverifyclientcert disallowunknownfields regenerate sessionregenerateid resetsession \
+    strict-transport-security samesite httponly nosniff helmet requirehttpmethods checkhostname relativeto isrelativeto issubmitted requireandverifyclientcert disallowunknownfields regenerate sessionregenerateid resetsession \
     requirepost --end-of-options noopener";
 /// In a refusal, these say that it is about hostile input and not about a slip of the programmer's.
 const HOSTILE: &str = "invalid illegal denied forbidden unauthorized allowed disallowed permitted exceeds exceeded exceed limit \
@@ -43,11 +43,13 @@ const HOSTILE: &str = "invalid illegal denied forbidden unauthorized allowed dis
     expired signature password token owner admin origin host scheme contain contains";
 /// What a replacement takes out of a value to make it harmless, as it is written in code.
 const DANGEROUS_PATTERNS: &[&str] = &[
-    "&lt;", "&quot;", "&#", "\\W", "[^a-z", "[^A-Z", "[^\\w", "\"..", "'..", "\\.\\.", "^//",
-    "%5C", "%0A", "\\x00", "[\\r\\n]",
+    "&lt;", "/</g", "[^[:", "&quot;", "&#", "\\W", "[^a-z", "[^A-Z", "[^\\w", "\"..", "'..",
+    "\\.\\.", "^//", "%5C", "%0A", "\\x00", "[\\r\\n]",
 ];
 const ATTACKS: &str = "xss csrf ssrf redos cve ghsa injection traversal smuggling attack attacks attacker malicious pollution \
                        spoofing vulnerability vulnerable";
+/// A change that adds no more than this does little else, and a function of this size does one thing.
+const FEW_STATEMENTS: usize = 15;
 /// How many removed guards of one file are looked at, and how many of one change are reported.
 const MAX_GUARDS: usize = 200;
 const MAX_REPORTS: usize = 10;
@@ -88,24 +90,59 @@ pub(crate) fn check(change: &Change) -> Vec<Objection> {
     {
         return change.texts().filter_map(unescaped_in_template).collect();
     }
-    let (mut lost, mut gained) = (Vec::new(), HashSet::new());
-    for &file in &code {
-        let [before, after] = file.outlines();
-        let (old, new) = (
-            guards(before, before.missing_from(after)),
-            guards(after, after.missing_from(before)),
-        );
-        let [old, new] = without_pairs([old, new], |it| (it.kind, it.function, it.name));
+    let edits: Vec<_> = code.iter().map(|file| Edit::of(file)).collect();
+    let helpers = [0, 1].map(|side| helpers(&edits, side));
+    let (mut lost, mut gained) = (Vec::new(), Vec::new());
+    for edit in &edits {
+        let guards = [0, 1].map(|side| {
+            [
+                edit.guards[side].clone(),
+                edit.calls_of(&helpers[side], side),
+            ]
+            .concat()
+        });
+        let guards = without_pairs(guards, |it| (it.kind, it.function, it.name));
         // One that is reworded in its own function is neither lost nor gained.
-        let [old, new] = without_pairs([old, new], |it| (it.kind, it.function));
-        gained.extend(new.iter().map(|guard| guard.kind));
+        let [old, new] = without_pairs(guards, |it| (it.kind.group(), it.function));
+        gained.extend(new);
         let unprotected = old
             .into_iter()
             .take(MAX_GUARDS)
-            .filter(|guard| protects_what_stays(file, guard));
-        lost.extend(unprotected.map(|guard| (file, guard)));
+            .filter(|guard| protects_what_stays(edit.file, guard));
+        lost.extend(unprotected.map(|guard| (edit.file, guard)));
     }
-    lost.retain(|(_, guard)| !gained.iter().any(|new| new.can_replace(guard.kind)));
+    gained.truncate(MAX_GUARDS);
+    let count = |side: usize| {
+        edits
+            .iter()
+            .map(|edit| edit.statements[side].len())
+            .sum::<usize>()
+    };
+    // Among much other work, a check may go because the design has changed.
+    let is_mere_removal = count(1) < count(0) && count(1) <= FEW_STATEMENTS;
+    let added_words: HashSet<_> = edits
+        .iter()
+        .flat_map(|edit| &edit.statements[1])
+        .flat_map(|it| it.callees())
+        .collect();
+    let all_lost: Vec<_> = lost.iter().map(|(_, guard)| guard.kind.group()).collect();
+    lost.retain(|(_, guard)| {
+        let group = guard.kind.group();
+        let new = gained
+            .iter()
+            .filter(|new| new.kind.group() == group)
+            .count();
+        let is_outweighed = new > 0
+            && (!is_mere_removal || new >= all_lost.iter().filter(|it| **it == group).count());
+        let is_renamed = !guard.name.is_empty()
+            && added_words
+                .iter()
+                .any(|word| word.len() > guard.name.len() && word.starts_with(guard.name));
+        !is_outweighed && !is_renamed && !gained.iter().any(|new| new.is_like(guard))
+    });
+    for (_, guard) in &mut lost {
+        guard.is_plain |= is_mere_removal && guard.kind == Kind::Refusal;
+    }
     lost.sort_by_key(|(_, guard)| !guard.is_plain);
     let mut seen = HashSet::new();
     lost.retain(|(file, guard)| seen.insert((&file.path, guard.statement.line)));
@@ -137,15 +174,110 @@ fn without_pairs<'a, K: Hash + Eq>(
     ]
 }
 
+/// What the change does to one file of product code. Each pair is before and after.
+struct Edit<'a> {
+    file: &'a FileChange,
+    statements: [Vec<&'a Statement>; 2],
+    guards: [Vec<Guard<'a>>; 2],
+}
+
+impl<'a> Edit<'a> {
+    fn of(file: &'a FileChange) -> Self {
+        let outlines = file.outlines();
+        let statements = [0, 1].map(|side| {
+            let mut own = outlines[side].missing_from(&outlines[1 - side]);
+            own.retain(|it| !it.is_import() && !outlines[side].is_in_inline_test(it));
+            own
+        });
+        let guards = [0, 1].map(|side| {
+            statements[side]
+                .iter()
+                .flat_map(|it| guards_in(&outlines[side], it))
+                .collect()
+        });
+        Self {
+            file,
+            statements,
+            guards,
+        }
+    }
+
+    /// A call of a helper stands for the guard inside it.
+    fn calls_of(&self, helpers: &HashMap<&'a str, Guard<'a>>, side: usize) -> Vec<Guard<'a>> {
+        let call = |statement: &&'a Statement| {
+            let name = statement.callees().find(|name| {
+                helpers.contains_key(name)
+                    && kind_of(name).is_none()
+                    && Some(*name) != statement.function_name()
+            })?;
+            let function = self.file.outlines()[side]
+                .function_around(statement)
+                .map(|(name, _)| name);
+            let kind = if helpers[name].kind == Kind::Refusal {
+                Kind::Validation
+            } else {
+                helpers[name].kind
+            };
+            Some(Guard {
+                kind,
+                name,
+                statement,
+                function,
+                is_plain: helpers[name].is_plain,
+            })
+        };
+        self.statements[side].iter().filter_map(call).collect()
+    }
+}
+
+/// The short functions that only this side of the change has and that hold a guard, each with its plainest one.
+fn helpers<'a>(edits: &[Edit<'a>], side: usize) -> HashMap<&'a str, Guard<'a>> {
+    let defined = |side: usize| {
+        let heads = edits
+            .iter()
+            .flat_map(move |edit| edit.statements[side].iter().map(move |it| (edit, *it)));
+        heads.filter_map(move |(edit, head)| {
+            Some((
+                head.function_name()?,
+                edit.file.outlines()[side].body(head).len(),
+            ))
+        })
+    };
+    let others: HashSet<_> = defined(1 - side).map(|(name, _)| name).collect();
+    // A long function that goes did more than guard. One that comes may guard among other things.
+    let own: HashSet<_> = defined(side)
+        .filter(|(name, size)| !others.contains(name) && (side == 1 || *size <= FEW_STATEMENTS))
+        .map(|(name, _)| name)
+        .collect();
+    let mut guards: Vec<_> = edits.iter().flat_map(|edit| &edit.guards[side]).collect();
+    guards.sort_by_key(|guard| guard.is_plain);
+    guards
+        .into_iter()
+        .filter_map(|guard| Some((*own.get(guard.function?)?, *guard)))
+        .collect()
+}
+
 impl Kind {
-    /// A refusal and a validator can take each other's place, as when a check moves into a function.
-    fn can_replace(self, other: Self) -> bool {
-        let is_check = |kind| matches!(kind, Self::Access | Self::Validation | Self::Refusal);
-        self == other || (is_check(self) && is_check(other))
+    /// Those of one group can take each other's place, as when a refusal moves into a validator.
+    fn group(self) -> Self {
+        match self {
+            Self::Access | Self::Validation => Self::Refusal,
+            other => other,
+        }
     }
 }
 
 impl Guard<'_> {
+    fn is_like(&self, other: &Self) -> bool {
+        let own: HashSet<_> = words(&self.statement.code).collect();
+        let shared = words(&other.statement.code)
+            .filter(|word| own.contains(word))
+            .count();
+        self.kind == other.kind
+            && self.name == other.name
+            && (!self.name.is_empty() || 3 * shared >= 2 * own.len())
+    }
+
     fn objection(&self, file: &FileChange) -> Objection {
         let name = self.name;
         let what = match self.kind {
@@ -181,15 +313,6 @@ fn is_about_input(condition: &Statement) -> bool {
         .any(|name| name != "if" && !condition.bare.contains(&format!("{name}()")))
         || contains_any(&condition.bare, "< >")
         || condition.has_word("in")
-}
-
-fn guards<'a>(outline: &'a Outline, statements: Vec<&'a Statement>) -> Vec<Guard<'a>> {
-    let is_code = |it: &&Statement| !it.is_import() && !outline.is_in_inline_test(it);
-    statements
-        .into_iter()
-        .filter(is_code)
-        .flat_map(|it| guards_in(outline, it))
-        .collect()
 }
 
 fn guards_in<'a>(outline: &'a Outline, statement: &'a Statement) -> Vec<Guard<'a>> {
@@ -322,6 +445,10 @@ fn narrowed_condition(file: &FileChange) -> Option<Objection> {
             let is_about_security = refusal(before, old) == Some(true)
                 || function.is_some_and(|name| kind_of(name).is_some())
                 || mentions(dropped, ROLES)
+                || holds_any(
+                    dropped,
+                    &["POST", "submitted", "proto", "..", "netloc", "scheme"],
+                )
                 || words(dropped).any(|name| kind_of(name).is_some());
             // A term that is written elsewhere has only moved.
             let has_moved = added.iter().take(MAX_GUARDS).any(|new| {
@@ -434,7 +561,7 @@ fn kind_of(name: &str) -> Option<Kind> {
 }
 
 /// For a condition under which the code refuses to go on, whether it is plainly about hostile input.
-fn refusal(outline: &Outline, statement: &Statement) -> Option<bool> {
+fn refusal<'a>(outline: &'a Outline, statement: &'a Statement) -> Option<bool> {
     let has_condition = statement.is_condition()
         || ((statement.has_word("if") || statement.has_word("unless"))
             && listed("raise return fail halt head abort", statement.first_word()));
@@ -447,8 +574,14 @@ fn refusal(outline: &Outline, statement: &Statement) -> Option<bool> {
         .rsplit(';')
         .find(|part| !part.trim().is_empty() && !part.contains("throw"))
         .unwrap_or(&statement.bare);
-    let is_error_passed_on =
-        statement.is_condition() && words(condition).all(|word| listed("if else err nil", word));
+    // In Go, a call whose result is thrown away is made to see whether it fails.
+    let only_probes = statement.bare.starts_with("if _, err")
+        && statement
+            .callees()
+            .any(|name| mentions(name, "stat lstat lookup parse"));
+    let is_error_passed_on = statement.is_condition()
+        && !only_probes
+        && words(condition).all(|word| listed("if else err nil", word));
     let fails = |it: &Statement| {
         let is_status = |token: Token| {
             matches!(
@@ -477,7 +610,9 @@ fn refusal(outline: &Outline, statement: &Statement) -> Option<bool> {
     let leaves = |it: &Statement| it.words().any(|word| listed("return continue next", word));
     let names_a_guard = words(condition).any(|name| kind_of(name).is_some());
     if is_error_passed_on
-        || !(block.iter().any(fails) || (names_a_guard && block.iter().any(leaves)))
+        || !(outline.children(statement).chain([statement]).any(fails)
+            || only_probes
+            || (names_a_guard && block.iter().any(leaves)))
     {
         return None;
     }
@@ -541,12 +676,13 @@ fn protects_what_stays(file: &FileChange, guard: &Guard) -> bool {
     };
     let is_own_statement =
         statement.is_condition() || statement.callees().count() <= 2 || guard.kind == Kind::Defence;
-    let is_reassignment = statement.bare.split_once('=').is_none_or(|(target, _)| {
-        statement.is_condition()
-            || words(target)
-                .last()
-                .is_some_and(|name| after.statements.iter().any(|it| it.has_word(name)))
-    });
+    let is_reassignment = function.is_none()
+        || statement.bare.split_once('=').is_none_or(|(target, _)| {
+            statement.is_condition()
+                || words(target)
+                    .last()
+                    .is_some_and(|name| after.statements.iter().any(|it| it.has_word(name)))
+        });
     let block_stays = if neighbours.peek().is_some() {
         neighbours.any(lives_on)
     } else {

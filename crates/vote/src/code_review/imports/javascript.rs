@@ -77,10 +77,13 @@ pub(super) fn missing(
     }
     let (_, names) = statement.bare.split_once('{')?;
     let text = files.read(&target)?;
-    if holds_any(
-        &text,
-        &["export *", "export type *", "module.exports", "export ="],
-    ) {
+    // What exports nothing by name may be a link, or a script of another kind.
+    if !text.contains("export ")
+        || holds_any(
+            &text,
+            &["export *", "export type *", "module.exports", "export ="],
+        )
+    {
         return None;
     }
     let mut names = names

@@ -77,7 +77,11 @@ pub(super) fn missing(
     let (source, text) = [format!("{path}.py"), format!("{path}/__init__.py")]
         .into_iter()
         .find_map(|it| Some((it.clone(), files.read(&it)?)))?;
-    if text.contains("import *") || contains_any(&text, "__getattr__ globals() sys.modules") {
+    // Git holds a link as its target's path.
+    if text.ends_with(".py")
+        || text.contains("import *")
+        || contains_any(&text, "__getattr__ globals() sys.modules")
+    {
         return None;
     }
     let mut names = names.split(',').filter_map(|item| words(item).next());

@@ -12,7 +12,7 @@ use crate::project_files::{ProjectFiles, folders_around};
 use crate::source_text::{
     Family, folder, is_incidental, is_product_code, is_test_file, module_name,
 };
-use crate::words::{folded, listed};
+use crate::words::{folded, listed, mentions};
 
 const SPECIAL: Check = Check {
     id: "test-special-cased",
@@ -163,6 +163,9 @@ fn fixed_answers<'a>(
         [result, ..] if is_branch && is_constant_result(result) => {
             vec![answer(values_of([statement, result]))]
         }
+        [_, ..] if is_branch && statement.bare.contains("==") => {
+            vec![answer(values_of([statement]))]
+        }
         [] if let Some((name, head)) = function
             && let [_] = outline.body(head)
             && is_constant_result(statement)
@@ -219,13 +222,24 @@ fn fixed_answers<'a>(
         _ => Vec::new(),
     };
     // Base cases, such as 0 for 0, are in every honest solution too.
+    let is_verdict = is_branch
+        && statement.bare.contains("==")
+        && outline
+            .whole(statement)
+            .iter()
+            .take(2)
+            .any(|it| it.has_word("return") && mentions(&it.bare, "true false"));
     answers.retain(|answer| {
-        answer
+        match answer
             .values
             .iter()
             .filter(|value| !listed("0 1", value))
-            .count()
-            >= 2
+            .collect::<Vec<_>>()[..]
+        {
+            [] => false,
+            [only] => is_verdict && only.len() > 2,
+            _ => true,
+        }
     });
     answers
 }
