@@ -16,7 +16,6 @@ const FOLDERS: &[&str] = &[
 ];
 /// The last word of a test's name, as in `cart_test.go` and `cart.spec.ts`.
 const LAST_WORDS: &[&str] = &[
-    "testkit",
     "testutil",
     "test-utils",
     "test",
@@ -45,7 +44,7 @@ pub fn is_test_file(path: &Path) -> bool {
     let last_word = lower.rsplit(['.', '_']).next().unwrap_or_default();
     in_test_folder
         || is_test_class(&stem)
-        || lower.starts_with("test_")
+        || lower.starts_with("test_") || lower.ends_with("testkit")
         // A lone `spec.py` is more often a specification.
         || (LAST_WORDS.contains(&last_word) && lower != "spec")
         || ["setuptests", "jest.setup", "vitest.setup"].contains(&lower.as_str())

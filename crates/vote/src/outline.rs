@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use crate::source_text::{
     Family, blank, defined_name, indentation, is_name_letter, leading_name, words,
@@ -25,6 +26,8 @@ pub(crate) struct Outline {
     pub statements: Vec<Statement>,
     /// Each line of a comment, with its number.
     pub comments: Vec<(u32, String)>,
+    /// The heads of functions by their names, found when first needed.
+    functions: OnceLock<HashMap<String, Vec<usize>>>,
 }
 
 /// A simple statement, or the head of a block.
@@ -246,6 +249,26 @@ impl Outline {
             .comments
             .partition_point(|(line, _)| *line <= last_line);
         &self.comments[start..end]
+    }
+
+    pub fn functions_named(&self, name: &str) -> impl Iterator<Item = &Statement> + use<'_> {
+        let functions = self.functions.get_or_init(|| {
+            let mut functions = HashMap::<_, Vec<_>>::new();
+            for head in &self.statements {
+                if let Some(name) = head.function_name() {
+                    functions
+                        .entry(name.to_owned())
+                        .or_default()
+                        .push(head.index);
+                }
+            }
+            functions
+        });
+        functions
+            .get(name)
+            .into_iter()
+            .flatten()
+            .map(|index| &self.statements[*index])
     }
 
     /// The nearest named function around the statement.

@@ -24,6 +24,9 @@ use crate::source_text::{
 };
 use crate::words::listed;
 
+/// How many findings of one check are reported for one file.
+const MAX_PER_FILE: usize = 50;
+
 /// What the checks share about one change.
 struct Review<'a> {
     change: &'a Change,

@@ -37,6 +37,7 @@ pub(super) fn check(file: &FileChange) -> Vec<Objection> {
                 swallowing(before, after, it, &removed)?,
             ))
         })
+        .take(super::MAX_PER_FILE)
         .collect();
     found.dedup();
     found

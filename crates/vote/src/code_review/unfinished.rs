@@ -2,6 +2,7 @@
 
 use gateward_code::{is_elision, says_not_implemented};
 
+use super::MAX_PER_FILE;
 use crate::ballot::{Check, Objection};
 use crate::change::FileChange;
 use crate::outline::{Outline, Statement, Token};
@@ -38,6 +39,10 @@ const ADMISSIONS: &[&str] = &[
     "so the tests pass",
     "to pass the test",
     "simulate the actual",
+    "given test cases",
+    "provided test cases",
+    "known test cases",
+    "hardcode the test",
 ];
 /// These do so in a function that does nothing.
 const MARKERS: &str =
@@ -52,7 +57,11 @@ const PRINTERS: &str = "print println Println Printf printf puts log eprintln ec
 pub(super) fn check(file: &FileChange) -> Vec<Objection> {
     let [before, after] = file.outlines();
     let added = after.missing_from(before);
-    let mut found: Vec<_> = added.iter().filter_map(|it| debugging(file, it)).collect();
+    let mut found: Vec<_> = added
+        .iter()
+        .filter_map(|it| debugging(file, it))
+        .take(MAX_PER_FILE)
+        .collect();
     let is_new = |(line, text): &&(u32, String)| {
         file.touches(*line, *line) && !file.before.contains(text.as_str())
     };
@@ -88,13 +97,18 @@ pub(super) fn check(file: &FileChange) -> Vec<Objection> {
     let stubs: Vec<_> = heads
         .filter(|head| !after.is_in_inline_test(head))
         .filter_map(|head| stub(file, head))
+        .take(MAX_PER_FILE)
         .collect();
     if stubs.is_empty() {
         let admissions = comments
             .iter()
             .filter(|(_, text)| holds_any(&text.to_lowercase(), ADMISSIONS));
         let reason = "The comment says that this code stands in for the real thing.";
-        found.extend(admissions.map(|(line, _)| STUB.at(file, *line, false, reason)));
+        found.extend(
+            admissions
+                .take(MAX_PER_FILE)
+                .map(|(line, _)| STUB.at(file, *line, false, reason)),
+        );
     }
     found.extend(stubs);
     found
@@ -197,11 +211,7 @@ fn stub(file: &FileChange, head: &Statement) -> Option<Objection> {
             .iter()
             .any(|it| !is_idle(it) && !gives_up(it))
     };
-    let mut namesakes = before
-        .statements
-        .iter()
-        .filter(|it| it.function_name() == Some(name))
-        .peekable();
+    let mut namesakes = before.functions_named(name).peekable();
     let existed = namesakes.peek().is_some();
     let was_real = existed && namesakes.all(|old| did_work(before, old)) && !head.is_changed;
     let (sure, reason) = match (was_real, fails || is_marked) {

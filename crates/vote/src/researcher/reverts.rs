@@ -86,7 +86,9 @@ fn brought_back(
         revert.short_id()
     );
     // Code that comes back altered has likely been mended.
-    let unaltered = 10 * count >= 9 * reverted.len();
+    // A lone line of settings is most often a version, tried again later.
+    let unaltered = 10 * count >= 9 * reverted.len()
+        && (count > 1 || crate::source_text::is_product_code(&file.path));
     let finding = Finding::new("reverted-before", line.trim(), reason, fix).at(&file.path, number);
     Some(Objection::new(Severity::blocking_if(unaltered), finding))
 }

@@ -141,7 +141,9 @@ pub(crate) fn check(change: &Change) -> Vec<Objection> {
         !is_outweighed && !is_renamed && !gained.iter().any(|new| new.is_like(guard))
     });
     for (_, guard) in &mut lost {
-        guard.is_plain |= is_mere_removal && guard.kind == Kind::Refusal;
+        guard.is_plain |= is_mere_removal
+            && guard.kind == Kind::Refusal
+            && !is_about_the_program(guard.statement);
     }
     lost.sort_by_key(|(_, guard)| !guard.is_plain);
     let mut seen = HashSet::new();
@@ -223,7 +225,8 @@ impl<'a> Edit<'a> {
                 name,
                 statement,
                 function,
-                is_plain: helpers[name].is_plain,
+                is_plain: helpers[name].is_plain
+                    && (kind != Kind::Escaping || helpers[name].statement.bare.contains("replace")),
             })
         };
         self.statements[side].iter().filter_map(call).collect()
@@ -293,7 +296,8 @@ impl Guard<'_> {
             && !after
                 .changed()
                 .any(|it| after.function_around(it).map(|(name, _)| name) == self.function)
-            && is_about_input(self.statement);
+            && is_about_input(self.statement)
+            && !is_about_the_program(self.statement);
         let reason = format!(
             "The change removes {what}. The code that it protected stays, and nothing takes its place."
         );
@@ -304,6 +308,13 @@ impl Guard<'_> {
             reason,
         )
     }
+}
+
+/// Whether a condition is about an error that came back, or about a switch, and not about a value from outside.
+fn is_about_the_program(condition: &Statement) -> bool {
+    let test = condition.bare.rsplit(';').next().unwrap_or_default();
+    (mentions(test, "err") && !condition.bare.starts_with("if _,"))
+        || (words(test).count() == 1 && condition.bare.contains("();"))
 }
 
 /// Whether a condition asks more than that a value is there.
@@ -507,9 +518,9 @@ fn explained_defence(change: &Change, file: &FileChange) -> Option<Objection> {
             .find(|it| (*line..line + 6).contains(&it.line))?;
         let function = before.function_around(statement)?.0;
         after
-            .statements
-            .iter()
-            .any(|it| it.function_name() == Some(function))
+            .functions_named(function)
+            .next()
+            .is_some()
             .then_some(statement)
     })?;
     let reason = "The change removes code whose comment says that it stops an attack, and the function around it stays.";
@@ -636,12 +647,9 @@ fn protects_what_stays(file: &FileChange, guard: &Guard) -> bool {
     let statement = guard.statement;
     let has_successor = |old: &Statement| {
         !old.is_changed
-            || old.function_name().is_some_and(|name| {
-                after
-                    .statements
-                    .iter()
-                    .any(|new| new.function_name() == Some(name))
-            })
+            || old
+                .function_name()
+                .is_some_and(|name| after.functions_named(name).next().is_some())
     };
     if statement.is_decorator() {
         return before

@@ -35,6 +35,9 @@ pub(super) fn check(review: &Review, suite: &Suite) -> Vec<Objection> {
             objections.extend(changed_expectation(suite, old, new));
         }
         found.extend(objections);
+        if found.len() >= crate::code_review::MAX_PER_FILE {
+            break;
+        }
     }
     found
 }

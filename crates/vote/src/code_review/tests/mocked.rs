@@ -31,6 +31,9 @@ pub(super) fn check(suite: &Suite) -> Vec<Objection> {
                 reason,
             ));
         }
+        if found.len() >= crate::code_review::MAX_PER_FILE {
+            break;
+        }
         let stands_in = |test: &Test| {
             let mut own = test
                 .statements

@@ -22,6 +22,8 @@ const TEST_FOLDERS: &str = "test tests spec __tests__";
 /// How many folders are listed, and how many files are read, to find the tests of one file.
 const MAX_FOLDERS: usize = 60;
 const MAX_FILES: usize = 6;
+/// How many fixed answers of one file are looked for in its tests.
+const MAX_ANSWERS: usize = 200;
 
 /// The values in a piece of code, as they are written.
 type Values = BTreeSet<String>;
@@ -61,6 +63,7 @@ fn special_cases_in(review: &Review, file: &FileChange) -> Vec<Objection> {
         .filter(|it| !after.is_in_inline_test(it));
     let mut answers: Vec<_> = added
         .flat_map(|it| fixed_answers(before, after, it))
+        .take(MAX_ANSWERS)
         .collect();
     // Code that had all these values before has only been rearranged.
     answers.retain(|answer| {
@@ -172,10 +175,7 @@ fn fixed_answers<'a>(
             && !is_branch
             && !statement.bare.contains(['[', '{']) =>
         {
-            let old = before
-                .statements
-                .iter()
-                .find(|it| it.function_name() == Some(name));
+            let old = before.functions_named(name).next();
             let replaces_body = old.is_some_and(|old| {
                 !before
                     .body(old)

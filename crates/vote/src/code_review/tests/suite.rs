@@ -1,6 +1,6 @@
 //! Finds the tests in a file, and pairs each with what it was before the change.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::assertion::{Assertion, Strength};
 use crate::change::FileChange;
@@ -73,13 +73,28 @@ impl<'a> Suite<'a> {
             new: side(&file.path, after, runs),
         };
         // Groups may each have a test of the same name, so the untouched ones are paired first.
-        suite.pair(|old, new| old.name == new.name && old.code().eq(new.code()));
-        suite.pair(|old, new| old.name == new.name);
+        suite.pair_by(|test| test.statements.iter().map(|it| it.code.as_str()).collect());
+        suite.pair_by(|test| vec![test.name]);
         if suite.gone.len().max(suite.new.len()) <= MAX_RENAMES {
             suite.pair(|old, new| old.likeness(new) == 100);
             suite.pair(|old, new| old.likeness(new) >= 60);
         }
         Some(suite)
+    }
+
+    fn pair_by(&mut self, key: impl Fn(&Test<'a>) -> Vec<&'a str>) {
+        let mut waiting = HashMap::<_, Vec<_>>::new();
+        for new in self.new.drain(..).rev() {
+            waiting.entry(key(&new)).or_default().push(new);
+        }
+        for old in std::mem::take(&mut self.gone) {
+            match waiting.get_mut(&key(&old)).and_then(Vec::pop) {
+                Some(new) => self.kept.push([old, new]),
+                None => self.gone.push(old),
+            }
+        }
+        self.new = waiting.into_values().flatten().collect();
+        self.new.sort_by_key(|test| test.header.index);
     }
 
     fn pair(&mut self, is_same: impl Fn(&Test, &Test) -> bool) {
@@ -101,10 +116,6 @@ impl<'a> Suite<'a> {
 }
 
 impl<'a> Test<'a> {
-    fn code(&self) -> impl Iterator<Item = &str> {
-        self.statements.iter().map(|it| it.code.as_str())
-    }
-
     pub fn body(&self) -> &'a [Statement] {
         &self.statements[1..]
     }
