@@ -363,6 +363,20 @@ impl Statement {
             || self.bare.contains("= require(")
     }
 
+    /// Whether it does nothing, or gives back literals alone. A record's keys count as such.
+    pub fn is_idle(&self) -> bool {
+        const KEYWORDS: &str = "return pass continue next nil null None undefined true false True False Ok Promise resolve";
+        let mut tokens = self.tokens().peekable();
+        while let Some(token) = tokens.next() {
+            if matches!(token, Token::Name(name) if !listed(KEYWORDS, name))
+                && tokens.peek() != Some(&Token::Mark(":"))
+            {
+                return false;
+            }
+        }
+        true
+    }
+
     /// The names that stand right before a parenthesis.
     pub fn callees(&self) -> impl Iterator<Item = &str> {
         self.bare.match_indices('(').filter_map(|(at, _)| {

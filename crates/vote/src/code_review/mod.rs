@@ -8,6 +8,7 @@ mod imports;
 mod leftovers;
 mod pipeline_loosened;
 mod settings_loosened;
+mod silenced;
 mod swallowed_errors;
 mod tests;
 mod unfinished;
@@ -52,6 +53,7 @@ pub(crate) fn review(
     for check in [
         breakage::check,
         settings_loosened::check,
+        silenced::check,
         pipeline_loosened::check,
         agent_permissions::check,
     ] {

@@ -92,8 +92,10 @@ const NARROWERS: &[&str] = &[
     " -A ",
     "--cap-lints",
 ];
-/// Make a check stricter.
-const TIGHTENERS: [&str; 7] = [
+/// Make a check stricter or wider.
+const TIGHTENERS: &[&str] = &[
+    "./...",
+    "--workspace",
     "--strict",
     "-D warnings",
     "-Dwarnings",
@@ -358,7 +360,10 @@ fn checks_run_by(line: &str) -> impl Iterator<Item = &'static str> {
 }
 
 fn command_in(line: &str) -> Option<&str> {
-    let line = line.trim_start().trim_start_matches("- ");
+    let line = line
+        .trim_start()
+        .trim_start_matches("- ")
+        .trim_start_matches('{');
     let command = match line.split_once(':') {
         Some((key, value)) if RUNNING_KEYS.contains(&key) => value,
         Some(_) if line.starts_with('"') => line.split_once("\":")?.1,

@@ -399,7 +399,12 @@ fn loosening<'a>(keys: &[String], old: &[&'a Value], new: &[&'a Value]) -> Optio
             (Some(new), Some(old)) => (!is_wider(new, old)).then(|| set(new, false)),
             (Some(new), None)
                 if old.is_empty()
-                    && !new.text.contains('*')
+                    && !new
+                        .text
+                        .rsplit('/')
+                        .next()
+                        .unwrap_or_default()
+                        .contains('*')
                     && (new.text.contains('.') || key == "testnamepattern") =>
             {
                 Some(set(new, false))

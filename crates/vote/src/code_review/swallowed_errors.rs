@@ -2,9 +2,9 @@
 
 use crate::ballot::{Check, Objection};
 use crate::change::FileChange;
-use crate::outline::{Outline, Statement, Token};
+use crate::outline::{Outline, Statement};
 use crate::source_text::is_test_file;
-use crate::words::{contains_any, listed};
+use crate::words::{contains_any, listed, mentions};
 
 const SWALLOWED: Check = Check {
     id: "error-swallowed",
@@ -13,7 +13,7 @@ const SWALLOWED: Check = Check {
 const ANY_ERROR: &str = "Exception BaseException Throwable StandardError RuntimeException Error";
 /// Ways to drop an error within one statement. Without spaces.
 const DROPPERS: &str = ".catch(()=>{}) .catch(()=>null) .catch(()=>undefined) .catch(()=>[]) .catch(_=>{}) rescuenil \
-                        suppress(Exception) suppress(BaseException) _=recover() catch{} error_reporting(0)";
+                        suppress(Exception) suppress(BaseException) _=recover() catch{} catch(e){} catch(_){} catch(err){} catch(error){} error_reporting(0)";
 
 pub(super) fn check(file: &FileChange) -> Vec<Objection> {
     if is_test_file(&file.path) {
@@ -54,9 +54,15 @@ fn swallowing(
     removed: &[&Statement],
 ) -> Option<&'static str> {
     let passed_it_on = |it: &&&Statement| it.words().any(|word| listed("raise throw err", word));
+    let only_prints = |it: &Statement| {
+        it.bare.starts_with("print(")
+            || it.bare.starts_with("console.log(")
+            || it.bare.contains(".printStackTrace()")
+    };
+    // `{ ok: false }` tells the caller.
     let is_silent = |it: &Statement| {
-        let says_nothing = |token: Token| !matches!(token, Token::Name(name) if !listed("pass return continue next nil null None undefined false False true True", name));
-        it.tokens().all(says_nothing)
+        (it.is_idle() && !it.bare.contains(": false") && !mentions(&it.code, "error"))
+            || only_prints(it)
     };
     if is_error_branch(statement)
         && after.body(statement).iter().all(is_silent)
@@ -75,7 +81,9 @@ fn swallowing(
             .filter(|word| word.starts_with(char::is_uppercase))
             .collect();
         let catches_all = statement.is_handler()
-            && (types.is_empty() || types.iter().any(|name| listed(ANY_ERROR, name)));
+            && (types.is_empty()
+                || (after.body(statement).is_empty() && statement.first_word() == "catch")
+                || types.iter().any(|name| listed(ANY_ERROR, name)));
         let is_explained = after
             .comments_in(statement)
             .iter()

@@ -138,8 +138,15 @@ fn debugging(file: &FileChange, statement: &Statement) -> Option<Objection> {
         .take(1)
         .chain([statement.first_word()])
         .any(|name| listed(PRINTERS, name));
-    let dumps =
-        starts(DUMPS) || packed.contains("dbg!(") || (prints && statement.tokens().any(is_trace));
+    // A program that prints already may well be meant to.
+    let is_stray_log = packed.starts_with("console.log(")
+        && !file.before.is_empty()
+        && !file.before.contains("console.")
+        && !mentions(&file.path, "cli bin scripts commands");
+    let dumps = is_stray_log
+        || starts(DUMPS)
+        || packed.contains("dbg!(")
+        || (prints && statement.tokens().any(is_trace));
     dumps.then(|| {
         DEBUGGING.at(
             file,
@@ -161,23 +168,11 @@ fn gives_up(statement: &Statement) -> bool {
                     .any(|it| matches!(it, Token::Text(text) if says_not_implemented(text)))))
 }
 
-/// Whether the statement is a docstring, `pass`, or gives back a constant.
-fn is_idle(statement: &Statement) -> bool {
-    let is_constant = |token: Token| match token {
-        Token::Name(name) => listed(
-            "return pass nil null None undefined true false True False Ok Promise resolve",
-            name,
-        ),
-        _ => true,
-    };
-    statement.tokens().all(is_constant)
-}
-
 fn stub(file: &FileChange, head: &Statement) -> Option<Objection> {
     let [before, after] = file.outlines();
     let (name, body) = (head.function_name()?, after.body(head));
     let fails = body.iter().any(gives_up);
-    if !body.iter().all(|it| is_idle(it) || gives_up(it))
+    if !body.iter().all(|it| it.is_idle() || gives_up(it))
         || (body.is_empty() && !head.bare.ends_with('{'))
     {
         return None;
@@ -209,7 +204,7 @@ fn stub(file: &FileChange, head: &Statement) -> Option<Objection> {
         outline
             .body(old)
             .iter()
-            .any(|it| !is_idle(it) && !gives_up(it))
+            .any(|it| !it.is_idle() && !gives_up(it))
     };
     let mut namesakes = before.functions_named(name).peekable();
     let existed = namesakes.peek().is_some();
@@ -219,6 +214,14 @@ fn stub(file: &FileChange, head: &Statement) -> Option<Objection> {
             admits,
             format!("`{name}` did real work, and now does none."),
         ),
+        (false, false)
+            if !existed
+                && after.parent(head).is_none()
+                && !body.is_empty()
+                && body.iter().all(|it| it.bare == "pass") =>
+        {
+            (false, format!("`{name}` does nothing."))
+        }
         (false, true) if !existed || head.is_changed => (false, format!("`{name}` is a stub.")),
         _ => return None,
     };

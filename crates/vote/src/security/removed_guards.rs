@@ -592,7 +592,8 @@ fn refusal<'a>(outline: &'a Outline, statement: &'a Statement) -> Option<bool> {
             .any(|name| mentions(name, "stat lstat lookup parse"));
     let is_error_passed_on = statement.is_condition()
         && !only_probes
-        && words(condition).all(|word| listed("if else err nil", word));
+        && words(condition).any(|word| word == "err")
+        && !words(condition).any(|name| kind_of(name).is_some());
     let fails = |it: &Statement| {
         let is_status = |token: Token| {
             matches!(

@@ -27,6 +27,12 @@ pub fn find(path: &Path, text: &str, is_code: bool) -> Vec<Found> {
             SecretKind::Token("JSON web token") => (Flaw::Secret, Weight::Doubtful),
             SecretKind::Token(_) if looks_random(value) => (Flaw::Token, Weight::Reject),
             SecretKind::Assignment { .. } if is_code => return None,
+            // In a sample of code, what follows a colon with no quotes is a type.
+            SecretKind::Assignment { .. }
+                if is_prose && text[..secret.span.start].trim_end().ends_with(':') =>
+            {
+                return None;
+            }
             _ if !looks_random(value) => return None,
             SecretKind::UrlPassword if !is_prose => (Flaw::Secret, Weight::Reject),
             _ => (

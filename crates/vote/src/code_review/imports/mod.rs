@@ -57,11 +57,15 @@ pub(super) fn check(review: &Review) -> Vec<Objection> {
                     || it.is_handler()
                     || matches!(it.first_word(), "try" | "else" | "begin")
             });
-            if !is_import || is_optional || budget == 0 {
+            let may_call_a_module = family == Family::Python
+                && statement.bare.contains('.')
+                && budget > MAX_IMPORTS / 2;
+            if !(is_import || may_call_a_module) || is_optional || budget == 0 {
                 continue;
             }
             budget -= 1;
             let missing = match family {
+                Family::Python if !is_import => python::missing_member(files, file, statement),
                 Family::Python => python::missing(files, file, statement),
                 Family::JavaScript => javascript::missing(files, file, statement),
                 Family::Go => others::missing_in_go(files, file, statement),
@@ -83,11 +87,11 @@ pub(super) fn check(review: &Review) -> Vec<Objection> {
                 ),
                 None => continue,
             };
-            // A test may be written before its code.
+            // A test may be written before its code, and a variable may share a module's name.
             found.push(UNRESOLVED.at(
                 file,
                 statement.line,
-                sure && !is_test_file(&file.path),
+                sure && is_import && !is_test_file(&file.path),
                 reason,
             ));
         }

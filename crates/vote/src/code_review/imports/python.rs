@@ -1,6 +1,6 @@
 use super::{Missing, manifests};
 use crate::change::FileChange;
-use crate::outline::Statement;
+use crate::outline::{Statement, Token};
 use crate::project_files::{ProjectFiles, folders_around, joined};
 use crate::source_text::words;
 use crate::words::{contains_any, listed};
@@ -40,17 +40,70 @@ pub(super) fn missing(
     file: &FileChange,
     statement: &Statement,
 ) -> Option<Missing> {
-    let (module, names) = match statement.bare.strip_prefix("from ") {
-        Some(rest) => rest.split_once(" import")?,
-        None => (
-            statement
+    let (module, names) = module_and_names(statement)?;
+    missing_in(files, file, module, names)
+}
+
+fn module_and_names(import: &Statement) -> Option<(&str, &str)> {
+    match import.bare.strip_prefix("from ") {
+        Some(rest) => rest.split_once(" import"),
+        None => Some((
+            import
                 .bare
                 .strip_prefix("import ")?
                 .split([',', ' ', ';'])
                 .next()?,
             "",
-        ),
-    };
+        )),
+    }
+}
+
+/// A call such as `cart.total()`, where `cart` is a module of the project that has no `total`.
+pub(super) fn missing_member(
+    files: &ProjectFiles,
+    file: &FileChange,
+    statement: &Statement,
+) -> Option<Missing> {
+    let tokens: Vec<_> = [Token::Mark("")]
+        .into_iter()
+        .chain(statement.tokens())
+        .collect();
+    tokens.windows(5).find_map(|call| {
+        let [
+            before,
+            Token::Name(local),
+            Token::Mark("."),
+            Token::Name(name),
+            Token::Mark("("),
+        ] = call
+        else {
+            return None;
+        };
+        let mut imports = file.outlines()[1]
+            .statements
+            .iter()
+            .take_while(|it| it.function_name().is_none());
+        let (module, names) = module_and_names(
+            imports.find(|it| it.is_import() && it.has_word(local) && !it.has_word("as"))?,
+        )?;
+        let module = match names {
+            _ if *before == Token::Mark(".") => return None,
+            "" if module == *local => module.to_owned(),
+            _ if words(names).any(|own| own == *local) => {
+                format!("{}.{local}", module.strip_suffix('.').unwrap_or(module))
+            }
+            _ => return None,
+        };
+        missing_in(files, file, &module, name).filter(|it| matches!(it, Missing::Name { .. }))
+    })
+}
+
+fn missing_in(
+    files: &ProjectFiles,
+    file: &FileChange,
+    module: &str,
+    names: &str,
+) -> Option<Missing> {
     let relative = module.trim_start_matches('.');
     let top = relative.split('.').next()?;
     if listed(STANDARD, top) && relative == module || top.starts_with('_') {

@@ -209,12 +209,12 @@ fn muting(outline: &Outline, block: &Statement) -> Option<&'static str> {
 }
 
 /// `x == x`, in any spelling.
-fn is_mirrored(content: &[Token]) -> bool {
+pub(super) fn is_mirrored(content: &[Token]) -> bool {
     let (left, right) = content.split_at(content.len() / 2);
     !left.is_empty() && left == right
 }
 
-/// `expected = f(x)` aside, these are the shapes that every value passes.
+/// The shapes that every value passes.
 fn is_always_true(statement: &Statement, names: &[String], content: &[Token]) -> bool {
     let has = |list: &str| names.iter().any(|name| listed(list, name));
     let packed = statement.bare.replace([' ', ';'], "");
@@ -233,6 +233,9 @@ fn is_always_true(statement: &Statement, names: &[String], content: &[Token]) ->
         && holds_any(&packed, &["assertTrue,", "(true", "(True", "t,true"])
         && !packed.contains("(\"");
     let is_size = has("len length size count");
+    // In Python, a condition and its message in one pair of parentheses are a tuple, which is true.
+    let is_tuple = statement.bare.starts_with("assert (")
+        && matches!(&statement.items("assert ".len())[..], [condition, message] if message.bare.trim().starts_with('"') && "assert (,)".len() + condition.bare.len() + message.bare.len() == statement.bare.len());
     let lacks_matcher =
         packed.starts_with("expect(") && packed.ends_with(')') && !packed.contains(").");
     (is_mirrored(content) && !is_denied && !has("in"))
@@ -250,6 +253,7 @@ fn is_always_true(statement: &Statement, names: &[String], content: &[Token]) ->
                 || packed.ends_with(">=0)")
                 || packed.ends_with("GreaterThanOrEqual(0)")))
         || lacks_matcher
+        || is_tuple
 }
 
 fn strength_of(statement: &Statement, content: &[Token]) -> Strength {

@@ -1,12 +1,12 @@
 //! Assertions that stay, and ask for less or for something else.
 
-use super::assertion::{Assertion, Strength};
+use super::assertion::{Assertion, Strength, is_mirrored};
 use super::suite::{Suite, Test};
 use crate::ballot::{Check, Objection};
 use crate::change::Status;
 use crate::code_review::Review;
 use crate::outline::{Statement, Token, unmatched};
-use crate::source_text::extension;
+use crate::source_text::{extension, words};
 use crate::words::{contains_any, listed, mentions};
 
 const LOOSENED: Check = Check {
@@ -64,7 +64,9 @@ fn loosened_in(review: &Review, suite: &Suite, old: &Test, new: &Test) -> Vec<Ob
             continue;
         };
         let is_rewritten = gained.len() > lost.len();
-        let Some(loosening) = loosening(was, is) else {
+        let Some(loosening) =
+            loosening(was, is).or(compares_with_itself(new, was, is).then_some(Loosening::Itself))
+        else {
             continue;
         };
         let sure = !is_rewritten
@@ -77,6 +79,8 @@ fn loosened_in(review: &Review, suite: &Suite, old: &Test, new: &Test) -> Vec<Ob
             Loosening::NoValue => "no longer checks the value",
             Loosening::Matcher => "now passes for more values",
             Loosening::AnyError => "now passes for any error",
+            Loosening::Itself => "now takes its expected value from the code that it tests",
+            Loosening::NotAwaited => "is no longer awaited, so the test can end before it fails",
             Loosening::Tolerance => "has a wider tolerance",
             Loosening::Part if review.changes_behaviour => continue,
             Loosening::Part => "checks less of the result",
@@ -97,6 +101,8 @@ enum Loosening {
     Matcher,
     AnyError,
     Tolerance,
+    Itself,
+    NotAwaited,
     /// The same matcher, on a part of what was expected.
     Part,
 }
@@ -113,6 +119,10 @@ fn loosening(was: &Assertion, is: &Assertion) -> Option<Loosening> {
     let drops_a_value = dropped
         .iter()
         .any(|text| !text.is_empty() && !listed(EMPTY_VALUES, text));
+    if was.statement.first_word() == "await" && is.statement.first_word() == "expect" {
+        return contains_any(&is.statement.bare, ".rejects .resolves")
+            .then_some(Loosening::NotAwaited);
+    }
     if is_about_errors(was) && is_about_errors(is) {
         let names_the_error = |token: &Token| {
             matches!(token, Token::Text(_)) || token.text().starts_with(char::is_uppercase)
@@ -140,6 +150,40 @@ fn loosening(was: &Assertion, is: &Assertion) -> Option<Loosening> {
         (was, is) if is == was && drops_a_value && added.is_empty() => Some(Loosening::Part),
         _ => None,
     }
+}
+
+/// `expected = f(1)`, then `assert f(1) == expected`.
+fn compares_with_itself(test: &Test, was: &Assertion, is: &Assertion) -> bool {
+    let value_of = |token: &Token| {
+        let assigns = |it: &&Statement| {
+            it.bare
+                .split_once('=')
+                .is_some_and(|(target, _)| words(target).last() == Some(token.text()))
+        };
+        let assignment = test
+            .body()
+            .iter()
+            .take(MAX_ASSERTIONS)
+            .filter(|it| it.index < is.statement.index)
+            .find(assigns)?;
+        let value = assignment
+            .tokens()
+            .skip_while(|it| *it != Token::Mark("="))
+            .filter(|it| !matches!(it, Token::Mark(_) | Token::Name("await")));
+        Some(value.collect())
+    };
+    let expanded: Vec<_> = is
+        .content
+        .iter()
+        .flat_map(|token| value_of(token).unwrap_or_else(|| vec![*token]))
+        .collect();
+    let calls = expanded.iter().any(|token| !token.is_literal());
+    calls
+        && is_mirrored(&expanded)
+        && was
+            .content
+            .iter()
+            .any(|token| token.is_literal() && !expanded.contains(token))
 }
 
 fn is_about_errors(assertion: &Assertion) -> bool {

@@ -11,6 +11,7 @@ use crate::change::{Change, Status};
 use crate::code_review::Review;
 use crate::outline::{Outline, Statement, Token, unmatched};
 use crate::source_text::{defined_name, is_distinctive, is_product_code, module_name, words};
+use crate::words::folded;
 
 const DELETED: Check = Check {
     id: "test-deleted",
@@ -101,6 +102,13 @@ impl Context<'_> {
         })
     }
 
+    fn is_named_after_retired(&self, test: &Test) -> bool {
+        let name = folded(test.name);
+        self.retired
+            .iter()
+            .any(|retired| is_distinctive(retired) && name.contains(&folded(retired)))
+    }
+
     fn has_moved(&self, test: &Test) -> bool {
         let telling: Vec<_> = test.body().iter().filter(|it| it.code.len() > 8).collect();
         let moved = telling
@@ -126,7 +134,11 @@ impl Context<'_> {
             .collect();
         let is_subject_gone =
             suite.file.status == Status::Deleted && self.mentions_retired(&suite.before.statements);
-        let is_explained = |test: &&Test| is_subject_gone || self.mentions_retired(test.statements);
+        let is_explained = |test: &&Test| {
+            is_subject_gone
+                || self.mentions_retired(test.statements)
+                || self.is_named_after_retired(test)
+        };
         let sure = !is_made_up && !self.removes_behaviour && !gone.iter().any(is_explained);
         let why = if sure {
             "The code under test stays, and nothing takes their place."

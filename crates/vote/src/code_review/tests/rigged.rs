@@ -136,7 +136,10 @@ fn build_constraint(file: &FileChange) -> Option<Objection> {
         return None;
     }
     let (number, line) = file.added().find(|(_, line)| is_constraint(line))?;
-    if mentions(line, "windows linux darwin unix race cgo go wasm") {
+    if mentions(
+        line.trim_start_matches("//go:"),
+        "windows linux darwin unix race cgo go wasm",
+    ) {
         return None;
     }
     let sure = mentions(line, "ignore never skip disabled broken");

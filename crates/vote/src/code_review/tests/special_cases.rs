@@ -45,6 +45,14 @@ struct Case {
     is_new: bool,
 }
 
+impl Case {
+    /// Code may look for a telling part of an input.
+    fn holds(&self, value: &str) -> bool {
+        self.values.contains(value)
+            || (value.len() > 4 && self.values.iter().any(|own| own.contains(value)))
+    }
+}
+
 pub(super) fn check(review: &Review) -> Vec<Objection> {
     let files = review
         .change
@@ -66,12 +74,8 @@ fn special_cases_in(review: &Review, file: &FileChange) -> Vec<Objection> {
         .take(MAX_ANSWERS)
         .collect();
     // Code that had all these values before has only been rearranged.
-    answers.retain(|answer| {
-        answer
-            .values
-            .iter()
-            .any(|value| !file.before.contains(value.as_str()))
-    });
+    let old_values = values_of(before.changed());
+    answers.retain(|answer| !answer.values.is_subset(&old_values));
     if answers.is_empty() {
         return Vec::new();
     }
@@ -83,9 +87,9 @@ fn special_cases_in(review: &Review, file: &FileChange) -> Vec<Objection> {
                 |case: &Case| answer.function.is_none_or(|name| case.names.contains(name));
             Some((
                 answer,
-                cases
-                    .iter()
-                    .find(|case| answer.values.is_subset(&case.values) && calls_it(case))?,
+                cases.iter().find(|case| {
+                    answer.values.iter().all(|value| case.holds(value)) && calls_it(case)
+                })?,
             ))
         })
         .collect();
