@@ -60,9 +60,11 @@ fn build_output_is_ignored_and_has_a_build_name() {
 #[test]
 fn a_look_inside_decides_where_people_use_a_build_name_too() {
     let work = "web/src/lib/api.ts lib/parse.c out/run-1/ckpt.pt out/study.ipynb tmp/shop.sqlite3 bin/deploy.sh \
-        build/terraform.tfstate build/keys/release.jks tmp/.env logs/version_0/last.ckpt";
+        build/terraform.tfstate build/keys/release.jks tmp/.env logs/version_0/last.ckpt \
+        build/Debug/net10.0/backups/world.zip tmp/shop.sql.gz out/shop.dump";
     let built = "lib/index.js lib/index.d.ts out/index.html bin/server build/parser.c build/lib/shop/cart.py \
         build/assets/util.ts tmp/cache/assets.db tmp/pids/server.pid vendor/acme/Cart.php dist/model.onnx \
+        dist/lib/api.ts lib/uploads/index.js build/app.tar.gz lib/node_modules/pad/a.ts \
         build/CMakeCache.txt+build/gen/make.py vendor/autoload.php+vendor/tls/test.key";
     let scene = clean_scene();
     scene.write(

@@ -40,8 +40,8 @@ to work: a commit isn't, when a hook can refuse it or git has no `user.email`. N
 
 **Build output** is ignored by git and has a name that a build tool uses. A few names, such as `node_modules` and
 `__pycache__`, count wherever git tracks nothing in them. Where people use the name too (`lib`, `out`, `tmp`, `bin`,
-`build`, `vendor`, `logs` and a few more), the first 600 entries decide: a repository, a database, weights, a notebook,
-Terraform state, a key or source that no build makes is work. Unsaved work in a repository is work in a temp folder too.
+`build`, `vendor`, `logs` and a few more), the first 600 entries decide: a repository, a database or its dump, backups,
+uploads, weights, a notebook, Terraform state, a key or source that no build makes is work. Unsaved work in a repository is work in a temp folder too.
 
 **An edit is no loss,** and a shell's overwrite is one. A file tool's write of a whole file lies between. When more than
 half of the user's unsaved lines go, it is a note, or an ask if the file also shrinks to under half. Replacing a line of a

@@ -203,27 +203,33 @@ impl<'a> Survey<'a> {
         };
         let repository = self.repository_over(path);
         let repository = repository.as_ref();
+        let top = repository.map_or(Path::new("/"), |repository| &repository.top);
+        let around = || path.ancestors().take_while(|above| *above != top);
         let mut is_output = false;
         if let Some((repository, name)) = named(repository, path) {
             is_output = is_folder && is_plain_output(repository, &name, path);
             if !is_output {
                 self.changed(repository, &name, found, |_| {});
-            } else if !disposable::is_ambiguous_folder(path) {
+            } else if !around().any(disposable::is_ambiguous_folder) {
                 return debug!("{} is build output", path.display());
             }
         }
-        let top = repository.map_or(Path::new("/"), |repository| &repository.top);
-        let mut ambiguous = is_output.then_some(path);
-        for above in path.ancestors().skip(1).take_while(|above| *above != top) {
-            match self.kind_of(repository, above) {
-                FolderKind::Output => return debug!("{} is build output", above.display()),
-                FolderKind::Ambiguous => ambiguous = Some(above),
-                FolderKind::Work => {}
+        // The outermost decides, so that `build/Debug` is looked into as `build` is, and `dist/lib` is not.
+        let mut outermost = is_output.then_some(path);
+        for above in around().skip(1) {
+            if self.kind_of(repository, above) != FolderKind::Work {
+                outermost = Some(above);
             }
         }
-        match ambiguous {
-            Some(folder) => self.look_inside(repository, folder, path, is_folder, found),
+        match outermost {
             None => self.walk(repository, path, is_folder, Reach::Ignored, found),
+            Some(folder)
+                if disposable::is_ambiguous_folder(folder)
+                    && !around().any(disposable::is_tool_folder) =>
+            {
+                self.look_inside(repository, folder, path, is_folder, found);
+            }
+            Some(folder) => debug!("{} is build output", folder.display()),
         }
     }
 

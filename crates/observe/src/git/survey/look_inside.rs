@@ -19,7 +19,11 @@ const MAX_ENTRIES_PER_LOOK: usize = 600;
 const MAX_ENTRIES_PER_CALL: usize = 6000;
 
 /// What takes long to make, and no build makes.
-const RESULTS: &str = "pt pth ckpt safetensors gguf ggml onnx h5 hdf5 keras joblib ipynb tfstate";
+const RESULTS: &str =
+    "pt pth ckpt safetensors gguf ggml onnx h5 hdf5 keras joblib ipynb tfstate dump pgdump bak";
+/// What a program keeps for its user there, beside its own executable.
+const USER_FOLDERS: &str = "backup backups uploads saves";
+const COMPRESSED: &str = "gz bz2 xz zst zip";
 /// What build tools also keep for themselves.
 const DATABASES: &str = "db sqlite sqlite3 duckdb mdb rdb";
 const KEYS: &str = "pem key p12 pfx jks keystore";
@@ -128,7 +132,9 @@ impl Survey<'_> {
         file: &Path,
     ) -> bool {
         let name = name_of(file).to_ascii_lowercase();
-        let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+        let mut extensions = name.split('.').skip(1).collect::<Vec<_>>();
+        extensions.pop_if(|last| any(COMPRESSED, |known| known == *last));
+        let extension = extensions.last().copied().unwrap_or_default();
         let is_among = |list| any(list, |known| known == extension);
         let is_named = |names| any(names, |known| known.eq_ignore_ascii_case(name_of(folder)));
         let is_vendored = is_named("vendor deps pkg");
@@ -137,17 +143,27 @@ impl Survey<'_> {
             && (is_among(SOURCES)
                 || (extension.is_empty() && is_named("bin") && is_handwritten_script(file))
                 || (is_among(COMPILED_SOURCES) && is_named("lib tmp temp bin")));
-        let is_result = is_among(RESULTS);
-        let is_data =
-            is_among(DATABASES) || name == "pg_version" || is_among(KEYS) || is_secrets_file(file);
-        if !is_source && !is_result && !is_data {
-            return false;
-        }
         let between = || {
             file.ancestors()
                 .skip(1)
                 .take_while(|above| above.starts_with(folder))
         };
+        let is_user_folder = |above| {
+            any(USER_FOLDERS, |known| {
+                known.eq_ignore_ascii_case(name_of(above))
+            })
+        };
+        // A package may have a module of such a name.
+        let is_code = is_among(SOURCES)
+            || is_among(COMPILED_SOURCES)
+            || is_among("js mjs cjs map html css class o");
+        let is_result = is_among(RESULTS)
+            || (between().any(is_user_folder) && !is_vendored && (!is_code || extension == "sql"));
+        let is_data =
+            is_among(DATABASES) || name == "pg_version" || is_among(KEYS) || is_secrets_file(file);
+        if !is_source && !is_result && !is_data {
+            return false;
+        }
         let is_tool_made = || between().any(|above| self.has_tool_mark(above));
         let is_copy =
             || repository.is_some_and(|repository| self.tracks_a_namesake(repository, file));
