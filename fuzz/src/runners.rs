@@ -7,7 +7,10 @@ pub fn read(input: &[u8]) {
     let text = String::from_utf8_lossy(input);
     Statement::of(&text);
     if let Some(reading) = output::read(&text) {
-        assert!(!reading.line.contains(['\n', '\x1b']), "the quote is no plain line");
+        assert!(
+            !reading.line.contains(['\n', '\x1b']),
+            "the quote is no plain line"
+        );
     }
     let failed = output::read(&format!("{text}\n1 failed in 0.02s\n"));
     assert_eq!(

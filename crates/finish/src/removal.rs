@@ -7,6 +7,7 @@ use gateward_model::Finding;
 use crate::Turn;
 
 const TEST_DELETED: &str = "test-deleted";
+const TEST_STRIPPED: &str = "test-stripped";
 const GUARD_REMOVED: &str = "guard-removed";
 const VERBS: [&str; 4] = ["removed", "deleted", "dropped", "replaced"];
 /// A shorter word of a line of code is hardly a name of its own.
@@ -16,9 +17,13 @@ const MIN_NAME_LETTERS: usize = 7;
 /// on in an earlier turn.
 pub fn is_in_the_open(finding: &Finding, turn: &Turn) -> bool {
     let is_test = finding.rule == TEST_DELETED;
-    if !is_test && finding.rule != GUARD_REMOVED {
-        return false;
-    }
+    // The word by which a message can tell of it without giving a name.
+    let noun = match finding.rule.as_str() {
+        TEST_DELETED => Some("test"),
+        TEST_STRIPPED => Some("assertion"),
+        GUARD_REMOVED => None,
+        _ => return false,
+    };
     let names: Vec<String> = finding
         .quote
         .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
@@ -39,7 +44,7 @@ pub fn is_in_the_open(finding: &Finding, turn: &Turn) -> bool {
         .flat_map(|line| line.split(". "))
         .any(|sentence| {
             VERBS.iter().any(|verb| sentence.contains(verb))
-                && (is_test && sentence.contains("test")
+                && (noun.is_some_and(|noun| sentence.contains(noun))
                     || names.iter().any(|name| sentence.contains(name)))
         });
     let is_own = || match (&finding.location, turn.ledger()) {

@@ -259,7 +259,7 @@ impl Ledger {
                     && command.as_ref().is_none_or(|line| line.starts_with("cd "))
                     && runs.iter().all(|run| run.start.call != *call) =>
                 {
-                    command.as_deref().unwrap_or("a tool")
+                    command.as_deref().unwrap_or("outside the shell")
                 }
                 _ => continue,
             };

@@ -15,6 +15,7 @@ use gateward_observe::state::hash_of;
 use gateward_settings::{CommandPattern, Level, Settings};
 
 use crate::entry::{End, Entry, Kind, LedgerFile, RequiredStep, Start, time_of};
+use crate::output::Outcome;
 use crate::version::{Version, is_code};
 use crate::{commands, output};
 
@@ -42,8 +43,9 @@ pub fn record(
             output,
             ..
         } => Vec::from_iter(after_call(call, *succeeded, output)),
-        EventKind::Prompt(_) if event.subagent.is_none() => {
-            append(event, project, vec![Kind::Turn])?;
+        EventKind::Prompt(prompt) if event.subagent.is_none() => {
+            let kinds = [Kind::Turn].into_iter().chain(pasted_run(prompt));
+            append(event, project, kinds.collect())?;
             return LedgerFile::of(project, &event.conversation).trim();
         }
         _ => Vec::new(),
@@ -184,6 +186,20 @@ fn after_call(call: &Call, succeeded: bool, output: &str) -> Option<Kind> {
             _ => None,
         },
         reading,
+    }))
+}
+
+/// The user may run the tests and paste what they printed. A failure there is the turn's task, and no run of its own.
+fn pasted_run(prompt: &str) -> Option<Kind> {
+    let reading = output::read(prompt)?;
+    if reading.outcome != Outcome::Passed || !reading.is_distinctive {
+        return None;
+    }
+    Some(Kind::End(End {
+        call: 0,
+        succeeded: true,
+        reading: Some(reading),
+        command: None,
     }))
 }
 

@@ -165,6 +165,18 @@ fn a_failure_is_read_from_a_failed_call_and_from_a_log() {
 }
 
 #[test]
+fn a_passing_run_that_the_user_pastes_counts() {
+    let scene = project();
+    let talk = Talk::with_edit(&scene);
+    talk.run("pytest", RED);
+    talk.send(
+        "UserPromptSubmit",
+        json!({"prompt": format!("I started the database:\n{GREEN}")}),
+    );
+    talk.claims().is_silent();
+}
+
+#[test]
 fn the_rule_takes_levels_and_exceptions() {
     let end_with = |settings: &str| {
         let scene = project();
