@@ -71,6 +71,12 @@ fn each_package_installs_a_native_hook_that_stops_claude_code() {
         );
     }
     check_installers(packages.path());
+    if env::var_os("GATEWARD_BINARY").is_some() {
+        for file in fs::read_dir(&packages).unwrap().map(Result::unwrap) {
+            let bytes = file.metadata().unwrap().len();
+            assert!(bytes < MAX_BYTES, "{file:?} has {bytes} bytes");
+        }
+    }
 }
 
 /// What pre-commit and the Action run takes the release, and a damaged download installs nothing.
@@ -116,11 +122,6 @@ fn package(output: &Path) {
             release.as_deref().unwrap_or(BINARY)
         ));
     succeed(&mut command);
-    if release.is_some() {
-        for file in fs::read_dir(output).unwrap().map(Result::unwrap) {
-            assert!(file.metadata().unwrap().len() < MAX_BYTES, "{file:?}");
-        }
-    }
 }
 
 /// A script on a machine with Node and Python, where nothing but the scene can be written or reached.
