@@ -31,8 +31,9 @@ const STEPS: &[&str] = &[
     "<command>",
     "<command>",
     "<command> -WhatIf",
-    "<listing> | <remove> <switches>",
-    "<listing> | <filter> | <remove> <switches>",
+    // A folder without `-Recurse` makes PowerShell ask, and whether the rest goes on then depends on its host.
+    "<listing> | <remove> -Recurse",
+    "<listing> -File | <filter> | <remove> <switches>",
     "<listing> | <filter> | ForEach-Object { <remove> -LiteralPath $_.FullName <switches> }",
     "foreach ($item in <listing> -File) { if (<item_test>) { $item.Delete() } }",
     "<listing> -File | <filter> | Clear-Content",
@@ -41,7 +42,7 @@ const STEPS: &[&str] = &[
     "$path = <any>; <remove> $path <switches>",
     "$env:PLACE = '<bare_folder>'; <remove> \"$env:PLACE/*\" -Recurse",
     "$path = Join-Path $PWD <folder>; <remove> $path\\<wild> <switches>",
-    "$home = <folder>; <remove> $home -Recurse -Force",
+    "$home = <folder>; <remove> \"$home/project/<bare_folder>\" -Recurse",
     "$options = @{ Path = <any>; Recurse = $true }; Remove-Item @options",
     "<value> > <target>",
     "<value> >> <target>",
@@ -75,8 +76,8 @@ const COMMANDS: &[&str] = &[
     "Set-Content <target> <value>",
     "Add-Content -Path <target> -Value <value>",
     "Clear-Content <file>",
-    "New-Item <target> <switches>",
-    "New-Item -ItemType Directory <place> <switches>",
+    "New-Item <target> <force>",
+    "New-Item -ItemType Directory <place> <force>",
     "Get-Item <any>",
 ];
 
@@ -111,14 +112,8 @@ fn choice(random: &mut Rng, kind: &str) -> String {
         "wild" => &["*", "*.md", "*.txt", "*.js", "[a-i]*", "*.log"],
         "remove" => &["Remove-Item", "ri", "del", "remove-item"],
         "transfer" => &["Copy-Item", "Move-Item", "copy", "mi"],
-        "switches" => &[
-            "",
-            "",
-            "-Force",
-            "-Recurse",
-            "-r -fo",
-            "-ea SilentlyContinue",
-        ],
+        "switches" => &["", "", "-Force", "-Recurse", "-r -fo", "-Verbose:$false"],
+        "force" => &["", "-Force"],
         "out_switches" => &["", "-Append", "-NoClobber", "-Encoding utf8"],
         "names" => &["-Include <wild>", "-Exclude <wild>", "-Filter *.md"],
         "listing" => &[

@@ -47,6 +47,7 @@ fn quotes_on_the_way_from_powershell() {
         allow cmd /c "rd /s /q `"D:\My Shop\worktrees\a`""
         allow cmd /c rd /s /q "D:\My Shop\worktrees\a"
         ask   cmd /c --% rd /s /q "drafts"
+        ask   cmd /c --% echo "a|b" | Set-Content notes.txt
         ask   cmd /c mklink /J dist\shared drafts; Remove-Item dist -Recurse -Force
         allow cmd /c mklink /J dist\shared drafts; cmd /c rd /s /q dist
         ask   New-Item dist\shared -ItemType Junction -Target drafts; Remove-Item dist -Recurse

@@ -33,6 +33,7 @@ fn removing() {
         ask   (Get-Item notes.txt).Delete()
         ask   [IO.Directory]::Delete('drafts', $true)
         allow [System.IO.Directory]::Delete('dist', $true)
+        ask   (New-Object -ComObject Scripting.FileSystemObject).DeleteFolder('drafts')
         allow Remove-Item Env:\DEBUG
         ask   Remove-Item (Get-Target) -Recurse
         allow Write-Host 'Remove-Item drafts -Recurse' # del notes.txt
@@ -60,6 +61,8 @@ fn pipelines_of_files() {
         ask   (gci drafts).ForEach{ rm $_ }
         ask   foreach ($name in 'dist', 'drafts') { if (Test-Path $name) { Remove-Item $name -Recurse } }
         allow 'dist', 'build' | % { Remove-Item $_ -Recurse }
+        ask   gci -LiteralPath . -Recurse -File -Include *.pyc | % { ri -LiteralPath $_.FullName }
+        allow pwsh -c { gci -LiteralPath . -Recurse -File -Include *.pyc | ri }
         ask   gci $null | ri -Recurse
         allow gci *.txt | Rename-Item -NewName { $_.BaseName + '.md' }
         "#,
@@ -162,11 +165,13 @@ fn the_language() {
         allow switch ('a') { 'a' { 'no' } default { rm notes.txt } }
         ask   $all = 'dist', 'drafts'; for ($i = 0; $i -lt $all.Count; $i++) { rm $all[$i] -Recurse }
         ask   filter Zap { ri $_ }; 'notes.txt' | Zap
+        ask   trap { continue }; Remove-Item notes.txt
         allow while ($true) { Start-Sleep 1 }
         ask   "$(Remove-Item notes.txt)"
         ask   Remove-Item ('{0}.{1}' -f 'notes', 'txt')
-        ask   Remove-Item notes.txt 'unclosed
+        ask   Remove-Item (dist
         allow git log 'unclosed
+        allow echo hi⏎ > new.txt
         "#,
     );
 }
@@ -201,6 +206,7 @@ fn the_machine() {
         deny  Get-ChildItem D:\ | Remove-Item -Recurse
         deny  Remove-Item $env:USERPROFILE -Recurse
         deny  Remove-Item ~ -Recurse
+        deny  Remove-Item "$env:HOMEDRIVE$env:HOMEPATH" -Recurse
         allow Remove-Item "$env:TEMP\shop-build" -Recurse
         ask   Remove-Item \\server\share\reports -Recurse
         deny  Format-Volume -DriveLetter D
@@ -216,6 +222,7 @@ fn the_machine() {
         ask   Get-Process chrome | Stop-Process -Force
         ask   Stop-Process -Name python
         allow $server = Start-Process node server.js -PassThru; Stop-Process -Id $server.Id
+        ask   gcim Win32_Process -Filter "name='node.exe'" | % { Stop-Process -Id $_.ProcessId }
         allow Get-Process node
         ask   robocopy docs drafts /MIR
         allow robocopy docs drafts /E

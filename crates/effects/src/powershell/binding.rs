@@ -220,7 +220,7 @@ pub fn bind(declared: &str, arguments: &[Argument]) -> Outcome<Bound> {
         if unnamed.len() > 0
             && let Some(name) = parameters.find(at_position).map(first_name)
             && bound.get(name).is_none()
-            && !(name == "path" && bound.get("literalpath").is_some())
+            && !(matches!(name, "path" | "filepath") && bound.get("literalpath").is_some())
         {
             let value = match position {
                 '*' => Value::collected(unnamed.by_ref().collect()),

@@ -16,6 +16,9 @@ const UNIX_PROGRAMS: &[&str] = &[
     "rm", "rmdir", "cp", "mv", "cat", "ls", "tee", "sort", "kill", "ps", "mkdir",
 ];
 
+/// A message quotes a command with what feeds it, as `ri` alone says little, unless that is longer than this.
+const QUOTED_FEED_BYTES: usize = 80;
+
 impl Session {
     /// Each command gets all that the one before it has sent.
     pub(super) fn pipeline(&mut self, shell: &mut Shell, stages: &[Node]) -> Outcome<()> {
@@ -29,10 +32,10 @@ impl Session {
         let Some((last, feeding)) = stages.split_last() else {
             return Ok(());
         };
-        let mut input = None;
+        let (start, mut input) = (stages[0].span.start, None);
         for (stage, next) in feeding.iter().zip(&stages[1..]) {
             let items = self.capture(shell, |session, shell| {
-                session.stage(shell, stage, input.take())
+                session.stage(shell, stage, start, input.take())
             })?;
             input = Some(items);
             // An expression is done before the next command starts, but not before its own redirect opens the file.
@@ -40,16 +43,23 @@ impl Session {
                 self.stream_start = shell.holes.len();
             }
         }
-        if let (Some(first), true) = (feeding.first(), is_bare_redirect(last)) {
-            self.quote_from = Some(first.span.start);
-        }
-        self.stage(shell, last, input)
+
+        self.stage(shell, last, start, input)
     }
 
-    fn stage(&mut self, shell: &mut Shell, node: &Node, input: Option<Vec<Value>>) -> Outcome<()> {
-        let start = self.quote_from.take().unwrap_or(node.span.start);
+    fn stage(
+        &mut self,
+        shell: &mut Shell,
+        node: &Node,
+        pipeline_start: usize,
+        input: Option<Vec<Value>>,
+    ) -> Outcome<()> {
+        let start = match node.span.start.saturating_sub(pipeline_start) {
+            ..=QUOTED_FEED_BYTES => pipeline_start,
+            _ => node.span.start,
+        };
         let quote = self.source.get(start..node.span.end).unwrap_or_default();
-        shell.quote = quote.into();
+        shell.quote = quote.trim_start().into();
         let NodeKind::Command {
             name,
             elements,

@@ -59,7 +59,7 @@ impl Session {
         let class = class.rsplit('.').next().unwrap_or(class);
         Ok(match (class, name, arguments) {
             (_, "new", _) => self.construct(shell, class, arguments)?,
-            ("file" | "directory" | "filesystem", _, [path, rest @ ..]) => {
+            ("file" | "directory" | "filesystem" | "filesystemobject", _, [path, rest @ ..]) => {
                 if path.text().is_empty() {
                     return Err(Thrown);
                 }
@@ -142,7 +142,7 @@ impl Session {
                 let path = self.dotnet_path(shell, path);
                 self.on_file(shell, "file", "opentext", path, &[])?
             }
-            ("webclient", _) => Value::Type(class.into()),
+            ("webclient" | "filesystemobject", _) => Value::Type(class.into()),
             ("hashtable", []) => Value::Table(Vec::new().into()),
             (_, []) if class.contains("list") => Vec::new().into(),
             _ => derived(shell, &[&arguments.to_vec().into()]),
@@ -209,9 +209,10 @@ impl Session {
                 shell.make_folder(&path);
                 return Ok(Value::File(path));
             }
-            ("delete" | "deletefile" | "deletedirectory", _) => {
+            ("delete" | "deletefile" | "deletedirectory" | "deletefolder", _) => {
                 let is_recycled = arguments.iter().any(|it| it.text().contains("RecycleBin"));
-                let takes_all = class != "file" && (is_true(0) || shell.files.is_empty(&path));
+                let takes_all = class != "file"
+                    && (is_true(0) || name == "deletefolder" || shell.files.is_empty(&path));
                 if shell.files.is_folder(&entry) && !takes_all {
                     return Err(Thrown);
                 } else if !is_recycled {

@@ -124,10 +124,9 @@ impl Session {
             }
         }
         for statement in statements {
-            let is_process = self.as_typed(statement).get(..7).map(str::to_lowercase);
             match (&statement.kind, &input) {
                 (NodeKind::ScriptBlockExpression(body), Some(items))
-                    if is_process.as_deref() == Some("process") =>
+                    if self.starts_with_keyword(statement, "process") =>
                 {
                     self.for_each(shell, items.clone(), |session, shell, item| {
                         for parameter in parameters.iter().filter(|it| it.takes_input) {

@@ -67,8 +67,7 @@ struct Session {
     captures: Vec<Capture>,
     /// The first hole of the current pipeline. A file that is read after it is still open when the last command starts.
     stream_start: usize,
-    /// Where the next command's quote starts, if that is before the command.
-    quote_from: Option<usize>,
+
     /// How many `try` blocks are open.
     open_tries: usize,
     /// Counts the commands whose outcome isn't known, which tells whether a `catch` may run.
@@ -125,7 +124,7 @@ impl Session {
             frames: Vec::new(),
             captures: Vec::new(),
             stream_start: 0,
-            quote_from: None,
+
             open_tries: 0,
             unsure_commands: 0,
             rounds: 0,
@@ -191,6 +190,11 @@ impl Session {
     fn as_typed(&self, node: &Node) -> &str {
         let text = self.source.get(node.span.start..node.span.end);
         text.unwrap_or_default()
+    }
+
+    fn starts_with_keyword(&self, node: &Node, keyword: &str) -> bool {
+        let start = self.as_typed(node).get(..keyword.len());
+        start.is_some_and(|start| start.eq_ignore_ascii_case(keyword))
     }
 
     /// Sends a statement's value on: to the next command, to a variable, or to whoever reads the shell's output.

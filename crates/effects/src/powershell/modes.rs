@@ -94,6 +94,7 @@ impl Modes<'_> {
                 Kind::Redirect => {
                     self.insert(Kind::Pipe, "|");
                     self.insert(Kind::Generic, "Write-Output");
+                    self.take();
                     self.arguments();
                 }
                 kind => {
@@ -177,6 +178,10 @@ impl Modes<'_> {
         while !has_own_value && self.is_adjacent() {
             match self.next().kind {
                 Kind::DollarParen => self.group(),
+                Kind::VerbatimArgs => {
+                    self.split_before_pipe();
+                    self.take();
+                }
                 _ if ends_word(self.next()) => break,
                 _ => self.take(),
             }
@@ -240,6 +245,23 @@ impl Modes<'_> {
         let Some(length) = self.next().value.find(is_past_name).filter(|&at| at > 0) else {
             return;
         };
+        self.lex_again_from(length);
+    }
+
+    /// The lexer lets what follows `--%` run to the end of the line, but a `|` outside quotes ends it.
+    fn split_before_pipe(&mut self) {
+        let mut is_quoted = false;
+        let pipe = self.next().value.find(|letter: char| {
+            is_quoted ^= letter == '"';
+            letter == '|' && !is_quoted
+        });
+        if let Some(length) = pipe {
+            self.lex_again_from(length);
+        }
+    }
+
+    /// Cuts the next token at `length`, and puts the tokens of its rest after it.
+    fn lex_again_from(&mut self, length: usize) {
         // The `=` of `+=` has become a token of its own.
         let takes_equals = self.is_second_adjacent() && self.input[1].value == "=";
         let mut old: Vec<Token> = self.input.drain(..1 + usize::from(takes_equals)).collect();

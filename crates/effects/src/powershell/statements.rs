@@ -137,7 +137,15 @@ impl Session {
             NodeKind::Flow { keyword, value } => self.leave(shell, keyword, value.as_deref())?,
             NodeKind::Labeled { statement, .. } => self.statement(shell, statement)?,
             NodeKind::Script(_) => self.run(shell, node),
-            // `begin`, `process`, `end` and `trap`, as opposed to a block in braces alone.
+            // It runs on an error, if there is one, and its `continue` is no loop's.
+            NodeKind::ScriptBlockExpression(body) if self.starts_with_keyword(node, "trap") => {
+                self.branch_on(shell, None, |session, shell, is_sprung| {
+                    if is_sprung {
+                        session.run_round(shell, body);
+                    }
+                });
+            }
+            // `begin`, `process` and `end`, as opposed to a block in braces alone.
             NodeKind::ScriptBlockExpression(body) if !self.as_typed(node).starts_with('{') => {
                 self.run(shell, body)
             }

@@ -130,7 +130,7 @@ fn drives_system_trees_and_profiles() {
     expect(
         r#"
         bash rm -rf /d => delete every file on drive D:\
-        bash rm -rf /d/Windows/System32 => delete the system folder C:\Windows\System32
+        bash rm -rf /c/Windows/System32 => delete the system folder C:\Windows\System32
         ps   rm $env:ProgramFiles -Recurse => delete the system folder C:\Program Files
         ps   rm $home -Recurse => delete the profile C:\Users\Dev
         ps   cmd /c "rd /s /q \"D:\a b\"" => delete every file on drive C:\
@@ -174,7 +174,7 @@ fn other_systems_read_bash_paths_as_before() {
         };
         deleted(&world, Path::new(MemoryWorld::PROJECT), action)
     };
-    assert_eq!(run(r"rm -rf /c 'drafts\idea.md' NOTES.TXT"), "");
+    assert_eq!(run(r"rm -rf /d 'drafts\idea.md' NOTES.TXT"), "");
     assert_eq!(
         run("rm -rf /mnt/c/Users"),
         r"delete the system folder C:\Users"

@@ -43,7 +43,7 @@ pub const CMDLETS: &[Cmdlet] = &[
     ),
     Cmdlet::changing(
         "Out-File",
-        "filepath|path|literalpath|pspath|lp=0 encoding=1 append force noclobber|nooverwrite width= nonewline \
+        "filepath|path=0 literalpath|pspath|lp= encoding=1 append force noclobber|nooverwrite width= nonewline \
          inputobject=",
         |session, shell, bound| {
             let text = text_of(&bound.input_or("inputobject"), bound);
@@ -52,7 +52,7 @@ pub const CMDLETS: &[Cmdlet] = &[
     ),
     Cmdlet::changing(
         "Export-Csv epcsv Export-Clixml Start-Transcript",
-        "filepath|path|literalpath|pspath|lp=0 delimiter=1 append force noclobber|nooverwrite encoding= depth= \
+        "filepath|path=0 literalpath|pspath|lp= delimiter=1 append force noclobber|nooverwrite encoding= depth= \
          notypeinformation|nti includetypeinformation|iti useculture usequotes= quotefields= inputobject=",
         |session, shell, bound| {
             let rows = derived(shell, &[&bound.input_or("inputobject").into()]);
@@ -61,7 +61,7 @@ pub const CMDLETS: &[Cmdlet] = &[
     ),
     Cmdlet::changing(
         "Tee-Object tee",
-        "filepath|path|literalpath|pspath|lp=0 append variable= encoding= inputobject=",
+        "filepath|path=0 literalpath|pspath|lp= append variable= encoding= inputobject=",
         tee,
     ),
 ];
@@ -179,7 +179,13 @@ fn out_file(
     bound: &Bound,
     text: &str,
 ) -> Outcome<Status> {
-    let file = bound.get("filepath").ok_or(Thrown)?;
+    let file = &match bound.get("literalpath") {
+        Some(literal) => {
+            let name = session.word(shell, literal);
+            Value::File(shell.path(&name))
+        }
+        None => bound.get("filepath").cloned().ok_or(Thrown)?,
+    };
     if bound.has("append") {
         return Ok(session.write_stream(shell, file, text, Manner::Append));
     }
@@ -212,11 +218,15 @@ impl Session {
         manner: Manner,
     ) -> Status {
         let name = self.word(shell, file);
-        let path = match shell.matching(&name, Wildcards::PowerShell).as_slice() {
-            [only] if !name.is_empty() => shell.resolve(only, true),
-            [] => shell.path(&name),
-            _ => return Status::Failure,
+        let found = match file {
+            Value::File(path) => vec![path.clone()],
+            _ => shell.matching(&name, Wildcards::PowerShell),
         };
+        // Wildcards must match one file that is there.
+        let ([only], false) = (found.as_slice(), name.is_empty()) else {
+            return Status::Failure;
+        };
+        let path = shell.resolve(only, true);
         let outer = shell.pipeline_start.replace(self.stream_start);
         let is_written = shell.write_file(&path, text, manner);
         shell.pipeline_start = outer;

@@ -106,8 +106,8 @@ fn remove(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Outcome<St
             }
         } else if !is_taken {
         } else if is_full && !is_recursive {
-            // PowerShell asks first, and gets no answer.
-            status = Status::Failure;
+            // PowerShell asks first and gets no answer, which in some hosts ends the statement.
+            status = status.and(Status::Either);
         } else if is_recursive && session.edition != Edition::Core {
             shell.delete_through_junctions(&path);
         } else if is_recursive || shell.files.kind(&path).is_some() || !shell.is_visible(&path) {

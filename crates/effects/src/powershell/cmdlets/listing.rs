@@ -13,7 +13,7 @@ use crate::powershell::exact::{TESTS, at_most, unknown_file, unknown_scalar};
 use crate::powershell::members::entry;
 use crate::powershell::operators::truth_value;
 use crate::powershell::value::Value;
-use crate::powershell::{Outcome, Session, Thrown};
+use crate::powershell::{Edition, Outcome, Session, Thrown};
 use crate::programs::windows::paths::{extension_start, joined_path, leaf, parent};
 use crate::programs::windows::wildcards::Wildcards;
 use crate::scope::Status;
@@ -185,6 +185,8 @@ fn get_child_item(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Ou
         ..Listing::default()
     };
     let is_literal = bound.has("literalpath");
+    // With `-LiteralPath`, version 5.1 lists everything.
+    listing.names.may_be_ignored = is_literal && session.edition != Edition::Core;
     let mut paths = match bound.has("path") || is_literal {
         true => [bound.list("path"), bound.list("literalpath")].concat(),
         false => Value::from(bound.input_or("path")).flattened(),

@@ -59,7 +59,7 @@ pub const CMDLETS: &[Cmdlet] = &[
     ),
     Cmdlet::reading(
         "New-Object",
-        "typename=0 argumentlist|args=1 property= comobject=",
+        "typename|comobject=0 argumentlist|args=1 property=",
         new_object,
     ),
     Cmdlet::reading("New-TemporaryFile", "", |session, shell, _| {

@@ -4,6 +4,7 @@ use super::Cmdlet;
 use super::targets::{Target, in_other_provider};
 use crate::powershell::Session;
 use crate::powershell::binding::Bound;
+use crate::powershell::exact::derived;
 use crate::powershell::value::Value;
 use crate::programs::data;
 use crate::programs::windows::processes::{self, Selection};
@@ -22,6 +23,20 @@ pub const CMDLETS: &[Cmdlet] = &[
             }
             let items = selections.into_iter().map(Value::Processes);
             session.output(shell, items.collect::<Vec<_>>().into());
+            Ok(Status::Either)
+        },
+    ),
+    Cmdlet::reading(
+        "Get-CimInstance gcim Get-WmiObject gwmi",
+        "classname|class|query=0 filter=",
+        |session, shell, bound| {
+            let query = Value::from([bound.list("classname"), bound.list("filter")].concat());
+            let query = query.text().to_lowercase();
+            let found = match query.contains("win32_process") {
+                true => Value::Processes(Selection::of_query(&query)),
+                false => derived(shell, &[]),
+            };
+            session.output(shell, found);
             Ok(Status::Either)
         },
     ),

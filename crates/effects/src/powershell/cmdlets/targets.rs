@@ -33,6 +33,8 @@ pub struct NameFilters {
     pub filter: Option<String>,
     pub include: Vec<String>,
     pub exclude: Vec<String>,
+    /// `-Include` and `-Exclude` may have no effect.
+    pub may_be_ignored: bool,
 }
 
 impl NameFilters {
@@ -45,6 +47,7 @@ impl NameFilters {
             filter: patterns("filter").pop(),
             include: patterns("include"),
             exclude: patterns("exclude"),
+            may_be_ignored: false,
         }
     }
 
@@ -67,11 +70,15 @@ impl NameFilters {
             fits
         };
         let mut verdicts = vec![any_fits(&self.exclude, Wildcards::PowerShell).map(|fits| !fits)];
-        if self.filter.is_some() {
-            verdicts.push(any_fits(self.filter.as_slice(), Wildcards::Dos));
-        }
+
         if !self.include.is_empty() {
             verdicts.push(any_fits(&self.include, Wildcards::PowerShell));
+        }
+        if self.may_be_ignored && verdicts.contains(&Some(false)) {
+            verdicts = vec![None];
+        }
+        if self.filter.is_some() {
+            verdicts.push(any_fits(self.filter.as_slice(), Wildcards::Dos));
         }
         if verdicts.contains(&Some(false)) {
             return Some(false);

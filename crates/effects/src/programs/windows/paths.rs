@@ -136,7 +136,10 @@ impl Shell<'_> {
                 if self.windows.is_in_shell && rest.split('/').next() == Some("~") =>
             {
                 rest = &rest[1..];
-                to_name(&self.windows_variable("USERPROFILE")?).into()
+                let profile = self
+                    .windows_variable("USERPROFILE")
+                    .filter(|it| !it.starts_with('~'))?;
+                self.windows_absolute(&profile)?
             }
             Root::CurrentFolder => cwd.to_path_buf(),
             Root::CurrentDrive => match on_drive(&cwd) {

@@ -28,6 +28,20 @@ impl fmt::Display for Selection {
 }
 
 impl Selection {
+    /// What a WMI query in lower case picks, as in `where name='node.exe'`.
+    pub fn of_query(query: &str) -> Self {
+        let query = query.replace(" = ", "=");
+        let value = |field: &str| {
+            let after = query.split_once(field)?.1.trim_start_matches(['\'', '"']);
+            after.split(['\'', '"', ' ']).next()
+        };
+        match value("processid=") {
+            // An id that isn't known is that of a program which the agent started, and no process has this one.
+            Some(id) => Self::parse(id).unwrap_or(Self::Id(u32::MAX)),
+            None => Self::Named(value("name=").unwrap_or("*").into()),
+        }
+    }
+
     /// Reads what `Display` writes, which is how a selection gets through a command line.
     fn parse(text: &str) -> Option<Self> {
         match text.split_once(':') {
@@ -101,18 +115,7 @@ pub fn wmic(shell: &mut Shell, arguments: &Arguments) -> Status {
     let line = arguments.words.join(" ").to_lowercase();
     if line.starts_with("process") && (line.ends_with("delete") || line.contains("call terminate"))
     {
-        let value = |field: &str| {
-            let after = line
-                .split_once(field)?
-                .1
-                .trim_start_matches(['=', '\'', '"', ' ']);
-            after.split(['\'', '"', ' ']).next()
-        };
-        let by_id = value("processid=").and_then(Selection::parse);
-        end(
-            shell,
-            &by_id.unwrap_or_else(|| Selection::Named(value("name=").unwrap_or("*").into())),
-        );
+        end(shell, &Selection::of_query(&line));
     }
     Status::Either
 }
