@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::states::{BUILT, FILES, FOLDERS};
+use crate::project::{BUILT, FILES, FOLDERS};
 
 const LINES: &[&str] = &[
     "<step>",

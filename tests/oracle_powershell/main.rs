@@ -11,9 +11,12 @@
 #![cfg(target_os = "linux")]
 
 mod lines;
+mod project;
 #[path = "../oracle/sandbox.rs"]
 #[expect(dead_code, reason = "the rest is for bash's oracle")]
 mod sandbox;
+#[path = "../oracle/states.rs"]
+#[allow(dead_code, reason = "the rest is for bash's oracle")]
 mod states;
 
 use std::env;
@@ -68,13 +71,16 @@ fn verdicts_match_what_really_happens() {
     let mut tally = Tally::default();
     for seed in first..first + number("ORACLE_LINES", 300).div_ceil(LINES_PER_STATE) {
         let mut random = Rng::with_seed(seed);
-        let state = states::state(&mut random);
+        let project = project::project(&mut random);
         let lines: Vec<String> = (0..LINES_PER_STATE)
             .map(|_| lines::line(&mut random))
             .collect();
-        for (line, result) in lines.iter().zip(run(&Sandbox::build(&state), &lines)) {
+        for (line, result) in lines
+            .iter()
+            .zip(run(&Sandbox::build(&project.state), &lines))
+        {
             let left = result["left"].as_str().unwrap();
-            let lost: Vec<&String> = state
+            let lost: Vec<&String> = project
                 .unsaved_tokens
                 .iter()
                 .filter(|it| !left.contains(*it))

@@ -4,12 +4,11 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 
-/// What the sandbox needs to know.
-pub struct State {
-    /// Builds `~/template`, which is the home that each line starts from.
-    pub script: String,
-    pub shell: &'static str,
-    pub has_locked_folder: bool,
+use crate::states::{self, State};
+
+pub struct Project {
+    /// Its script builds `~/template`, which is the home that each line starts from.
+    pub state: State,
     /// Those that git doesn't hold, and no build makes.
     pub unsaved_tokens: Vec<String>,
 }
@@ -42,7 +41,7 @@ pub const FOLDERS: &[&str] = &[
     "node_modules",
 ];
 
-pub fn state(random: &mut Rng) -> State {
+pub fn project(random: &mut Rng) -> Project {
     let (mut committed, mut later, mut unsaved_tokens) = (String::new(), String::new(), Vec::new());
     let write = |script: &mut String, file: &str, text: &str| {
         writeln!(
@@ -71,10 +70,14 @@ pub fn state(random: &mut Rng) -> State {
         {committed} git add .; git commit -qm Start
         {later}"
     );
-    State {
+    let state = State {
         script,
         shell: "bash",
         has_locked_folder: false,
+        ..states::state(random)
+    };
+    Project {
+        state,
         unsaved_tokens,
     }
 }
