@@ -71,7 +71,10 @@ impl<'a> Trees<'a> {
     }
 
     fn changed_between(&self, old: Option<ObjectId>, new: Option<ObjectId>) -> BTreeSet<PathBuf> {
-        let changes = self.repository.iter().flat_map(|it| it.changes(old, new));
+        let changes = self
+            .repository
+            .iter()
+            .flat_map(|it| it.changes_with_modes(old, new));
         changes.map(|change| self.path(&change.name)).collect()
     }
 
@@ -94,7 +97,10 @@ impl<'a> Trees<'a> {
                     .next_if(|it| it.path.as_os_str() != item.path && it.path < item.path)
                     .is_some()
                 {}
-                if others.peek().is_none_or(|other| other.body != item.body) {
+                if others
+                    .peek()
+                    .is_none_or(|other| !other.body.is_same(&item.body))
+                {
                     paths.insert(item.path.clone());
                 }
             }
@@ -109,7 +115,7 @@ impl<'a> Trees<'a> {
             }
         };
         let differs = |path: &PathBuf| match (older.item(path), newer.item(path)) {
-            (Some(old), Some(new)) => old.body != new.body,
+            (Some(old), Some(new)) => !old.body.is_same(&new.body),
             _ if self.repository.is_none() => true,
             _ => id(older, old_tree, path) != id(newer, new_tree, path),
         };

@@ -142,17 +142,7 @@ fn unmended(kept: &Kept, project: &Project, catalog: &Catalog) -> Vec<Change> {
     }
     let came_back = |item: &Item| {
         let mut bodies = seen_again.get(&item.path).into_iter().flatten();
-        bodies.any(|seen| match (seen, &item.body) {
-            (
-                Body::File { blob, mode, .. },
-                Body::File {
-                    blob: kept,
-                    mode: kept_mode,
-                    ..
-                },
-            ) => (blob, mode) == (kept, kept_mode),
-            _ => false,
-        })
+        bodies.any(|seen| item.is_file() && item.body.is_same(seen))
     };
     kept.changes_among(|item| is_open(item) && !came_back(item))
 }

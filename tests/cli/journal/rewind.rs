@@ -91,6 +91,28 @@ fn a_committed_file_comes_back_as_a_checkout_writes_it() {
     assert_eq!(talk.read("run.bat").unwrap(), "echo one\r\necho two\r\n");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_mode_comes_back_whether_its_change_was_committed_or_not() {
+    use std::os::unix::fs::PermissionsExt;
+    let scene = Scene::new();
+    let talk = Talk::start(&scene, "one");
+    let files = ["package.json", "src/util.ts"].map(|path| scene.project.join(path));
+    let modes = || {
+        files
+            .each_ref()
+            .map(|file| file.metadata().unwrap().permissions().mode() & 0o100)
+    };
+    for file in &files {
+        fs::set_permissions(file, fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    scene.git("commit -m Mode package.json");
+    talk.must("rewind --yes");
+    assert_eq!(modes(), [0, 0]);
+    talk.must("undo --yes");
+    assert_eq!(modes(), [0o100, 0o100]);
+}
+
 #[test]
 fn it_works_outside_git_and_between_files_and_folders() {
     let scene = Scene::empty();

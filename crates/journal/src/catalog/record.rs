@@ -319,6 +319,19 @@ impl Version {
         self.stamp.map_or(0, |stamp| stamp.size)
     }
 
+    /// What a copy lists for it, with a stamp that spares reading the file to compare it.
+    pub fn body(&self) -> Option<Body> {
+        let mut body = self.content.body()?;
+        if let Body::File { stamp, .. } = &mut body
+            && !self.is_racy
+        {
+            *stamp = self
+                .stamp
+                .map(|own| crate::store::Stamp::of_time(own.changed));
+        }
+        Some(body)
+    }
+
     /// Whether only the times or the mode differ.
     pub fn has_same_content(&self, other: &Self) -> bool {
         match (&self.content, &other.content) {

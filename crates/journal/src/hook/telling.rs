@@ -22,6 +22,12 @@ pub fn tell(
 ) -> Vec<Note> {
     let (project, mut own) = (journal.project, Vec::new());
     for loss in std::mem::take(&mut journal.losses) {
+        if let Some((event, limits)) = event {
+            let entry = Entry::of_loss(event, project, &loss);
+            if let Err(error) = Log::of(&project.places).append(&entry, limits) {
+                gateward_model::debug!("a loss could not be logged: {error}");
+            }
+        }
         for conversation in loss
             .tell
             .iter()
@@ -32,12 +38,6 @@ pub fn tell(
                 own.extend(lines);
             } else {
                 notes::hold(&project.conversation(&conversation.id), lines);
-            }
-        }
-        if let Some((event, limits)) = event {
-            let entry = Entry::of_loss(event, project, &loss);
-            if let Err(error) = Log::of(&project.places).append(&entry, limits) {
-                gateward_model::debug!("a loss could not be logged: {error}");
             }
         }
     }

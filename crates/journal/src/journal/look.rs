@@ -2,16 +2,21 @@
 
 use std::fs;
 use std::io;
+use std::path::Path;
+use std::thread;
 
 use gateward_observe::is_absent;
-use gateward_observe::os::{Folder, Stat};
+use gateward_observe::os::{self, Folder, Stat};
 
 use super::Journal;
 use crate::catalog::{
     Agent, Authors, Before, Content, Known, Name, OpenCall, Record, Share, Stamp, Superseded,
-    Touch, Version, split_name,
+    Touch, Version, path_of, split_name,
 };
 use crate::store::sqlite;
+
+/// Fewer are checked sooner than a thread starts.
+const FILES_PER_THREAD: usize = 300;
 
 /// Who looks, and why.
 #[derive(Default)]
@@ -68,30 +73,16 @@ impl Journal<'_> {
 
     /// The known files whose stamps don't vouch for them.
     fn stale_names(&self) -> Vec<Name> {
-        fn split(file: &Known) -> (&[u8], &[u8]) {
-            split_name(&file.name)
-        }
-        let mut names = Vec::new();
-        let files = &self.state().files;
-        for neighbours in files.chunk_by(|one, next| split(one).0 == split(next).0) {
-            let mut folder = None;
-            if neighbours.len() > 4 {
-                folder = Folder::open(&self.path(split(&neighbours[0]).0)).ok();
-            }
-            for file in neighbours {
-                let stat = match &folder {
-                    Some(folder) => folder.stat(split(file).1),
-                    None => self.stat(&file.name),
-                };
-                if file.version.is_racy || !fits(&file.version, stat) {
-                    names.push(file.name.clone());
-                }
-                if file.version.content.is_database() {
-                    let sides = sqlite::side_files(&self.path(&file.name));
-                    let sides = sides.iter().map(|path| self.name(path));
-                    names.extend(sides.filter(|name| self.state().file(name).is_none()));
-                }
-            }
+        let (files, root) = (&self.state().files, self.project.root.as_path());
+        let mut names = if files.len() < 2 * FILES_PER_THREAD {
+            stale_among(files, root)
+        } else {
+            stale_on_all_cores(files, root)
+        };
+        for database in files.iter().filter(|it| it.version.content.is_database()) {
+            let sides = sqlite::side_files(&self.path(&database.name));
+            let sides = sides.iter().map(|path| self.name(path));
+            names.extend(sides.filter(|name| self.state().file(name).is_none()));
         }
         names
     }
@@ -243,6 +234,52 @@ impl Journal<'_> {
         let commit = self.state().head.commit.clone();
         commit.map_or(Before::Absent, Before::Committed)
     }
+}
+
+fn stale_among(files: &[Known], root: &Path) -> Vec<Name> {
+    let folder_of = |file: &Known| path_of(root, split_name(&file.name).0);
+    let are_neighbours =
+        |one: &Known, next: &Known| split_name(&one.name).0 == split_name(&next.name).0;
+    let mut names = Vec::new();
+    for neighbours in files.chunk_by(are_neighbours) {
+        let mut folder = None;
+        if neighbours.len() > 4 {
+            folder = Folder::open(&folder_of(&neighbours[0])).ok();
+        }
+        for file in neighbours {
+            let stat = match &folder {
+                Some(folder) => folder.stat(split_name(&file.name).1),
+                None => fs::symlink_metadata(path_of(root, &file.name)).map(|it| Stat::from(&it)),
+            };
+            if file.version.is_racy || !fits(&file.version, stat) {
+                names.push(file.name.clone());
+            }
+        }
+    }
+    names
+}
+
+fn stale_on_all_cores(files: &[Known], root: &Path) -> Vec<Name> {
+    let count = gateward_observe::cores().min(files.len() / FILES_PER_THREAD);
+    let mut shares = files.chunks(files.len().div_ceil(count));
+    let own = shares.next().unwrap_or_default();
+    thread::scope(|threads| {
+        let start = |share| {
+            let work = move || {
+                os::alarm::watch_this_thread();
+                stale_among(share, root)
+            };
+            (share, thread::Builder::new().spawn_scoped(threads, work))
+        };
+        let started: Vec<_> = shares.map(start).collect();
+        let mut names = stale_among(own, root);
+        for (share, thread) in started {
+            // Where no thread can be had, this one does the work.
+            let found = thread.ok().and_then(|thread| thread.join().ok());
+            names.extend(found.unwrap_or_else(|| stale_among(share, root)));
+        }
+        names
+    })
 }
 
 /// A file that can't be looked at is taken to be as it was.

@@ -346,10 +346,12 @@ impl Journal<'_> {
         let is_beside = |file: &Known| {
             let other = self.path(&file.name);
             (other.parent(), other.extension()) == (path.parent(), path.extension())
+                && !file.may_be_tracked
+                && !old.may_be_tracked
                 && file
                     .version
                     .stamp
-                    .is_some_and(|stamp| stamp.changed >= since)
+                    .is_some_and(|stamp| stamp.changed >= since && stamp.size > 0)
         };
         LOCK_FILES.iter().any(|name| path.ends_with(name))
             || new.iter().any(is_beside)
@@ -434,7 +436,7 @@ impl Journal<'_> {
     pub fn items_of<'f>(&self, files: impl Iterator<Item = &'f Known>) -> Vec<Item> {
         let (mut items, mut folders) = (Vec::new(), BTreeSet::new());
         for file in files {
-            if let Some(body) = file.version.content.body() {
+            if let Some(body) = file.version.body() {
                 if body != Body::Absent {
                     folders.extend(folders_above(&file.name));
                 }

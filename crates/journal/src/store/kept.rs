@@ -138,7 +138,7 @@ struct Mended {
     mended: PathBuf,
 }
 
-/// A file's inode and the time of its last change. While they are the same, so is the content.
+/// A file's inode, or else zero, and the time of its last change. While they are the same, so is the content.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp(u64, i64, i64);
 
@@ -146,6 +146,14 @@ impl Stamp {
     pub fn of(metadata: &Metadata) -> Self {
         let changed = os::changed(metadata);
         Self(os::inode(metadata), changed / SECOND, changed % SECOND)
+    }
+
+    pub fn of_time(changed: i64) -> Self {
+        Self(0, changed / SECOND, changed % SECOND)
+    }
+
+    fn fits(self, metadata: &Metadata) -> bool {
+        self == Self::of(metadata) || self == Self::of_time(os::changed(metadata))
     }
 
     pub fn if_settled(metadata: &Metadata) -> Option<Self> {
@@ -259,7 +267,7 @@ impl Item {
                 stamp,
             } => {
                 (metadata.is_file() && metadata.len() == *bytes && os::mode(&metadata) == *mode)
-                    && (*stamp == Some(Stamp::of(&metadata))
+                    && (stamp.is_some_and(|stamp| stamp.fits(&metadata))
                         || has_content(&self.path, blob).unwrap_or(false))
             }
             Body::Git { rescue, .. } => !rescue.is_lost(),
@@ -271,6 +279,19 @@ impl Item {
 }
 
 impl Body {
+    /// Whether at most the stamps differ.
+    pub fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (
+                Self::File { mode, .. },
+                Self::File {
+                    mode: other_mode, ..
+                },
+            ) => mode == other_mode && self.blob() == other.blob(),
+            _ => self == other,
+        }
+    }
+
     /// The name and the size of the blob that holds the content.
     pub fn blob(&self) -> Option<(&str, u64)> {
         match self {

@@ -21,6 +21,7 @@ pub(crate) use blobs::{Blob, Blobs, has_content};
 use capture::Capture;
 pub use choose::headers;
 use jiff::Timestamp;
+pub(crate) use kept::Stamp;
 pub use kept::{Body, Header, Item, Kept, Listed, Prompt, Purpose};
 pub use restore::{Change, Restored, is_within};
 

@@ -75,6 +75,17 @@ impl Repository {
     }
 
     pub fn changes(&self, old: Option<ObjectId>, new: Option<ObjectId>) -> Vec<TreeChange> {
+        let mut changes = self.changes_with_modes(old, new);
+        changes.retain(|change| change.old != change.new);
+        changes
+    }
+
+    /// The same, and the files of which only the mode differs.
+    pub fn changes_with_modes(
+        &self,
+        old: Option<ObjectId>,
+        new: Option<ObjectId>,
+    ) -> Vec<TreeChange> {
         let mut changes = Vec::new();
         let mut pending = vec![(Name::new(), old, new)];
         while let Some((folder, old, new)) = pending.pop() {
@@ -90,7 +101,7 @@ impl Repository {
             for name in names {
                 let (old, new, name) = (old.get(name), new.get(name), joined(&folder, name));
                 pending.push((name.clone(), as_tree(old), as_tree(new)));
-                if as_file(old) != as_file(new) {
+                if as_file(old).or(as_file(new)).is_some() {
                     changes.push(TreeChange {
                         name,
                         old: as_file(old),
