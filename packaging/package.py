@@ -1,16 +1,18 @@
 #!/usr/bin/env python3
 """Wraps finished binaries as archives, npm packages, wheels, installers and a Homebrew formula. It builds nothing.
 
-The name, the version and the address all come from Cargo.toml. Needs cargo, npm and Python's `wheel` package.
+The name, the version and the address all come from Cargo.toml. Needs cargo, npm, strip and Python's `wheel` package.
 """
 
 import argparse
 import hashlib
 import json
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
@@ -62,6 +64,9 @@ def stage(release: Release, target: str, binary: Path, folder: Path) -> Path:
     program = folder / (release.name + (".exe" if PLATFORMS[target].os == "win32" else ""))
     shutil.copyfile(binary, program)
     program.chmod(0o755)
+    # A panic aborts, so nothing reads the unwind tables. `strip` knows only its own machine's binaries.
+    if sys.platform == "linux" and target == f"{os.uname().machine}-unknown-linux-gnu":
+        subprocess.run(["strip", "-R", ".eh_frame", "-R", ".eh_frame_hdr", program], check=True)
     for name in ("LICENSE", "README.md", "CHANGELOG.md"):
         shutil.copyfile(ROOT / name, folder / name)
     (folder / NOTICES).write_text(notices(target), encoding="utf-8")
@@ -113,7 +118,12 @@ def pack_wheel(release: Release, platform: Platform, program: Path, folder: Path
     (about / "METADATA").write_text("\n".join([*fields, "", readme]), encoding="utf-8")
     tags = [f"Tag: py3-none-{tag}" for tag in platform.wheel_tags]
     (about / "WHEEL").write_text("\n".join(["Wheel-Version: 1.0", "Root-Is-Purelib: false", *tags, ""]))
-    subprocess.run([sys.executable, "-m", "wheel", "pack", folder, "--dest-dir", release.output], check=True)
+    subprocess.run([sys.executable, "-m", "wheel", "pack", folder, "--dest-dir", folder], check=True)
+    # `wheel` has no option for the best compression.
+    [packed] = folder.glob("*.whl")
+    with zipfile.ZipFile(packed) as loose, zipfile.ZipFile(release.output / packed.name, "w") as tight:
+        for entry in loose.infolist():
+            tight.writestr(entry, loose.read(entry), compresslevel=9)
 
 
 def write_installers(release: Release, sums: dict[str, str]) -> None:
@@ -123,10 +133,10 @@ def write_installers(release: Release, sums: dict[str, str]) -> None:
         text = text.replace("@VERSION@", release.version).replace("@DOWNLOADS@", downloads)
         (release.output / name).write_text(text, encoding="utf-8")
 
-    def homebrew_system(system: str, os: str) -> str:
+    def homebrew_system(system: str, npm_os: str) -> str:
         lines = [f"  on_{system} do"]
         for target, digest in sums.items():
-            if PLATFORMS[target].os == os:
+            if PLATFORMS[target].os == npm_os:
                 lines += [
                     f"    on_{'arm' if PLATFORMS[target].cpu == 'arm64' else 'intel'} do",
                     f'      url "{downloads}/{release.archive_name(target)}.tar.gz"',
