@@ -204,13 +204,13 @@ impl<'a> Plan<'a> {
             };
             return Some(());
         }
-        let takes_the_index_along = lost.repository_ends && is_whole_tree;
+        let deletes_the_folder = matches!(effect.kind, EffectKind::Delete { .. });
+        let takes_the_index_along = deletes_the_folder && lost.repository_ends && is_whole_tree;
         let is_in_the_index = is_staged || (is_tracked && file.state.index != file.state.head);
         if is_in_the_index && !takes_the_index_along {
             return None;
         }
         // A git command leaves the clean files of its folder where they are.
-        let deletes_the_folder = matches!(effect.kind, EffectKind::Delete { .. });
         match is_tracked && !deletes_the_folder {
             true => self.move_aside(&file.path, top),
             false => self.move_aside(path, top),
