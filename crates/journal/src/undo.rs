@@ -162,7 +162,9 @@ pub fn earlier_version(project: &Project, store: &Store, only: &[PathBuf]) -> Op
             continue;
         };
         let path = catalog::path_of(&project.root, &old.name);
-        if let Some(body) = old.content.body().filter(|_| is_within(&path, only)) {
+        if let Some(body) = old.content.body()
+            && is_within(&path, only)
+        {
             let versions: &mut Vec<Item> = items.entry(path.clone()).or_default();
             versions.push(Item::new(path, body));
             time = old.at;

@@ -96,7 +96,10 @@ impl Journal<'_> {
     }
 
     pub(super) fn authors_of_returned(&self, file: &Known) -> Option<Authors> {
-        let blob = file.version.content.blob().filter(|_| !file.is_saved)?;
+        if file.is_saved {
+            return None;
+        }
+        let blob = file.version.content.blob()?;
         let mut away = self.state().away.iter();
         let same = away.rfind(|away| away.blob == blob && away.name == file.name)?;
         Some(same.authors.clone())

@@ -262,7 +262,7 @@ impl Journal<'_> {
     }
 
     /// Whether the call has really made a copy, an archive or a patch that the file went into.
-    pub(super) fn has_copied(&self, call: &OpenCall, name: &[u8]) -> bool {
+    fn has_copied(&self, call: &OpenCall, name: &[u8]) -> bool {
         call.copies.iter().any(|copy| {
             let is_new = |made: Metadata| made.len() > 0 && os::changed(&made) + TICK >= call.at;
             below(name, &copy.from).is_some() && self.path(&copy.to).metadata().is_ok_and(is_new)

@@ -21,7 +21,7 @@ impl Journal<'_> {
     /// Takes over the copies and the catalog that this folder had under another path, and notes its present one.
     pub fn follow_rename(&mut self) -> io::Result<()> {
         let root = &self.project.root;
-        let Some(own) = identity(root).filter(|_| self.catalog.is_writable()) else {
+        let Some(own) = identity(root) else {
             return Ok(());
         };
         let file = self.project.places.state.join("roots.v1").join(&own);

@@ -78,8 +78,7 @@ impl Journal<'_> {
         let Body::File { blob, .. } = &item.body else {
             return Some(Damage::Deleted);
         };
-        let name = self.name(&item.path);
-        let destination = call.destination_of(&name);
+        let destination = call.destination_of(&self.name(&item.path));
         if destination.is_some_and(|name| self.path(&name).symlink_metadata().is_ok()) {
             return None;
         }
