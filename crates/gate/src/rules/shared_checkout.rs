@@ -127,7 +127,7 @@ impl<'a> Walk<'a> {
     /// Notes that a step stages the selected files within `reach`, or with none that it unstages them.
     fn set_staged(&mut self, repository: &Repository, selected: &Pathspec, reach: Option<Reach>) {
         for path in self.others.iter().flat_map(|work| &work.files) {
-            if let Some(name) = repository.git_name(path)
+            if let Some(name) = repository.name_of(path)
                 && selected.matches(&name)
                 && reach.is_none_or(|reach| is_within(&repository.state(&name), reach))
             {
@@ -145,7 +145,7 @@ impl<'a> Walk<'a> {
         let is_taken = |path: &&PathBuf| {
             let file = self.survey.file(path);
             let is_here = file.repository.is_some_and(|it| it.top == repository.top);
-            let name = repository.git_name(path).unwrap_or_default();
+            let name = repository.name_of(path).unwrap_or_default();
             let is_ignored = file.state.ignored && file.state.index.is_none();
             is_here && !file.state.is_clean() && !is_ignored && test(path, &name, &file.state)
         };
@@ -200,7 +200,7 @@ impl<'a> Walk<'a> {
         let (selected, mut found) = (Pathspec::new(repository, folder, paths), Found::default());
         self.survey.unsaved_in(repository, b"", reach, &mut found);
         found.files.iter().any(|file| {
-            let name = repository.git_name(&file.path).unwrap_or_default();
+            let name = repository.name_of(&file.path).unwrap_or_default();
             selected.matches(&name) && is_within(&file.state, reach)
         })
     }

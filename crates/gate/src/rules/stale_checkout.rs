@@ -108,7 +108,7 @@ fn top_of<'a>(case: &'a Case, folder: &'a Path) -> Option<&'a Path> {
 }
 
 fn is_ignored(repository: &Repository, path: &Path) -> bool {
-    repository.git_name(path).is_some_and(|name| {
+    repository.name_of(path).is_some_and(|name| {
         repository.ignores(&name, path.is_dir()) && repository.tracked(&name).next().is_none()
     })
 }

@@ -157,7 +157,7 @@ impl Journal<'_> {
         let path = self.path(name);
         let is_committed = || {
             let repository = self.survey.repository(path.parent()?)?;
-            let (name, content) = (repository.name_of(&path)?, self.content(*blob)?);
+            let (name, content) = (&*repository.name_of(&path)?, self.content(*blob)?);
             let known_head = self.state().head.commit.as_deref();
             let known_head = known_head.and_then(|id| ObjectId::try_from(id).ok());
             let trees = [

@@ -103,7 +103,7 @@ impl<'a> Request<'a> {
 
     fn here(&self) -> Name {
         self.repository
-            .git_name(self.folder)
+            .name_of(self.folder)
             .unwrap_or_default()
             .into()
     }
@@ -506,7 +506,7 @@ fn check_ignore(request: &Request) -> Option<String> {
     let repository = &request.repository;
     let is_ignored = |operand: &&String| {
         let path = request.folder.join(operand);
-        repository.git_name(&path).is_some_and(|name| {
+        repository.name_of(&path).is_some_and(|name| {
             repository.entry(&name).is_none() && repository.ignores(&name, path.is_dir())
         })
     };

@@ -90,12 +90,8 @@ impl Repository {
         self.common_folder.get_or_init(real).clone()
     }
 
-    pub fn name_of<'a>(&self, path: &'a Path) -> Option<&'a [u8]> {
-        Some(os::path_bytes(path.strip_prefix(&self.top).ok()?))
-    }
-
     /// What git calls `path`, with its slashes on every system.
-    pub fn git_name<'a>(&self, path: &'a Path) -> Option<Cow<'a, [u8]>> {
+    pub fn name_of<'a>(&self, path: &'a Path) -> Option<Cow<'a, [u8]>> {
         let name = os::path_bytes(path.strip_prefix(&self.top).ok()?);
         Some(match std::path::MAIN_SEPARATOR {
             '/' => name.into(),

@@ -457,7 +457,7 @@ fn named<'r, 'p>(
     path: &'p Path,
 ) -> Option<(&'r Rc<Repository>, Cow<'p, [u8]>)> {
     let repository = repository?;
-    Some((repository, repository.git_name(path)?))
+    Some((repository, repository.name_of(path)?))
 }
 
 /// Whether a folder is build output that HEAD has nothing of. That is told without the index, which can be large.

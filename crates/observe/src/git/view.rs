@@ -103,7 +103,7 @@ impl From<Observed> for ObservedFile {
     fn from(file: Observed) -> Self {
         debug!("{}: {:?}", file.path.display(), file.state);
         let in_repository = file.repository.and_then(|repository| {
-            let name = repository.git_name(&file.path)?.into_owned();
+            let name = repository.name_of(&file.path)?.into_owned();
             Some(RepositoryFile { repository, name })
         });
         Self {
@@ -150,7 +150,7 @@ impl RepositoryView for Repository {
     }
 
     fn name_of(&self, path: &Path) -> Option<Name> {
-        self.git_name(path).map(Into::into)
+        self.name_of(path).map(Into::into)
     }
 
     fn remote_of(&self, branch: &str) -> String {

@@ -242,7 +242,7 @@ fn is_committed(repository: &Repository, source: &Source, value: &str) -> bool {
         .any(|file| {
             let blob = repository
                 .name_of(&file)
-                .and_then(|name| repository.file_in(tree, name));
+                .and_then(|name| repository.file_in(tree, &name));
             Version::from(blob)
                 .text(repository)
                 .is_some_and(|text| text.contains(value))

@@ -41,7 +41,7 @@ pub fn shown(case: &Case, patch: &Patch) -> Option<Source> {
         let name = repository
             .name_of(file)
             .filter(|name| selection.matches(name))?;
-        versions(&repository, name, patch.of, &revisions)
+        versions(&repository, &name, patch.of, &revisions)
             .iter()
             .find_map(|(old, new)| {
                 let [old, new] =

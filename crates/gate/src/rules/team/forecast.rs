@@ -432,17 +432,15 @@ impl<'a> Step<'a> {
         let repository = &self.repository;
         repository.name_of(path).is_some_and(|name| {
             repository
-                .tracked(name)
+                .tracked(&name)
                 .any(|name| repository.file_in(repository.head_tree(), name).is_some())
         })
     }
 
     pub fn tracked_files_in(&self, folder: &Path) -> Vec<PathBuf> {
         let repository = &self.repository;
-        let names = repository
-            .name_of(folder)
-            .into_iter()
-            .flat_map(|name| repository.tracked(name));
+        let name = repository.name_of(folder);
+        let names = name.iter().flat_map(|name| repository.tracked(name));
         names.map(|name| repository.path_of(name)).collect()
     }
 
@@ -566,7 +564,7 @@ impl<'a> Step<'a> {
                 paths.extend(files_under(&repository.path_of(&scope)).filter(|file| {
                     repository
                         .name_of(file)
-                        .is_some_and(|name| repository.state(name).index.is_none())
+                        .is_some_and(|name| repository.state(&name).index.is_none())
                 }));
             }
         }
