@@ -31,6 +31,11 @@ pub fn ruling(case: &Case, error: &SettingsError) -> Option<Ruling> {
         )
     } else if is_edit(case, &file) {
         (Decision::Ask, "Only the user can let that file change.")
+    } else if matches!(error, SettingsError::TooOld { .. }) {
+        (
+            Decision::Deny,
+            "The user must upgrade Gateward. Until then, only reads and `gateward doctor` go through.",
+        )
     } else {
         (
             Decision::Deny,

@@ -74,6 +74,11 @@ pub fn processes() -> Vec<Process> {
 
     let wanted = ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always);
     let system = System::new_with_specifics(RefreshKind::nothing().with_processes(wanted));
+    let Ok(system) =
+        system.inspect_err(|error| gateward_model::debug!("processes can't be listed: {error}"))
+    else {
+        return Vec::new();
+    };
     let others = system
         .processes()
         .values()
