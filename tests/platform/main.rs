@@ -206,6 +206,6 @@ fn the_vote_reads_a_patch() {
     assert_eq!(vote("export const one = 1;"), Some(0));
     assert_eq!(
         vote("export const run = (text: string) => eval(text);"),
-        Some(1)
+        Some(3)
     );
 }
