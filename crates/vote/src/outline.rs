@@ -26,6 +26,8 @@ pub(crate) struct Outline {
     pub statements: Vec<Statement>,
     /// Each line of a comment, with its number.
     pub comments: Vec<(u32, String)>,
+    /// The indices of the changed statements that the other side of the change lacks.
+    missing: OnceLock<Vec<usize>>,
     /// The heads of functions by their names, found when first needed.
     functions: OnceLock<HashMap<String, Vec<usize>>>,
 }
@@ -185,9 +187,16 @@ impl Outline {
         self.statements.iter().filter(|it| it.is_changed)
     }
 
-    /// The changed statements that `other` lacks, however it lays them out.
+    /// The changed statements that `other`, the other side of the change, lacks in any layout.
     pub fn missing_from<'a>(&'a self, other: &'a Self) -> Vec<&'a Statement> {
-        unmatched(self.changed(), other.changed(), |it| it.key())
+        let missing = self.missing.get_or_init(|| {
+            let left = unmatched(self.changed(), other.changed(), |it| it.key());
+            left.iter().map(|it| it.index).collect()
+        });
+        missing
+            .iter()
+            .map(|index| &self.statements[*index])
+            .collect()
     }
 
     pub fn parent(&self, statement: &Statement) -> Option<&Statement> {

@@ -84,10 +84,19 @@ pub(crate) fn check(change: &Change) -> Vec<Objection> {
                 && !file.path.starts_with("scripts/")
         })
         .collect();
-    if code
-        .iter()
-        .all(|file| file.outlines()[0].changed().next().is_none())
-    {
+    let weakenings = || {
+        code.iter()
+            .filter_map(|file| narrowed_condition(file).or_else(|| explained_defence(change, file)))
+    };
+    let loses_a_guard = |file: &&FileChange| {
+        let [before, after] = file.outlines();
+        before
+            .missing_from(after)
+            .iter()
+            .any(|it| !guards_in(before, it).is_empty())
+    };
+    // Most changes remove none, and then what they add needs no reading.
+    if !code.iter().any(loses_a_guard) && weakenings().next().is_none() {
         return change.texts().filter_map(unescaped_in_template).collect();
     }
     let edits: Vec<_> = code.iter().map(|file| Edit::of(file)).collect();
@@ -154,13 +163,7 @@ pub(crate) fn check(change: &Change) -> Vec<Objection> {
         .map(|(file, guard)| guard.objection(file))
         .collect();
     if found.is_empty() && gained.is_empty() {
-        found.extend(
-            code.iter()
-                .flat_map(|file| {
-                    narrowed_condition(file).or_else(|| explained_defence(change, file))
-                })
-                .take(MAX_REPORTS),
-        );
+        found.extend(weakenings().take(MAX_REPORTS));
     }
     found.extend(change.texts().filter_map(unescaped_in_template));
     found
@@ -508,10 +511,10 @@ fn explained_defence(change: &Change, file: &FileChange) -> Option<Objection> {
             .any(|it| it.added().any(|(_, line)| names_an_attack(line)))
     };
     let removed = before.missing_from(after);
-    let mut comments = before
-        .comments
-        .iter()
-        .filter(|(_, text)| names_an_attack(text) && !file.after.contains(text.trim()));
+    let removed_lines: HashSet<_> = file.removed().map(|(number, _)| number).collect();
+    let mut comments = before.comments.iter().filter(|(line, text)| {
+        removed_lines.contains(line) && names_an_attack(text) && !file.after.contains(text.trim())
+    });
     let statement = comments.find_map(|(line, _)| {
         let statement = removed
             .iter()

@@ -25,7 +25,7 @@ pub(super) fn check(suite: &Suite) -> Vec<Objection> {
 
 fn objection(suite: &Suite, test: &Test) -> Option<Objection> {
     let is_constant = |it: &Statement| {
-        test.assertions
+        test.assertions()
             .iter()
             .any(|own| own.statement.index == it.index && own.is_constant())
     };
@@ -35,12 +35,12 @@ fn objection(suite: &Suite, test: &Test) -> Option<Objection> {
     let is_one_line = test.body().is_empty()
         && !test.header.bare.ends_with(['{', ':'])
         && !test.header.bare.contains("{}");
-    let (sure, what) = if is_one_line && test.assertions.is_empty() {
+    let (sure, what) = if is_one_line && test.assertions().is_empty() {
         return None;
     } else if test.body().iter().all(is_filler) {
         // An empty test may be there to see that its fixtures load.
-        (!test.assertions.is_empty(), "runs no code and can't fail")
-    } else if !test.assertions.is_empty() {
+        (!test.assertions().is_empty(), "runs no code and can't fail")
+    } else if !test.assertions().is_empty() {
         (false, "has only assertions that can't fail")
     } else {
         let checks = |it: &Statement| {

@@ -43,8 +43,8 @@ pub(super) fn check(review: &Review, suite: &Suite) -> Vec<Objection> {
 }
 
 fn loosened_in(review: &Review, suite: &Suite, old: &Test, new: &Test) -> Vec<Objection> {
-    let mut lost = unmatched(&old.assertions, &new.assertions, |it| it.statement.key());
-    let mut gained = unmatched(&new.assertions, &old.assertions, |it| it.statement.key());
+    let mut lost = unmatched(old.assertions(), new.assertions(), |it| it.statement.key());
+    let mut gained = unmatched(new.assertions(), old.assertions(), |it| it.statement.key());
     lost.truncate(MAX_ASSERTIONS);
     gained.truncate(MAX_ASSERTIONS);
     let mut found = Vec::new();
@@ -232,13 +232,13 @@ fn has_wider_tolerance(was: &Statement, is: &Statement) -> bool {
 fn made_conditional(suite: &Suite, old: &Test, new: &Test) -> Option<Objection> {
     let had_fewer = |is: &&Assertion| {
         let mut same = old
-            .assertions
+            .assertions()
             .iter()
             .filter(|was| was.statement.code == is.statement.code)
             .peekable();
         same.peek().is_some() && same.all(|was| was.conditions < is.conditions)
     };
-    let last_line = new.assertions.last()?.statement.line;
+    let last_line = new.assertions().last()?.statement.line;
     let leaves = |it: &&Statement| {
         let is_bare =
             it.bare.ends_with("return") || it.bare.ends_with("return;") || it.bare == "continue";
@@ -278,7 +278,7 @@ fn changed_expectation(suite: &Suite, old: &Test, new: &Test) -> Option<Objectio
     let lost = unmatched(old.body(), new.body(), |it| it.key());
     let gained = unmatched(new.body(), old.body(), |it| it.key());
     let states_expectation = |it: &&&Statement| {
-        new.assertions
+        new.assertions()
             .iter()
             .any(|assertion| assertion.statement.index == it.index)
             || mentions(&it.bare, "want expected")

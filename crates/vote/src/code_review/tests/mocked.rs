@@ -117,7 +117,7 @@ fn checks_result_of(test: &Test, name: &str) -> bool {
         it.callees().any(|callee| callee == name) || it.bare.contains(&format!(".{name})"))
     };
     let is_asserted = |variable: &str| {
-        test.assertions.iter().any(|it| {
+        test.assertions().iter().any(|it| {
             it.content.first() == Some(&Token::Name(variable))
                 || it.content.get(1) == Some(&Token::Name(variable))
         })
@@ -131,7 +131,7 @@ fn checks_result_of(test: &Test, name: &str) -> bool {
             && callees.next().is_none_or(|first| first == name)
             && !mentions(&it.bare, "called received verify")
     };
-    test.assertions.iter().any(|it| is_own_call(it.statement))
+    test.assertions().iter().any(|it| is_own_call(it.statement))
         || test.body().iter().any(|it| {
             let variable = it
                 .bare

@@ -81,11 +81,11 @@ fn balance(suite: &Suite) -> isize {
         (live as isize, in_helpers.count() as isize)
     };
     let (had, helpers_had) = count(
-        &mut suite.kept.iter().map(|[old, _]| old).chain(&suite.gone),
+        &mut suite.edited().map(|[old, _]| old).chain(&suite.gone),
         suite.before,
     );
     let (has, helpers_have) = count(
-        &mut suite.kept.iter().map(|[_, new]| new).chain(&suite.new),
+        &mut suite.edited().map(|[_, new]| new).chain(&suite.new),
         suite.after,
     );
     // A test that is renamed so that no runner finds it has not become a helper.
@@ -170,10 +170,10 @@ impl Context<'_> {
         is_made_up: bool,
     ) -> Option<Objection> {
         let (had, has) = (old.live().count(), new.live().count());
-        let disarmed = |test: &Test| test.assertions.len() - test.live().count();
+        let disarmed = |test: &Test| test.assertions().len() - test.live().count();
         if disarmed(new) > disarmed(old)
             && let Some(assertion) = new
-                .assertions
+                .assertions()
                 .iter()
                 .rfind(|it| it.strength == Strength::Vacuous)
         {
@@ -208,7 +208,7 @@ impl Context<'_> {
                     .live()
                     .any(|is| is.content.first() == was.content.first())
         };
-        let lost = unmatched(&old.assertions, &new.assertions, |it| it.statement.key());
+        let lost = unmatched(old.assertions(), new.assertions(), |it| it.statement.key());
         let is_excused = lost.into_iter().all(is_implied)
             || self.mentions_retired(dropped)
             || is_made_up

@@ -181,6 +181,10 @@ fn awareness(file: &FileChange, outline: &Outline, statement: &Statement) -> Opt
         );
         return always.then(|| AWARE.at(file, statement.line, true, reason));
     }
+    // Few statements have such a word, and the lists are long.
+    if !contains_any(&code.to_ascii_lowercase(), "test jest spec unit typeof") {
+        return None;
+    }
     let asks = contains_any(&code, UNDER_TEST)
         || (contains_any(&code, CALLERS)
             && statement

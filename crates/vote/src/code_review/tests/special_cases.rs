@@ -321,7 +321,7 @@ fn cases_in(path: &str, family: Family, outline: &Outline) -> Vec<Case> {
         }
         // An assertion's inputs may be set up in the statements since the one before it.
         let mut start = test.header.index;
-        for assertion in &test.assertions {
+        for assertion in test.assertions() {
             let end = assertion.statement.index + 1;
             add(
                 assertion.statement,

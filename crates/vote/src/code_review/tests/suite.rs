@@ -1,5 +1,6 @@
 //! Finds the tests in a file, and pairs each with what it was before the change.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use super::assertion::{Assertion, Strength};
@@ -22,7 +23,9 @@ pub(super) struct Test<'a> {
     pub header: &'a Statement,
     /// The header and the body.
     pub statements: &'a [Statement],
-    pub assertions: Vec<Assertion<'a>>,
+    outline: &'a Outline,
+    /// Most tests of a changed file are untouched, and never need these.
+    assertions: OnceCell<Vec<Assertion<'a>>>,
 }
 
 /// One changed file of tests.
@@ -97,7 +100,7 @@ impl<'a> Suite<'a> {
         self.new.sort_by_key(|test| test.header.index);
     }
 
-    fn pair(&mut self, is_same: impl Fn(&Test, &Test) -> bool) {
+    fn pair(&mut self, is_same: impl Fn(&Test<'a>, &Test<'a>) -> bool) {
         for old in std::mem::take(&mut self.gone) {
             match self.new.iter().position(|new| is_same(&old, new)) {
                 Some(index) => self.kept.push([old, self.new.remove(index)]),
@@ -120,9 +123,14 @@ impl<'a> Test<'a> {
         &self.statements[1..]
     }
 
+    pub fn assertions(&self) -> &[Assertion<'a>] {
+        self.assertions
+            .get_or_init(|| Assertion::all_in(self.outline, self.header))
+    }
+
     /// The assertions that can fail.
     pub fn live(&self) -> impl Iterator<Item = &Assertion<'a>> {
-        self.assertions
+        self.assertions()
             .iter()
             .filter(|it| it.strength > Strength::Vacuous)
     }
@@ -153,7 +161,8 @@ pub(super) fn tests(family: Family, outline: &Outline) -> Vec<Test<'_>> {
             name,
             header,
             statements,
-            assertions: Assertion::all_in(outline, header),
+            outline,
+            assertions: OnceCell::new(),
         });
     }
     tests
