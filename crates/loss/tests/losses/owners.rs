@@ -5,43 +5,30 @@ use insta::assert_snapshot;
 
 use crate::scene::Scene;
 
+const NAMED_AND_SWEPT: &str = "
+    rm notes.txt
+    git checkout -- src/app.ts
+    rm *.txt
+    rm -rf drafts
+    git reset --hard
+    git branch -D feature";
+
 #[test]
 fn this_turn() {
     let scene = Scene::new().owned("", Owner::ThisTurn);
-    assert_snapshot!(scene.judge(
-        "rm notes.txt
-         git checkout -- src/app.ts
-         rm *.txt
-         rm -rf drafts
-         git reset --hard
-         git branch -D feature"
-    ));
+    assert_snapshot!(scene.judge(NAMED_AND_SWEPT));
 }
 
 #[test]
 fn a_program() {
     let scene = Scene::new().owned("", Owner::Program);
-    assert_snapshot!(scene.judge(
-        "rm notes.txt
-         git checkout -- src/app.ts
-         rm *.txt
-         rm -rf drafts
-         git reset --hard
-         git branch -D feature"
-    ));
+    assert_snapshot!(scene.judge(NAMED_AND_SWEPT));
 }
 
 #[test]
 fn an_earlier_turn() {
     let scene = Scene::new().owned("", Owner::EarlierTurn);
-    assert_snapshot!(scene.judge(
-        "rm notes.txt
-         git checkout -- src/app.ts
-         rm *.txt
-         rm -rf drafts
-         git reset --hard
-         git branch -D feature"
-    ));
+    assert_snapshot!(scene.judge(NAMED_AND_SWEPT));
 }
 
 #[test]
@@ -52,14 +39,7 @@ fn another_conversation() {
             task: "Add the till.".into(),
         },
     );
-    assert_snapshot!(scene.judge(
-        "rm notes.txt
-         git checkout -- src/app.ts
-         rm *.txt
-         rm -rf drafts
-         git reset --hard
-         git branch -D feature"
-    ));
+    assert_snapshot!(scene.judge(NAMED_AND_SWEPT));
 }
 
 #[test]
