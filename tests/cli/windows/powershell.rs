@@ -63,6 +63,8 @@ fn pipelines_of_files() {
         allow 'dist', 'build' | % { Remove-Item $_ -Recurse }
         ask   gci -LiteralPath . -Recurse -File -Include *.pyc | % { ri -LiteralPath $_.FullName }
         allow pwsh -c { gci -LiteralPath . -Recurse -File -Include *.pyc | ri }
+        allow gci | select -First 1 | ri -Recurse
+        ask   gci -File *.md, *.txt | select -Last 1 | ri
         ask   gci $null | ri -Recurse
         allow gci *.txt | Rename-Item -NewName { $_.BaseName + '.md' }
         "#,

@@ -195,7 +195,7 @@ fn place(shell: &mut Shell, source: &FileTarget, to: &Path, how: Transfer, repla
         // Whatever the name is, nothing is replaced, and the source may stay.
     } else if source.is_sure {
         shell.transfer(&source.path, to, how);
-    } else {
+    } else if to != source.path {
         shell.may_overwrite(to);
     }
     true

@@ -150,7 +150,13 @@ fn walk(
 ) -> Option<()> {
     let mut pending = vec![(folder.to_owned(), depth, true)];
     while let Some((folder, depth, is_sure)) = pending.pop() {
-        for (name, kind) in shell.walk_folder(&folder).ok()? {
+        // PowerShell's order decides what `Select-Object -First` picks.
+        let mut entries = Vec::from_iter(shell.walk_folder(&folder).ok()?);
+        entries.sort_by_cached_key(|(name, kind)| {
+            (*kind != FileKind::Folder, name.to_ascii_lowercase())
+        });
+        let waiting = pending.len();
+        for (name, kind) in entries {
             let path = folder.join(name);
             let is_hidden = if listing.takes_hidden {
                 Some(false)
@@ -166,6 +172,7 @@ fn walk(
                 pending.push((path, depth - 1, is_sure));
             }
         }
+        pending[waiting..].reverse();
     }
     Some(())
 }

@@ -278,6 +278,13 @@ impl Session {
             count(first, usize::MAX),
             count(last, usize::MAX),
         );
+        // Whichever of the unsure items are there, nothing after that many sure ones is among the first.
+        if let (Some(0), Some(first), _) = counts {
+            let mut sure = (0..items.len()).filter(|&at| !items[at].is_maybe());
+            if let Some(last_kept) = sure.nth(first.saturating_sub(1)) {
+                items.truncate(last_kept + 1);
+            }
+        }
         let ((Some(skip), Some(first), Some(last)), false) =
             (counts, items.iter().any(Value::is_maybe))
         else {
