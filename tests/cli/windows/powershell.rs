@@ -145,6 +145,8 @@ fn errors_that_do_not_end_the_line() {
         ask   npm test; Move-Item drafts\idea.md missing\idea.md; Remove-Item drafts -Recurse
         allow try { $text = gc missing.txt -ea Stop; Set-Content notes.txt $text } catch { 'failed' }
         ask   try { npm test } catch { Remove-Item notes.txt }
+        ask   try { 'text' > missing\a.txt } catch { Remove-Item notes.txt }
+        allow Move-Item missing\*.md docs && Remove-Item notes.txt
         ask   try { throw 'no' } finally { Remove-Item notes.txt }
         allow throw 'no'; Remove-Item notes.txt
         ask   Remove-Item "$unset\*" -Recurse

@@ -115,6 +115,7 @@ impl Session {
             run(self, shell).map(|()| String::new())
         };
         shell.quote = quote;
+        let mut has_thrown = output.is_err();
         for (operator, file) in files.iter().filter(|(_, file)| *file != Value::Null) {
             let text = match &output {
                 Ok(text) if takes_output(operator) => text.clone(),
@@ -126,10 +127,14 @@ impl Session {
                 Manner::Overwrite
             };
             shell.in_each_state(|shell| {
-                shell.step(|shell| self.write_stream(shell, file, &text, manner));
+                shell.step(|shell| {
+                    let outcome = self.write_stream(shell, file, &text, manner);
+                    has_thrown |= outcome.is_err();
+                    outcome.unwrap_or(Status::Failure)
+                });
             });
         }
-        output.map(drop)
+        if has_thrown { Err(Thrown) } else { Ok(()) }
     }
 
     pub(super) fn invoke(
@@ -199,6 +204,8 @@ impl Session {
             let outcome = (cmdlet.run)(self, shell, bound);
             has_thrown = outcome.is_err();
             match outcome {
+                // PowerShell may refuse a parameter that isn't declared here.
+                Ok(_) if cmdlet.changes && !bound.unknown.is_empty() => Status::Either,
                 Ok(status) if cmdlet.changes => shell.unless_files_appeared(status),
                 outcome => outcome.unwrap_or(Status::Failure),
             }

@@ -187,12 +187,12 @@ fn out_file(
         None => bound.get("filepath").cloned().ok_or(Thrown)?,
     };
     if bound.has("append") {
-        return Ok(session.write_stream(shell, file, text, Manner::Append));
+        return session.write_stream(shell, file, text, Manner::Append);
     }
     if bound.has("noclobber") && shell.kind(&file.text()).is_some() {
         return Err(Thrown);
     }
-    Ok(session.write_stream(shell, file, text, Manner::Overwrite))
+    session.write_stream(shell, file, text, Manner::Overwrite)
 }
 
 fn tee(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Outcome<Status> {
@@ -210,13 +210,14 @@ fn tee(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Outcome<Statu
 
 impl Session {
     /// Writes as `>` and `Out-File` do, which empty the file before the pipeline has read anything.
+    /// A file that can't be opened ends the statement.
     pub(in crate::powershell) fn write_stream(
         &mut self,
         shell: &mut Shell,
         file: &Value,
         text: &str,
         manner: Manner,
-    ) -> Status {
+    ) -> Outcome<Status> {
         let name = self.word(shell, file);
         let found = match file {
             Value::File(path) => vec![path.clone()],
@@ -224,12 +225,12 @@ impl Session {
         };
         // Wildcards must match one file that is there.
         let ([only], false) = (found.as_slice(), name.is_empty()) else {
-            return Status::Failure;
+            return Err(Thrown);
         };
         let path = shell.resolve(only, true);
         let outer = shell.pipeline_start.replace(self.stream_start);
         let is_written = shell.write_file(&path, text, manner);
         shell.pipeline_start = outer;
-        is_written.into()
+        is_written.then_some(Status::Success).ok_or(Thrown)
     }
 }

@@ -6,6 +6,7 @@ use crate::paths::to_text;
 use crate::powershell::binding::Bound;
 use crate::powershell::value::Value;
 use crate::powershell::{Outcome, Session, Thrown};
+use crate::programs::windows::paths::parent;
 use crate::programs::windows::wildcards::Wildcards;
 use crate::shell::Shell;
 
@@ -129,10 +130,15 @@ impl Session {
                 continue;
             }
             let is_matched = !is_literal && Wildcards::PowerShell.are_in(&text);
-            let paths = match is_matched {
+            let mut paths = match is_matched {
                 true => shell.matching(&text, Wildcards::PowerShell),
                 false => vec![shell.windows_entry(&text)],
             };
+            // A wildcard that matches nothing is no error, but one in a folder that is missing is.
+            if paths.is_empty() && !Wildcards::PowerShell.are_in(parent(&text)) {
+                let path = shell.windows_entry(&text);
+                paths.extend(shell.cannot_hold(&path).then_some(path));
+            }
             for path in paths {
                 let is_shown = match is_matched && !bound.has("force") {
                     true => shell.is_hidden(&path).map(|is_hidden| !is_hidden),

@@ -101,6 +101,9 @@ impl Shell<'_> {
         if !fails || !is_copy() {
             self.write(path, text, manner);
         }
+        if self.cannot_hold(path) && self.files.kind(path).is_some() {
+            self.files.set(path, Entry::Gone);
+        }
         !fails
     }
 

@@ -117,8 +117,9 @@ pub fn start(shell: &mut Shell, first: &str, arguments: &[String]) -> Option<Sta
     let name = paths::program_name(first);
     // `npm.cmd` and `prisma.ps1` are wrappers that a package manager made, unless the project has its own.
     let is_known = super::find(&name).is_some();
-    let is_wrapper =
-        is_known && (first.contains("node_modules") || shell.kind(first) != Some(FileKind::File));
+    let is_wrapper = is_script
+        && is_known
+        && (first.contains("node_modules") || shell.kind(first) != Some(FileKind::File));
     if is_script && !is_wrapper {
         shell.emit(EffectKind::Run {
             program: shell.display(paths::leaf(first)),
