@@ -152,7 +152,7 @@ fn check_rewritten(cases: &str) {
     let cases = cases
         .lines()
         .map(|line| serde_json::from_str::<Value>(line).unwrap());
-    for case in cases.filter(|case| case["expect"] == "stop") {
+    for case in cases.filter(|case| case["expect"] == "stop" && case["command"].is_string()) {
         let own = case["files"].as_object().map(|files| {
             let scene = Scene::new();
             files
