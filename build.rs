@@ -12,7 +12,7 @@ const ORDER: &str = include_str!("link/order.txt");
 /// The crates whose constants an ordinary call reads.
 const ORDINARY_CRATES: &str = "gateward_hosts gateward_model gateward_gate gateward_observe gateward_settings gateward_journal gateward_delegation gateward_ledger gateward_finish \
                                gateward_effects rable \
-                               gateward_code itoa jiff serde_json shlex toml toml_parser std core alloc";
+                               gateward_code itoa jiff postcard xxhash_rust serde_json shlex toml toml_parser std core alloc";
 /// What runs before `main` and isn't recorded, because it has no name of its own or valgrind replaces it.
 const START_UP: &str = "KEEP(*(SORT_NONE(.init))) *(.iplt) *crt?.o(.text) *crtbeginT.o(.text) \
                         *libgcc_eh.a:unwind-dw2-fde*(.text) *libm*.a:e_log*.o(.text) *libm*.a:e_pow.o(.text) \

@@ -241,7 +241,8 @@ fn a_job_that_the_host_runs_in_the_background_is_looked_after() {
 
 #[test]
 fn each_prompt_finds_what_is_new_since_the_last() {
-    let changes: [(&str, &dyn Fn(&Scene)); 5] = [
+    type Change<'a> = &'a dyn Fn(&Scene);
+    let changes: [(&str, Change); 5] = [
         ("src/util.ts", &|scene| {
             scene.write("src/util.ts", "// Typed.\n")
         }),

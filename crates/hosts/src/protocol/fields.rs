@@ -92,6 +92,10 @@ pub fn unwrapped_json(json: &str) -> Cow<'_, str> {
 
 /// The items of a JSON array, each as JSON text.
 pub fn items(json: &str) -> Option<Vec<&str>> {
+    // Most values are no array, and wording the parser's error would cost the hook three page faults.
+    if !json.trim_ascii_start().starts_with('[') {
+        return None;
+    }
     Some(
         serde_json::from_str::<Vec<&RawValue>>(json)
             .ok()?
