@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Wraps finished binaries as archives, npm packages, wheels, installers and a Homebrew formula. It builds nothing.
 
-The name, the version and the address all come from Cargo.toml. Needs cargo, npm, strip and Python's `wheel` package.
+The name, the version and the address all come from Cargo.toml. Needs cargo, npm, binutils and Python's `wheel` package.
 """
 
 import argparse
@@ -64,9 +64,9 @@ def stage(release: Release, target: str, binary: Path, folder: Path) -> Path:
     program = folder / (release.name + (".exe" if PLATFORMS[target].os == "win32" else ""))
     shutil.copyfile(binary, program)
     program.chmod(0o755)
-    # A panic aborts, so nothing reads the unwind tables. `strip` knows only its own machine's binaries.
+    # The release workflow has done this for another machine's binary.
     if sys.platform == "linux" and target == f"{os.uname().machine}-unknown-linux-gnu":
-        subprocess.run(["strip", "-R", ".eh_frame", "-R", ".eh_frame_hdr", program], check=True)
+        subprocess.run([HERE / "shrink", program], check=True)
     for name in ("LICENSE", "README.md", "CHANGELOG.md"):
         shutil.copyfile(ROOT / name, folder / name)
     (folder / NOTICES).write_text(notices(target), encoding="utf-8")

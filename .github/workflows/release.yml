@@ -39,7 +39,7 @@ jobs:
           CARGO_PROFILE_RELEASE_STRIP: "true"
       # As package.py does, which can't for another machine's binary.
       - if: runner.os == 'Linux'
-        run: strip -R .eh_frame -R .eh_frame_hdr target/release/gateward
+        run: packaging/shrink target/release/gateward
       - name: Check the version and a verdict
         run: |
           test "$(target/release/gateward --version)" = "gateward ${GITHUB_REF_NAME#v}"

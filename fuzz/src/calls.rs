@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use gateward_code::Checks;
-use gateward_model::{Action, Call, Content, EffectKind, Replacement, mask};
 use gateward_model::World;
+use gateward_model::{Action, Call, Content, EffectKind, Replacement, mask};
 
 use crate::world::{PROJECT, world};
 
@@ -32,7 +32,12 @@ pub fn play(action: Action) {
             ..
         } = effect.kind
         {
-            gateward_code::new_findings(&path, &text, || world.read(&path).known().ok()?, EVERY_CHECK);
+            gateward_code::new_findings(
+                &path,
+                &text,
+                || world.read(&path).known().ok()?,
+                EVERY_CHECK,
+            );
             gateward_code::syntax_error(&path, &text);
         }
     }

@@ -29,7 +29,9 @@ static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| match env::var("TARGET").a
     Ok("transcripts") => transcript,
     Ok("runners") => runners::read,
     Ok("state") => state::replace_one_file,
-    _ => panic!("TARGET must be hosts, shell, powershell, cmd, patches, runners, transcripts or state"),
+    _ => panic!(
+        "TARGET must be hosts, shell, powershell, cmd, patches, runners, transcripts or state"
+    ),
 });
 
 /// `fuzz/run` removes it with the rest of its temp folder.

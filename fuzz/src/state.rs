@@ -7,13 +7,13 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::{env, fs};
 
-use gateward_model::Event;
+use gateward_delegation::team_files;
 use gateward_journal::log::Log;
-use gateward_settings::StoreSettings;
 use gateward_journal::store::Store;
+use gateward_model::Event;
 use gateward_observe::{Places, Project};
-use gateward_delegation::{team_files};
 use gateward_record::report::Report;
+use gateward_settings::StoreSettings;
 use serde_json::{Value, json};
 use walkdir::WalkDir;
 
@@ -154,7 +154,7 @@ pub fn replace_one_file(input: &[u8]) {
         events
             .iter()
             .for_each(|event| drop(gateward_gate::judge(event, project)));
-        delegation::lessons::load(project);
+        delegation::team_files::lessons::load(project);
         for listed in Store::of(project, &StoreSettings::default()).list() {
             listed.load().map(|kept| kept.changes(&[])).ok();
         }
