@@ -222,6 +222,8 @@ pub trait RepositoryView {
     fn unreadable_references(&self) -> Option<Unknown>;
     /// Where the ref with this full name has pointed, newest first.
     fn former_tips(&self, name: &str) -> Vec<ObjectId>;
+    /// The commits that HEAD's reflog shows to have been made in this clone.
+    fn made_here(&self) -> Vec<ObjectId>;
     /// The ends of the lines of commits that HEAD has been on and that no ref reaches now, newest first.
     fn abandoned(&self) -> Vec<ObjectId>;
     /// The branch or commit that `-` stands for.

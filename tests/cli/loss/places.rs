@@ -17,6 +17,17 @@ fn a_clone_holds_its_unpushed_commits_and_stashes() {
 }
 
 #[test]
+fn a_tag_saves_only_the_commits_that_came_with_it() {
+    let scene = clean_scene();
+    scene.git("stash drop; tag v1 feature");
+    scene.expect("ask rm -rf .git");
+    scene.git("branch -D feature");
+    scene.expect("ask rm -rf .git");
+    scene.git("push origin v1; clone -b main ../../origin.git ../clone; -C ../clone checkout v1");
+    scene.expect("allow rm -rf ../clone");
+}
+
+#[test]
 fn a_fresh_stash_goes_with_the_git_folder() {
     assert!(
         Scene::new()

@@ -147,9 +147,14 @@ impl Judge<'_, '_> {
         let git = simulation.git_in(&**repository).unwrap_or(&untouched);
         let refs = git.refs.all();
         let has_remote = refs.keys().any(|name| name.starts_with("refs/remotes/"));
-        // Tags mostly come with a clone, and nothing records whether they did.
-        let (remote, local): (Vec<_>, Vec<_>) = refs.iter().partition(|(name, _)| {
-            has_remote && *name != DETACHED && !name.starts_with("refs/heads/")
+        let made_here = repository.made_here();
+        let (remote, local): (Vec<_>, Vec<_>) = refs.iter().partition(|(name, tip)| {
+            // Nothing records whether a tag came with the clone, but the reflog tells whether its commit did.
+            let was_fetched = has_remote
+                && *name != DETACHED
+                && !name.starts_with("refs/heads/")
+                && !tip.commits().iter().any(|id| made_here.contains(id));
+            name.starts_with("refs/remotes/") || was_fetched
         });
         let mut holders: Vec<_> = remote.iter().flat_map(|(_, tip)| tip.commits()).collect();
         let common_folder = repository.common_folder();

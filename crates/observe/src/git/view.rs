@@ -161,6 +161,16 @@ impl RepositoryView for Repository {
         self.reflog(name).into_iter().map(|(id, _)| id).collect()
     }
 
+    fn made_here(&self) -> Vec<ObjectId> {
+        const ARRIVALS: [&str; 5] = ["checkout:", "clone:", "reset:", "Branch:", "initial pull"];
+        let mut entries = self.reflog("HEAD");
+        entries.retain(|(_, message)| {
+            !ARRIVALS.iter().any(|start| message.starts_with(start))
+                && !message.ends_with("Fast-forward")
+        });
+        entries.into_iter().map(|(id, _)| id).collect()
+    }
+
     fn tracked(&self, scope: &[u8]) -> Vec<Name> {
         self.tracked(scope).map(<[u8]>::to_vec).collect()
     }

@@ -237,6 +237,10 @@ impl RepositoryView for MemoryRepository {
         Vec::from_iter(self.reference(name))
     }
 
+    fn made_here(&self) -> Vec<ObjectId> {
+        Vec::new()
+    }
+
     fn abandoned(&self) -> Vec<ObjectId> {
         Vec::new()
     }
