@@ -1,6 +1,7 @@
 //! Gateward's code rules: source text before and after, to findings.
 
 mod breach;
+mod changed_lines;
 mod comments;
 mod family;
 mod language;
@@ -19,6 +20,7 @@ use std::path::Path;
 use gateward_model::Finding;
 
 pub use breach::Checks;
+use changed_lines::ChangedLines;
 pub use comments::{is_elision, says_not_implemented};
 pub use family::{Family, Quotation, blank};
 pub use language::Language;
@@ -35,7 +37,7 @@ pub struct SyntaxError {
 }
 
 /// What `after` has and the text before it had not, in the order of its lines. `path` gives the language and goes
-/// into each finding. `before` is called only when `after` breaks a rule, and gives `None` for a new file.
+/// into each finding. `before` is called only when `after` may break a rule, and gives `None` for a new file.
 pub fn new_findings(
     path: &Path,
     after: &str,
@@ -47,10 +49,16 @@ pub fn new_findings(
     else {
         return Vec::new();
     };
+    let before = before();
+    if let Some(before) = &before
+        && !ChangedLines::between(before, after).could_add_a_finding(language, checks)
+    {
+        return Vec::new();
+    }
     let after = Source::new(language, after);
     let mut spots = scan::breaches(language, &after.code, checks);
     if !spots.is_empty()
-        && let Some(before) = before()
+        && let Some(before) = before
     {
         let before = Source::new(language, &before);
         spots = added(

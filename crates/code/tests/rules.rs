@@ -439,3 +439,31 @@ fn scrambled_text_never_panics() {
         );
     }
 }
+
+#[test]
+fn an_edit_that_turns_distant_text_into_code_is_read() {
+    let far = "\n".repeat(20);
+    for (path, before, after, rest) in [
+        ("a.ts", "/*", "", "let a: any; // */"),
+        ("a.ts", "const text = `", "", "let a: any; // `"),
+        ("a.py", "'''", "", "eval(a) # '''"),
+        ("a.py", "\"\"\"", "", "eval(a) # \"\"\""),
+        (
+            "a.py",
+            "from ast import literal_eval as eval",
+            "",
+            "eval(a)",
+        ),
+        ("a.vue", "<!-- <script>", "<script>", "eval(a)</script> -->"),
+        (
+            "a.go",
+            "package a; var a = `",
+            "package a",
+            "//nolint\n// `",
+        ),
+    ] {
+        let [before, after] = [before, after].map(|start| format!("{start}{far}{rest}\n"));
+        assert_eq!(lines(path, None, &before, DEFAULT), [0; 0], "{before}");
+        assert_eq!(lines(path, Some(&before), &after, DEFAULT), [21], "{after}");
+    }
+}
