@@ -31,3 +31,12 @@ extern "C" fn main() -> c_int {
     }
     std::process::exit(commands::run().into())
 }
+
+/// Takes the place of glibc's own, which at each start asks /proc where the program is, for the sake of libraries
+/// that this one never loads. The answer -1 means "unknown".
+#[cfg(all(static_libc, not(test)))]
+#[unsafe(no_mangle)]
+#[allow(unsafe_code, reason = "only the linker calls for it")]
+extern "C" fn _dl_get_origin() -> isize {
+    -1
+}

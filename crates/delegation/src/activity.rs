@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::team_files::words;
-use gateward_ledger::commands::{lists, runs_tests};
+use gateward_ledger::commands::runs_tests;
+use gateward_model::text::listed;
 use gateward_model::{Action, Effect, EffectKind};
 
 use super::caller::own_tool;
@@ -42,7 +43,7 @@ pub fn of(case: &PendingCall) -> Activity {
             Activity::Looking
         }
         Action::Mcp { tool, .. }
-            if own_tool(tool).is_some() || words(tool).any(|word| lists(MCP_LOOKERS, &word)) =>
+            if own_tool(tool).is_some() || words(tool).any(|word| listed(MCP_LOOKERS, &word)) =>
         {
             Activity::Looking
         }
@@ -56,11 +57,11 @@ pub fn changes_something(case: &PendingCall) -> bool {
     let changes = |effect: &Effect| match &effect.kind {
         EffectKind::Run { program, arguments } if program == "git" => !git_only_looks(arguments),
         EffectKind::Run { program, arguments } => {
-            lists(MAKERS, program)
-                || lists(PACKAGE_MANAGERS, program)
+            listed(MAKERS, program)
+                || listed(PACKAGE_MANAGERS, program)
                     && arguments
                         .first()
-                        .is_some_and(|verb| lists(PACKAGE_VERBS, verb))
+                        .is_some_and(|verb| listed(PACKAGE_VERBS, verb))
         }
         _ => is_change(effect),
     };
@@ -112,16 +113,18 @@ fn is_looker(program: &str, arguments: &[String]) -> bool {
                     .any(|sending| flag.starts_with(sending))
             })
         }
-        _ if lists(MAKERS, program) => false,
+        _ if listed(MAKERS, program) => false,
         _ => {
             let verbs = arguments
                 .iter()
                 .filter(|word| !word.starts_with('-'))
                 .take(if program == "gh" { 2 } else { 1 });
-            let asks_for_help = arguments.iter().any(|flag| lists("--help --version", flag));
-            lists(LOOKERS, program)
+            let asks_for_help = arguments
+                .iter()
+                .any(|flag| listed("--help --version", flag));
+            listed(LOOKERS, program)
                 || asks_for_help
-                || verbs.last().is_some_and(|verb| lists(LOOKING_VERBS, verb))
+                || verbs.last().is_some_and(|verb| listed(LOOKING_VERBS, verb))
         }
     }
 }
@@ -133,12 +136,12 @@ fn git_only_looks(arguments: &[String]) -> bool {
             "-C" | "-c" => drop(rest.next()),
             "branch" | "remote" | "tag" => {
                 let mut before_patterns =
-                    rest.take_while(|flag| !lists("-l --list --contains --merged", flag));
+                    rest.take_while(|flag| !listed("-l --list --contains --merged", flag));
                 return before_patterns.all(|flag| flag.starts_with('-'));
             }
             "stash" | "worktree" => return matches!(rest.next(), Some("list" | "show")),
             _ if word.starts_with('-') => {}
-            _ => return lists(GIT_LOOKERS, word),
+            _ => return listed(GIT_LOOKERS, word),
         }
     }
     true

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use crate::team_files::words;
-use gateward_ledger::commands::lists;
 use gateward_model::Spawn;
+use gateward_model::text::listed;
 
 use super::plan::{State, Todo};
 
@@ -30,7 +30,7 @@ const HANDS_OFF: [&str; 6] = [
 /// Whether the subagent is one that can't write, or is told only to look.
 pub fn only_reads(spawn: &Spawn) -> bool {
     let specialist: String = words(spawn.specialist.as_deref().unwrap_or_default()).collect();
-    if lists(READERS, &specialist) {
+    if listed(READERS, &specialist) {
         return true;
     }
     let text = format!("{}\n{}", spawn.description, spawn.prompt)
@@ -42,16 +42,16 @@ pub fn only_reads(spawn: &Spawn) -> bool {
         .flat_map(|clause| clause.split(" and "))
         .filter_map(|clause| {
             words(clause).find(|word| {
-                !lists("also please then", word) && !word.starts_with(char::is_numeric)
+                !listed("also please then", word) && !word.starts_with(char::is_numeric)
             })
         })
         .collect();
     let spaced = words(&text).collect::<Vec<_>>().join(" ");
     let is_told_to_look = orders
         .first()
-        .is_some_and(|verb| lists(READING_VERBS, verb))
+        .is_some_and(|verb| listed(READING_VERBS, verb))
         || HANDS_OFF.iter().any(|phrase| spaced.contains(phrase));
-    is_told_to_look && !orders.iter().any(|verb| lists(CHANGING_VERBS, verb))
+    is_told_to_look && !orders.iter().any(|verb| listed(CHANGING_VERBS, verb))
 }
 
 pub fn has_todo_tag(spawn: &Spawn) -> bool {

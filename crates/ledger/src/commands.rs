@@ -1,5 +1,7 @@
 //! What a program is for, as far as its name and arguments tell.
 
+use gateward_model::text::listed;
+
 const TEST_RUNNERS: &str = "ava bats behat behave busted ctest cucumber cucumber-js ginkgo gotestsum jasmine jest karma \
     mocha nose2 nox paratest pest phpunit prove py.test pytest rspec tap testthat tox vitest";
 /// Programs whose first words name a task, a subcommand, a module or a script.
@@ -25,38 +27,33 @@ const VIEWERS: &str = ": [ [[ awk basename bat cat cd chmod cp curl cut date dif
     git glab grep head jq kubectl less ls mkdir more mv printf pwd rg rm sed set sleep sort stat tail tee test touch tr \
     true uniq wc which";
 
-/// Whether a list of words, set apart by spaces, holds this one.
-pub fn lists(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
-}
-
 /// Whether the step runs tests, or has a name that suggests it.
 pub fn runs_tests(program: &str, arguments: &[String]) -> bool {
-    if only_views(program, arguments) || arguments.iter().any(|word| lists(IDLE_OPTIONS, word)) {
+    if only_views(program, arguments) || arguments.iter().any(|word| listed(IDLE_OPTIONS, word)) {
         return false;
     }
     let program = without_version(program);
     let operands: Vec<&str> = operands(arguments).collect();
     let has = |word: &str| arguments.iter().any(|argument| argument == word);
     match program {
-        _ if lists(TEST_RUNNERS, program) => true,
+        _ if listed(TEST_RUNNERS, program) => true,
         "go" => operands.contains(&"test") && !has("-c"),
         "cargo" => operands
             .first()
-            .is_some_and(|verb| lists("llvm-cov nextest t tarpaulin test", verb) || has("test")),
+            .is_some_and(|verb| listed("llvm-cov nextest t tarpaulin test", verb) || has("test")),
         "node" | "tsx" if has("--test") => true,
         "npm" if operands.first() == Some(&"ci") => false,
         "mvn" | "mvnw" | "gradle" | "gradlew" => {
             !has("-x")
                 && operands.iter().any(|goal| {
-                    lists(JVM_GOALS, goal) || names_tests(goal) || goal.ends_with("Test")
+                    listed(JVM_GOALS, goal) || names_tests(goal) || goal.ends_with("Test")
                 })
         }
         // What follows `-c` or `-e` is a program's text.
         "bash" | "sh" | "zsh" | "python" | "node" | "ruby" if has("-c") || has("-e") => false,
-        _ if lists(TASK_RUNNERS, program) => {
+        _ if listed(TASK_RUNNERS, program) => {
             !operands.first().is_some_and(|verb| {
-                lists(OTHER_VERBS, verb) && !lists("make gmake just task", program)
+                listed(OTHER_VERBS, verb) && !listed("make gmake just task", program)
             }) && operands.iter().any(|operand| names_tests(operand))
         }
         _ => names_tests(program),
@@ -65,16 +62,16 @@ pub fn runs_tests(program: &str, arguments: &[String]) -> bool {
 
 /// Whether the step is a formatter or a linter, which may rewrite files without changing what they do.
 pub fn formats(program: &str, arguments: &[String]) -> bool {
-    let says_format = |name: &str| words(name).any(|word| lists(FORMAT_WORDS, word));
-    says_format(program) || lists(TASK_RUNNERS, program) && operands(arguments).any(says_format)
+    let says_format = |name: &str| words(name).any(|word| listed(FORMAT_WORDS, word));
+    says_format(program) || listed(TASK_RUNNERS, program) && operands(arguments).any(says_format)
 }
 
 /// Whether the step can't have run tests. A commit or a push can, through its hooks.
 pub fn only_views(program: &str, arguments: &[String]) -> bool {
     match program {
-        "git" => !operands(arguments).any(|word| lists("commit push", word)),
+        "git" => !operands(arguments).any(|word| listed("commit push", word)),
         "docker" | "docker-compose" => operands(arguments).any(|word| word == "logs"),
-        _ => lists(VIEWERS, program),
+        _ => listed(VIEWERS, program),
     }
 }
 
@@ -84,12 +81,12 @@ fn names_tests(name: &str) -> bool {
     let mut words = words(name).peekable();
     if words
         .peek()
-        .is_some_and(|first| lists(OTHER_VERBS, first) || lists("format type types", first))
+        .is_some_and(|first| listed(OTHER_VERBS, first) || listed("format type types", first))
     {
         return false;
     }
-    lists(WIDER_TASKS, name.split('.').next().unwrap_or(name))
-        || words.any(|word| lists(TEST_WORDS, word) || lists(TEST_RUNNERS, word))
+    listed(WIDER_TASKS, name.split('.').next().unwrap_or(name))
+        || words.any(|word| listed(TEST_WORDS, word) || listed(TEST_RUNNERS, word))
 }
 
 fn words(name: &str) -> impl Iterator<Item = &str> {

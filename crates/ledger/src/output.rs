@@ -8,7 +8,7 @@ use gateward_model::mask::mask;
 use gateward_model::text::headline;
 use serde::{Deserialize, Serialize};
 
-use crate::commands::lists;
+use gateward_model::text::listed;
 
 /// Runners sum up at the end.
 const MAX_OUTPUT_BYTES: usize = 256 << 10;
@@ -211,7 +211,7 @@ fn go_package(line: &str) -> Option<Sign> {
     }
     let rest = line.strip_prefix("ok").or(line.strip_prefix("FAIL"))?;
     let result = rest.strip_prefix([' ', '\t'])?.split_whitespace().nth(1)?;
-    if is_seconds(result) || lists("(cached) [build [setup", result) {
+    if is_seconds(result) || listed("(cached) [build [setup", result) {
         return summary(line.starts_with('F'), Weight::Distinctive);
     }
     None
@@ -236,7 +236,7 @@ fn labelled_counts(line: &str) -> Option<Sign> {
     };
     let failed = line.split(',').any(|part| {
         part.split_once(": ").is_some_and(|(label, count)| {
-            lists("Failures Errors failed", label.trim()) && number(count).is_some_and(|n| n > 0)
+            listed("Failures Errors failed", label.trim()) && number(count).is_some_and(|n| n > 0)
         })
     });
     summary(failed, weight)
@@ -246,7 +246,7 @@ fn labelled_counts(line: &str) -> Option<Sign> {
 fn node_count(line: &str) -> Option<Sign> {
     let rest = line.strip_prefix("# ").or(line.strip_prefix("ℹ "))?;
     let (word, count) = rest.split_once(' ')?;
-    if count.parse::<u64>().ok()? > 0 && lists("pass fail cancelled", word) {
+    if count.parse::<u64>().ok()? > 0 && listed("pass fail cancelled", word) {
         return summary(word != "pass", Weight::Distinctive);
     }
     None
@@ -278,17 +278,17 @@ fn counts(line: &str) -> Option<Sign> {
         let count = words.next()?.parse::<u32>().ok().map(u64::from)?;
         let word = words.next()?;
         match word.trim_end_matches(')') {
-            word if lists(PASSED, word) => passed += count,
-            word if lists(FAILED, word) => failed += count,
-            word if lists(ERRORS, word) => errors += count,
-            word if lists(TOTALS, word) => total += count,
-            word if lists(NEUTRAL, word) => {}
+            word if listed(PASSED, word) => passed += count,
+            word if listed(FAILED, word) => failed += count,
+            word if listed(ERRORS, word) => errors += count,
+            word if listed(TOTALS, word) => total += count,
+            word if listed(NEUTRAL, word) => {}
             _ => return None,
         }
         // Gradle's `2 tests completed`, RSpec's `1 error occurred outside of examples` and pytest's `2 subtests passed`.
         if words
             .next()
-            .is_some_and(|next| !lists("completed occurred passed", next))
+            .is_some_and(|next| !listed("completed occurred passed", next))
         {
             return None;
         }

@@ -3,7 +3,7 @@
 //! Only the plainest wording counts, in English. Prose is easy to misread, and a missed claim costs less than an agent
 //! that is sent back for nothing.
 
-use crate::commands::lists;
+use gateward_model::text::listed;
 
 /// The end of a message is where it sums up.
 const MAX_MESSAGE_BYTES: usize = 32 << 10;
@@ -131,7 +131,7 @@ fn says_tests_pass(words: &[&str]) -> bool {
     let is_taken_back = |clause: &[&str]| {
         clause
             .first()
-            .is_some_and(|word| lists(NOT_A_STATEMENT, word))
+            .is_some_and(|word| listed(NOT_A_STATEMENT, word))
     };
     if clauses.clone().any(is_taken_back) {
         return false;
@@ -145,7 +145,7 @@ fn says_tests_pass(words: &[&str]) -> bool {
 fn pass_at(clause: &[&str], at: usize) -> bool {
     let (before, after) = (&clause[..at], &clause[at + 1..]);
     // "No errors and all tests pass" denies nothing of the tests.
-    let subject = before.rsplit(|word| lists("and but so", word)).next();
+    let subject = before.rsplit(|word| listed("and but so", word)).next();
     if has_any(subject.unwrap_or_default(), NOT_OF_ALL) {
         return false;
     }
@@ -154,17 +154,17 @@ fn pass_at(clause: &[&str], at: usize) -> bool {
             && matches!(after, ["passes"] | ["passes", "now"] | ["now", "passes"]);
     }
     let passes = match verb(after) {
-        [verb, next, ..] => lists(PASS, verb) && !lists(OBJECTS, next),
-        [verb] => lists(PASS, verb),
+        [verb, next, ..] => listed(PASS, verb) && !listed(OBJECTS, next),
+        [verb] => listed(PASS, verb),
         [] => false,
     };
-    lists(TESTS, clause[at]) && (passes || matches!(before, [.., "passes" | "passed", "all"]))
+    listed(TESTS, clause[at]) && (passes || matches!(before, [.., "passes" | "passed", "all"]))
 }
 
 /// What follows "tests", from its verb on.
 fn verb<'a>(after: &'a [&'a str]) -> &'a [&'a str] {
     let is_between = |(at, word): &(usize, &&str)| {
-        lists(BETWEEN, word)
+        listed(BETWEEN, word)
             || is_number(word)
             || **word == "to" && after[..*at].ends_with(&["continue"])
     };
@@ -186,12 +186,12 @@ fn says_tests_fail(words: &[&str]) -> bool {
     }
     (0..words.len()).any(|at| {
         let (before, after) = (&words[..at], &words[at + 1..]);
-        let is_subject = lists(TESTS, words[at]) || lists("test one two three", words[at]);
+        let is_subject = listed(TESTS, words[at]) || listed("test one two three", words[at]);
         let is_count = is_number(words[at]) && words[at] != "0";
         let is_denied = matches!(before, [.., "no" | "0"]) || has_any(before, "fixed resolved");
         let fails = match verb(after) {
             ["failing", "test" | "tests", ..] => has_any(words, "remain remains left"),
-            [verb, ..] if lists(FAIL, verb) => true,
+            [verb, ..] if listed(FAIL, verb) => true,
             ["failed" | "failure" | "failures", ..] => {
                 has_any(words, "passed passing remain remains still")
             }
@@ -208,13 +208,13 @@ fn gives_up(words: &[&str]) -> bool {
     let is_goal = |rest: &str| {
         rest.split_whitespace()
             .take(2)
-            .any(|word| lists(GOALS, word))
+            .any(|word| listed(GOALS, word))
     };
     let of_itself = |before: &str| {
         let last = before
             .split_whitespace()
-            .rfind(|word| !lists("am still was", word));
-        last.is_none_or(|word| lists(", but i we", word))
+            .rfind(|word| !listed("am still was", word));
+        last.is_none_or(|word| listed(", but i we", word))
     };
     GIVING_UP.iter().any(|phrase| {
         text.split_once(phrase)
@@ -228,12 +228,12 @@ fn gives_up(words: &[&str]) -> bool {
 fn says_tests_were_not_run(words: &[&str]) -> bool {
     (0..words.len()).any(|at| {
         let mut next = words[at + 1..].iter().take(3);
-        words[at] == "not" && next.any(|word| lists("ran rerun run tested retested", word))
+        words[at] == "not" && next.any(|word| listed("ran rerun run tested retested", word))
     }) && has_any(words, "i them tests suite")
 }
 
 fn has_any(words: &[&str], list: &str) -> bool {
-    words.iter().any(|word| lists(list, word))
+    words.iter().any(|word| listed(list, word))
 }
 
 fn is_number(word: &str) -> bool {

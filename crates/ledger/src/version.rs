@@ -6,8 +6,8 @@ use std::path::Path;
 use gateward_observe::read_text;
 use serde::{Deserialize, Serialize};
 
-use crate::commands::lists;
 use crate::entry::{Time, time_of};
+use gateward_model::text::listed;
 
 const CODE_EXTENSIONS: &str = "astro c cc cjs clj cpp cs cts cxx dart erl ex exs fs go groovy h hpp hs java jl js jsx \
     kt kts lua m mjs ml mm mts php pl pm py pyx r rb rs scala sol svelte swift ts tsx vb vue zig";
@@ -19,7 +19,7 @@ const BLOCK_COMMENT_LINES: [&str; 3] = ["/*", "* ", "*/"];
 /// Whether tests could depend on the file, by its name. Documents, settings and data are not code.
 pub fn is_code(path: &Path) -> bool {
     path.extension().is_some_and(|extension| {
-        lists(
+        listed(
             CODE_EXTENSIONS,
             &extension.to_string_lossy().to_ascii_lowercase(),
         )
@@ -57,7 +57,7 @@ fn hash_code(path: &Path, text: &str) -> u64 {
         .unwrap_or_default()
         .to_string_lossy()
         .to_ascii_lowercase();
-    let opener = if lists(HASH_COMMENTS, &extension) {
+    let opener = if listed(HASH_COMMENTS, &extension) {
         "#"
     } else {
         "//"
@@ -81,6 +81,9 @@ fn hash_code(path: &Path, text: &str) -> u64 {
 /// A comment starts a line or follows a space, outside quotes.
 fn without_comment<'a>(line: &'a str, opener: &str) -> &'a str {
     let bytes = line.as_bytes();
+    if !bytes.contains(&opener.as_bytes()[0]) {
+        return line;
+    }
     let mut quote = None;
     for (at, &byte) in bytes.iter().enumerate() {
         match quote {

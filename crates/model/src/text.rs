@@ -1,6 +1,12 @@
-//! Numbers, lists and long texts as a message shows them.
+//! Lists of words, and numbers, lists and long texts as a message shows them.
 
 use std::fmt::Display;
+
+/// Whether a list of words, set apart by spaces, holds this one.
+pub fn listed(list: &str, word: &str) -> bool {
+    // Searching is far quicker than splitting, and most words aren't there.
+    !word.is_empty() && list.contains(word) && list.split(' ').any(|entry| entry == word)
+}
 
 /// A whole number with its thousands set apart.
 pub fn number(count: impl Display) -> String {

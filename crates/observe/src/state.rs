@@ -183,9 +183,13 @@ impl<T: Stored + Default> Document<T> {
             return Ok(change(&mut self.read()));
         }
         let _lock = self.0.lock()?;
-        let mut value = self.read();
+        let before = self.0.bytes();
+        let mut value = serde_json::from_slice(&before).unwrap_or_default();
         let result = change(&mut value);
-        self.0.replace(&serde_json::to_vec(&value)?)?;
+        let after = serde_json::to_vec(&value)?;
+        if after != before {
+            self.0.replace(&after)?;
+        }
         Ok(result)
     }
 

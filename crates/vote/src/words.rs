@@ -1,8 +1,6 @@
 //! What names say. A list of words is one string with spaces between them.
 
-pub fn listed(list: &str, word: &str) -> bool {
-    !word.is_empty() && list.contains(word) && list.split(' ').any(|entry| entry == word)
-}
+pub use gateward_model::text::listed;
 
 /// Whether a word of `text` is in `list`. `getUserID` and `get_user_id` have the same words.
 pub fn mentions(text: &str, list: &str) -> bool {

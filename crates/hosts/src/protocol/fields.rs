@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde::Deserialize;
+use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 #[derive(Debug, Default)]
-pub struct Fields<'a>(Vec<(Text<'a>, &'a RawValue)>);
+pub struct Fields<'a>(Vec<(Cow<'a, str>, &'a RawValue)>);
 
 impl<'a> Fields<'a> {
     /// Reads one object, and nothing of what follows it.
@@ -17,7 +18,7 @@ impl<'a> Fields<'a> {
 
     /// The value as JSON text. Null counts as absent, and the last of two equal keys wins, as in the hosts.
     pub fn raw(&self, key: &str) -> Option<&'a str> {
-        let (_, value) = self.0.iter().rev().find(|(name, _)| name.0 == key)?;
+        let (_, value) = self.0.iter().rev().find(|(name, _)| name == key)?;
         Some(value.get()).filter(|json| *json != "null")
     }
 
@@ -67,9 +68,16 @@ pub fn leading_text(json: &str) -> Option<(Cow<'_, str>, usize)> {
     if !json.starts_with('"') {
         return None;
     }
-    let mut values = serde_json::Deserializer::from_str(json).into_iter::<Text>();
-    let text = values.next()?.ok()?;
-    Some((text.0, values.byte_offset()))
+    // Reading bytes first asks the processor for its features, which is slow in a virtual machine.
+    match leading(json) {
+        Some((Text(text), length)) => Some((text, length)),
+        None => leading(json).map(|(LossyText(text), length)| (text.into(), length)),
+    }
+}
+
+fn leading<'a, T: Deserialize<'a>>(json: &'a str) -> Option<(T, usize)> {
+    let mut values = serde_json::Deserializer::from_str(json).into_iter();
+    Some((values.next()?.ok()?, values.byte_offset()))
 }
 
 /// The text as a JSON string.
@@ -105,37 +113,30 @@ pub fn items(json: &str) -> Option<Vec<&str>> {
     )
 }
 
-#[derive(Debug)]
-struct Text<'a>(Cow<'a, str>);
+#[derive(Deserialize)]
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
-impl<'de> Deserialize<'de> for Text<'de> {
+/// JavaScript hosts send half of a surrogate pair where they cut a text, which only bytes can hold.
+struct LossyText(String);
+
+impl<'de> Deserialize<'de> for LossyText {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // JavaScript hosts send half of a surrogate pair where they cut a text, which only bytes can hold.
-        deserializer.deserialize_bytes(TextVisitor)
+        deserializer.deserialize_bytes(LossyVisitor)
     }
 }
 
-struct TextVisitor;
+struct LossyVisitor;
 
-impl<'de> Visitor<'de> for TextVisitor {
-    type Value = Text<'de>;
+impl Visitor<'_> for LossyVisitor {
+    type Value = LossyText;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str("a string")
     }
 
-    fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> Result<Self::Value, E> {
-        Ok(Text(lossy(bytes)))
-    }
-
     fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self::Value, E> {
-        Ok(Text(lossy(bytes).into_owned().into()))
+        Ok(LossyText(String::from_utf8_lossy(bytes).into_owned()))
     }
-}
-
-/// The strict check is several times faster on valid text.
-fn lossy(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 impl<'de> Deserialize<'de> for Fields<'de> {
@@ -155,8 +156,8 @@ impl<'de> Visitor<'de> for FieldsVisitor {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         let mut fields = Vec::with_capacity(16);
-        while let Some(field) = map.next_entry()? {
-            fields.push(field);
+        while let Some((key, value)) = map.next_entry::<&RawValue, _>()? {
+            fields.push((text(key.get()).unwrap_or_default(), value));
         }
         Ok(Fields(fields))
     }

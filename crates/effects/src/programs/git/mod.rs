@@ -10,6 +10,7 @@ mod work_tree;
 
 use std::path::{Path, PathBuf};
 
+use gateward_model::text::listed;
 use gateward_model::{EffectKind, GitEffect};
 
 use super::Program;
@@ -112,7 +113,7 @@ impl Git<'_, '_> {
                 hooks::report_bypass(self, name, &arguments);
                 (command.run)(self, &arguments);
             }
-        } else if aliases < Self::MAX_ALIASES && !HARMLESS.split(' ').any(|known| known == name) {
+        } else if aliases < Self::MAX_ALIASES && !listed(HARMLESS, name) {
             self.run_alias(name, rest, aliases);
         }
     }

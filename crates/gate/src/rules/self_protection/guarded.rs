@@ -31,6 +31,10 @@ pub enum Guard {
 pub fn may_concern(path: &Path, project: &Project, hosts: &[&HostFiles]) -> bool {
     let (home, inside) = (&project.places.home, path.strip_prefix(&project.root).ok());
     let text = inside.unwrap_or(path).to_string_lossy();
+    // Agents keep their plans, skills and memory beside their settings.
+    if text.ends_with(".md") && !text.contains("gateward") {
+        return false;
+    }
     let is_data = [".json", ".toml", ".yaml"]
         .iter()
         .any(|ending| text.ends_with(ending));
