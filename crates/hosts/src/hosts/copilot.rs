@@ -144,7 +144,8 @@ fn final_message(file: &str) -> String {
     const MAX_PAUSES: usize = 75;
     for _ in 0..MAX_PAUSES {
         let message = transcript::last_message(file, message_in);
-        if !message.is_empty() || !Path::new(file).is_file() {
+        // After a quick turn, only the session's folder is there yet.
+        if !message.is_empty() || !Path::new(file).parent().is_some_and(Path::is_dir) {
             return message;
         }
         thread::sleep(PAUSE);
