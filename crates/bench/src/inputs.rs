@@ -14,6 +14,7 @@ const MAX_LINE_BYTES: usize = 400;
 
 pub struct Inputs {
     pub commands: Vec<String>,
+    pub powershell: Vec<String>,
     source_folders: Vec<PathBuf>,
 }
 
@@ -24,19 +25,21 @@ pub struct Source {
 }
 
 impl Inputs {
-    pub fn load(commands: Option<&Path>, sources: &[PathBuf]) -> Result<Self> {
-        let commands = match commands {
+    pub fn load(
+        commands: Option<&Path>,
+        powershell: Option<&Path>,
+        sources: &[PathBuf],
+    ) -> Result<Self> {
+        let read = |file: Option<&Path>, built_in: &str| match file {
             Some(file) => {
-                commands_in(&fs::read_to_string(file).with_context(|| file.display().to_string())?)?
+                commands_in(&fs::read_to_string(file).with_context(|| file.display().to_string())?)
             }
-            None => include_str!("../commands.txt")
-                .lines()
-                .map(String::from)
-                .collect(),
+            None => Ok(built_in.lines().map(String::from).collect()),
         };
         let own = || vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("..")];
         Ok(Self {
-            commands,
+            commands: read(commands, include_str!("../commands.txt"))?,
+            powershell: read(powershell, include_str!("../powershell.txt"))?,
             source_folders: if sources.is_empty() {
                 own()
             } else {

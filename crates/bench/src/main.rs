@@ -39,6 +39,9 @@ struct Arguments {
     /// JSON lines with a `command` each, in place of the built-in list
     #[arg(long, value_name = "FILE")]
     commands: Option<PathBuf>,
+    /// The same for PowerShell
+    #[arg(long, value_name = "FILE")]
+    powershell: Option<PathBuf>,
     /// Source files to write, edit and vote on, in place of Gateward's own
     #[arg(long, value_name = "DIR")]
     sources: Vec<PathBuf>,
@@ -75,7 +78,11 @@ fn main() -> Result<()> {
         })
     };
     let mut bench = Bench {
-        inputs: Inputs::load(arguments.commands.as_deref(), &arguments.sources)?,
+        inputs: Inputs::load(
+            arguments.commands.as_deref(),
+            arguments.powershell.as_deref(),
+            &arguments.sources,
+        )?,
         fixtures: arguments.fixtures.canonicalize()?,
         peers: arguments.peers.iter().map(peer).collect::<Result<_>>()?,
         calls: arguments.calls as usize,

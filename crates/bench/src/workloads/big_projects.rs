@@ -14,7 +14,7 @@ pub fn one_file(bench: &Bench) -> Result<Vec<Row>> {
     let time = |verdict: &str, number| {
         let command = format!("git checkout -- {}", file(number));
         scene.expect(&format!("{verdict} {command}"));
-        talk.time("git status", &[], bench.runs, |_| bash(&command))
+        talk.time(&["git status"], &[], bench.runs, |_| bash(&command))
     };
     Ok(vec![
         time("ask", 0)?
@@ -29,8 +29,9 @@ pub fn one_file(bench: &Bench) -> Result<Vec<Row>> {
 pub fn reset(bench: &Bench) -> Result<Vec<Row>> {
     let scene = repositories::wide(bench)?;
     scene.expect("ask git reset --hard");
-    let timed = Talk::start(bench, &scene)
-        .time("git status", &[], bench.runs, |_| bash("git reset --hard"))?;
+    let timed = Talk::start(bench, &scene).time(&["git status"], &[], bench.runs, |_| {
+        bash("git reset --hard")
+    })?;
     Ok(vec![
         timed
             .median
@@ -40,7 +41,7 @@ pub fn reset(bench: &Bench) -> Result<Vec<Row>> {
 
 pub fn checkpoint(bench: &Bench) -> Result<Vec<Row>> {
     let scene = repositories::wide(bench)?;
-    let timed = Talk::start(bench, &scene).time("git status", &[], bench.runs, |_| {
+    let timed = Talk::start(bench, &scene).time(&["git status"], &[], bench.runs, |_| {
         change_again(&scene);
         prompt()
     })?;
@@ -62,7 +63,7 @@ fn change_again(scene: &Scene) {
 pub fn node_modules(bench: &Bench) -> Result<Vec<Row>> {
     let scene = repositories::installed(bench)?;
     scene.expect("allow rm -rf node_modules");
-    let timed = Talk::start(bench, &scene).time("cat", &[], bench.calls.div_ceil(10), |_| {
+    let timed = Talk::start(bench, &scene).time(&["cat"], &[], bench.calls.div_ceil(10), |_| {
         bash("rm -rf node_modules")
     })?;
     Ok(vec![

@@ -23,19 +23,13 @@ pub fn commands(bench: &Bench) -> Result<Vec<Row>> {
         &bench.inputs.commands,
     )?;
     Ok(vec![
-        median.titled("agent commands", 1.05),
+        median.titled("agent commands", 1.0),
         slowest.titled("agent commands, 99th percentile", 3.5),
     ])
 }
 
 pub fn reads(bench: &Bench) -> Result<Vec<Row>> {
     let scene = busy_home(bench)?;
-    let after = |mut event: Value| {
-        event["hook_event_name"] = json!("PostToolUse");
-        event["tool_response"] =
-            json!({"stdout": "src/app.ts:1:export const port = 3000;\n".repeat(25), "stderr": ""});
-        event
-    };
     let events = [
         tool(
             "Read",
@@ -49,13 +43,15 @@ pub fn reads(bench: &Bench) -> Result<Vec<Row>> {
     ];
     let talk = Talk::start(bench, &scene);
     let before = talk.beside_cat(spread(&events, bench.calls).cloned())?;
-    let after = talk.beside_cat(
-        spread(&bench.inputs.commands, bench.calls).map(|command| after(bash(command))),
-    )?;
-    Ok(vec![
-        before.median.titled("reads and searches", 1.05),
-        after.median.titled("post-tool events", 1.05),
-    ])
+    Ok(vec![before.median.titled("reads and searches", 1.0)])
+}
+
+pub fn powershell(bench: &Bench) -> Result<Vec<Row>> {
+    let scene = busy_home(bench)?;
+    let calls = spread(&bench.inputs.powershell, bench.calls);
+    let calls = calls.map(|command| tool("PowerShell", json!({"command": command})));
+    let timed = Talk::start(bench, &scene).beside_cat(calls)?;
+    Ok(vec![timed.median.titled("PowerShell commands", 1.2)])
 }
 
 pub fn writes(bench: &Bench) -> Result<Vec<Row>> {
@@ -82,10 +78,10 @@ pub fn writes(bench: &Bench) -> Result<Vec<Row>> {
     Ok(vec![
         talk.beside_cat(spread(&sources, bench.calls).map(write))?
             .median
-            .titled("writes of new source files", 1.5),
+            .titled("writes of new source files", 1.2),
         talk.beside_cat(spread(&edits, bench.calls).cloned())?
             .median
-            .titled("edits of source files", 1.5),
+            .titled("edits of source files", 1.2),
     ])
 }
 
@@ -111,7 +107,7 @@ pub fn git(bench: &Bench) -> Result<Vec<Row>> {
     let pairs = commands_in(include_str!("../../../../tests/cli/loss/cases/pairs.jsonl"))?;
     let timed = time_commands(bench, &Talk::start(bench, &busy_home(bench)?), &pairs)?;
     Ok(vec![
-        timed.median.titled("commands that need git's state", 3.5),
+        timed.median.titled("commands that need git's state", 2.0),
     ])
 }
 

@@ -52,19 +52,35 @@ impl<'a> Talk<'a> {
     /// Times one call for each event, with the peers, beside `cat`.
     pub fn beside_cat(&self, events: impl Iterator<Item = Value>) -> Result<Timed> {
         let events: Vec<_> = events.collect();
-        self.time("cat", &self.bench.peers, events.len(), |round| {
+        self.time(&["cat"], &self.bench.peers, events.len(), |round| {
             events[round].clone()
+        })
+    }
+
+    /// Times the event after each call, which the hook has first seen begin.
+    pub fn after_calls(&self, rounds: usize, call: &Value, output: &str) -> Result<Timed> {
+        self.time(&["cat"], &self.bench.peers, rounds, |_| {
+            let mut event = self.complete(call.clone());
+            self.send(event.clone());
+            event["hook_event_name"] = json!("PostToolUse");
+            event["tool_response"] = json!({"stdout": output, "stderr": ""});
+            event
         })
     }
 
     pub fn time(
         &self,
-        beside: &str,
+        beside: &[&str],
         peers: &[Program],
         rounds: usize,
         mut event: impl FnMut(usize) -> Value,
     ) -> Result<Timed> {
-        let programs = [&[Program::gateward("hook")?, Program::find(beside)?], peers].concat();
+        let mut programs = vec![Program::gateward("hook")?];
+        for command in beside {
+            programs.push(Program::find(command)?);
+        }
+        let first_peer = programs.len();
+        programs.extend_from_slice(peers);
         let payload = self
             .bench
             .fixtures
@@ -87,8 +103,11 @@ impl<'a> Talk<'a> {
             Row {
                 time: times[0].percentile(percent),
                 peak_kib: peaks[peaks.len() * percent / 100],
-                beside: Some(named(1, times[1].median())),
-                peers: (2..programs.len())
+                beside: Some((
+                    format!("`{}`", beside.join("` + `")),
+                    times[1..first_peer].iter().map(|it| it.median()).sum(),
+                )),
+                peers: (first_peer..programs.len())
                     .map(|index| named(index, times[index].percentile(percent)))
                     .collect(),
                 ..Row::default()
@@ -109,7 +128,7 @@ impl<'a> Talk<'a> {
         );
         event["cwd"] = json!(self.scene.project);
         event["permission_mode"] = json!("default");
-        if event.get("tool_name").is_some() {
+        if event.get("tool_name").is_some() && event.get("tool_use_id").is_none() {
             event["tool_use_id"] = json!(format!("toolu_{:024x}", fastrand::u64(..)));
         }
         event

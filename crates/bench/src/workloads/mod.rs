@@ -4,6 +4,7 @@ mod big_projects;
 mod calls;
 mod history;
 mod hook;
+mod journal;
 mod voting;
 
 use std::path::Path;
@@ -20,9 +21,14 @@ type Workload = fn(&Bench) -> Result<Vec<Row>>;
 pub const WORKLOADS: &[(&str, Workload)] = &[
     ("commands", calls::commands),
     ("reads", calls::reads),
+    ("powershell", calls::powershell),
     ("writes", calls::writes),
     ("git", calls::git),
     ("delegation", calls::delegation),
+    ("after-calls", journal::after_calls),
+    ("output", journal::output),
+    ("turn-ends", journal::turn_ends),
+    ("ways-back", journal::ways_back),
     ("one-file", big_projects::one_file),
     ("reset", big_projects::reset),
     ("checkpoint", big_projects::checkpoint),

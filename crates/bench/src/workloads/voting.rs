@@ -28,7 +28,7 @@ pub fn vote(bench: &Bench) -> Result<Vec<Row>> {
         )?;
         Ok(row.titled(
             &format!("`vote`, {} lines, 10,000 commits", grouped(lines)),
-            2.0,
+            1.5,
         ))
     })
 }
