@@ -11,10 +11,10 @@ use std::{env, fs, io};
 const ORDER: &str = include_str!("link/order.txt");
 /// The crates whose constants an ordinary call reads.
 const ORDINARY_CRATES: &str = "gateward_hosts gateward_model gateward_gate gateward_observe gateward_settings gateward_journal gateward_delegation gateward_ledger gateward_finish \
-                               gateward_effects rable \
+                               gateward_effects rable poshtree serde_core \
                                gateward_code itoa jiff postcard xxhash_rust serde_json shlex toml toml_parser std core alloc";
 /// What runs before `main` and isn't recorded, because it has no name of its own or valgrind replaces it.
-const START_UP: &str = "KEEP(*(SORT_NONE(.init))) *(.iplt) *crt?.o(.text) *crtbeginT.o(.text) \
+const START_UP: &str = "KEEP(*(SORT_NONE(.init))) *(.iplt) *(.text._dl_get_origin) *crt?.o(.text) *crtbeginT.o(.text) \
                         *libgcc_eh.a:unwind-dw2-fde*(.text) *libm*.a:e_log*.o(.text) *libm*.a:e_pow.o(.text) \
                         *libc.a:dl-lookup.o(.text) *libc.a:dl-object.o(.text) *libc.a:dl-setup_hash.o(.text)";
 
@@ -97,6 +97,8 @@ fn static_linking(shadows: &Path) -> io::Result<Vec<String>> {
         format!("-L{}", shadows.display()),
         "-static".into(),
         "-no-pie".into(),
+        // Protecting the tables anew at each start would cost a fiftieth of the hook's time.
+        "-Wl,-z,norelro".into(),
     ])
 }
 
@@ -127,7 +129,7 @@ fn layout() -> String {
     format!(
         "SECTIONS {{ .text.hook : {{ {START_UP} {exact} {unhashed} }} }} INSERT BEFORE .text;\n\
          SECTIONS {{ .rodata.hook : {{ {} }} .eh_frame : {{ KEEP(*(.eh_frame)) }} }} INSERT BEFORE .rodata;\n\
-         SECTIONS {{ .data.rel.ro : {{ {} *(.data.rel.ro .data.rel.ro.*) }} }} INSERT BEFORE .got;\n",
+         SECTIONS {{ .data.hook : {{ {} }} }} INSERT AFTER .data;\n",
         all(".rodata"),
         all(".data.rel.ro"),
     )

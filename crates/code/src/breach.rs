@@ -2,7 +2,7 @@
 
 use gateward_model::{Finding, RuleId};
 
-use crate::{Language, MAX_NESTING};
+use crate::{Language, MAX_NESTING, comments};
 
 /// Which rules to apply.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -90,7 +90,7 @@ impl Checks {
                 false,
             ),
             Language::Go => (
-                has(&["lint", "nosec", "nosem", ":disable", "NOSONAR"]),
+                comments::possible_go_suppressions(text).any(|breach| self.wants(breach)),
                 false,
             ),
             Language::Ruby => (false, has(&["eval"])),

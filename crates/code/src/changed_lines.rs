@@ -4,6 +4,7 @@ use crate::{Checks, Language};
 
 /// What a finding rests on can begin a few lines away, as a call does before its arguments.
 const CONTEXT_LINES: usize = 3;
+const STEP_BYTES: usize = 32;
 /// An edit that leaves more or fewer of these open can turn distant text into code.
 const BRACKETS: [(&str, &str); 6] = [
     ("/*", "*/"),
@@ -24,15 +25,18 @@ pub struct ChangedLines<'a> {
 
 impl<'a> ChangedLines<'a> {
     pub fn between(before: &'a str, after: &'a str) -> Self {
-        let start = shared_length(before.split_inclusive('\n'), after.split_inclusive('\n'));
-        let (old, new) = (&before[start..], &after[start..]);
-        let end = shared_length(
-            old.split_inclusive('\n').rev(),
-            new.split_inclusive('\n').rev(),
-        );
+        let (old, new) = (before.as_bytes(), after.as_bytes());
+        let shared = shared_length(old.chunks(STEP_BYTES), new.chunks(STEP_BYTES));
+        let mut breaks = (0..shared).rev().filter(|at| old[*at] == b'\n');
+        let start = breaks.nth(CONTEXT_LINES).map_or(0, |at| at + 1);
+
+        let (old, new) = (&old[start..], &new[start..]);
+        let shared = shared_length(old.rchunks(STEP_BYTES), new.rchunks(STEP_BYTES));
+        let mut breaks = (old.len() - shared..old.len()).filter(|at| old[*at] == b'\n');
+        let rest = breaks.nth(CONTEXT_LINES).map_or(0, |at| old.len() - at);
         Self {
-            old: &old[..old.len() - end],
-            new: &new[..new.len() - end],
+            old: &before[start..before.len() - rest],
+            new: &after[start..after.len() - rest],
         }
     }
 
@@ -61,12 +65,11 @@ impl<'a> ChangedLines<'a> {
     }
 }
 
-/// The bytes in the lines that both begin with, less the context.
+/// The bytes in the pieces that both begin with.
 fn shared_length<'a>(
-    one: impl Iterator<Item = &'a str>,
-    other: impl Iterator<Item = &'a str>,
+    one: impl Iterator<Item = &'a [u8]>,
+    other: impl Iterator<Item = &'a [u8]>,
 ) -> usize {
     let shared = one.zip(other).take_while(|(one, other)| one == other);
-    let lengths: Vec<usize> = shared.map(|(line, _)| line.len()).collect();
-    lengths.iter().rev().skip(CONTEXT_LINES).sum()
+    shared.map(|(piece, _)| piece.len()).sum()
 }

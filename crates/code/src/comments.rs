@@ -58,6 +58,8 @@ const GO: &[&str] = &[
 ];
 const EVERYWHERE: &[&str] = &["nosemgrep", "NOSONAR"];
 
+/// A directive's rule or reason begins well within this.
+const MAX_DIRECTIVE_BYTES: usize = 500;
 /// What starts a note to another tool, which is no reason.
 const OTHER_TOOLS: &[&str] = &["isort:", "pragma:", "fmt:", "type:"];
 /// What stands in a rule's place and still means all of them.
@@ -142,6 +144,27 @@ pub(crate) fn suppression(language: Language, comment: &str) -> Option<Breach> {
         Breach::BlanketSuppression
     } else {
         Breach::Suppression
+    })
+}
+
+/// What each directive in Go source would be if a comment began with it. Most files have some that name their rule,
+/// and are spared the parser.
+pub(crate) fn possible_go_suppressions(text: &str) -> impl Iterator<Item = Breach> {
+    const STARTS: [&str; 7] = [
+        "nolint",
+        "lint",
+        "nosec",
+        "gosec",
+        "revive",
+        "nosemgrep",
+        "NOSONAR",
+    ];
+    let places = STARTS
+        .into_iter()
+        .flat_map(|start| memchr::memmem::find_iter(text.as_bytes(), start));
+    places.filter_map(|at| {
+        let rest = &text[at..text.floor_char_boundary(at + MAX_DIRECTIVE_BYTES)];
+        suppression(Language::Go, rest.lines().next()?.split("*/").next()?)
     })
 }
 

@@ -105,15 +105,8 @@ impl Shell<'_> {
 }
 
 pub fn is_standard_stream(path: &Path) -> bool {
-    [
-        "/dev/stdin",
-        "/dev/stdout",
-        "/dev/stderr",
-        "/dev/tty",
-        "/dev/fd",
-    ]
-    .iter()
-    .any(|stream| path.starts_with(stream))
+    let device = path.strip_prefix("/dev").ok().and_then(|rest| rest.iter().next()?.to_str());
+    matches!(device, Some("stdin" | "stdout" | "stderr" | "tty" | "fd"))
 }
 
 /// Whether the path is a device or a window on the kernel, and so holds no content of its own.

@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use super::{Catalog, Content, FOLDER, Record, Run, Time, files_in, frames, now, records};
 
 /// About 4,000 calls that change something.
-const MAX_FILES: usize = 64;
+const MAX_FILES: usize = 128;
 
 pub(super) fn add(folder: &Path, time: Time, frames: &[u8]) -> io::Result<()> {
     let path = folder.join("history").join(time.to_string());

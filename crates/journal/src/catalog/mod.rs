@@ -26,7 +26,7 @@ const FOLDER: &str = "journal.v1";
 const FILE: &str = "catalog";
 const HEADER_BYTES: usize = 8;
 /// How much is appended before the next snapshot, unless that is large.
-const MAX_APPENDED_BYTES: usize = 12 << 10;
+const MAX_APPENDED_BYTES: usize = 6 << 10;
 
 pub struct Catalog {
     pub state: State,

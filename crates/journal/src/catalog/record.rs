@@ -26,7 +26,7 @@ const MAX_SILENCE: Time = 30 * MINUTE;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Record {
     File(Known),
-    Forgotten(Name),
+    Forgotten(#[serde(with = "serde_bytes")] Name),
     /// A folder's mode, or none when it is the usual one.
     Folder(Name, Option<u32>),
     Away(Away),
@@ -46,6 +46,7 @@ pub enum Record {
 /// The last version of a file that the hook has seen.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Known {
+    #[serde(with = "serde_bytes")]
     pub name: Name,
     pub version: Version,
     pub authors: Authors,
@@ -115,6 +116,7 @@ pub struct Share {
 /// A version that has left the work tree, for a stash or the store, and is the same people's when it comes back.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Away {
+    #[serde(with = "serde_bytes")]
     pub name: Name,
     pub blob: Blob,
     pub authors: Authors,
@@ -130,6 +132,7 @@ pub struct Look {
 /// A folder with more unsaved files than the catalog takes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Gap {
+    #[serde(with = "serde_bytes")]
     pub name: Name,
     pub was_said: bool,
 }
@@ -202,6 +205,7 @@ pub struct Traits {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct NamedWrite {
+    #[serde(with = "serde_bytes")]
     pub name: Name,
     pub before: Before,
     pub expected: Option<Blob>,
@@ -220,7 +224,7 @@ pub enum Before {
     Absent,
     Kept(Blob),
     /// Whatever this commit has under the file's name.
-    Committed(Vec<u8>),
+    Committed(#[serde(with = "serde_bytes")] Vec<u8>),
     Unknown,
 }
 
@@ -236,6 +240,7 @@ pub struct Run {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Superseded {
+    #[serde(with = "serde_bytes")]
     pub name: Name,
     pub at: Time,
     pub content: Content,
@@ -244,6 +249,7 @@ pub struct Superseded {
 /// An agent's change to a file.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Touch {
+    #[serde(with = "serde_bytes")]
     pub name: Name,
     pub agent: Agent,
     pub at: Time,

@@ -109,7 +109,7 @@ impl<'a> Journal<'a> {
         let is_renewed = self.catalog.commit()?;
         if is_renewed {
             // Each file of history that expires leaves dozens of small blobs, which no size would show.
-            self.store.count(0, 8);
+            self.store.count(0, 4);
         }
         Ok(is_due || is_renewed)
     }

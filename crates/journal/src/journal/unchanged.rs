@@ -26,12 +26,8 @@ struct Seen<'a> {
     /// Each with the digest of its entries.
     folders: Vec<(Name, u64)>,
     /// The names in git's order, each ended by a zero byte.
-    #[serde(serialize_with = "as_bytes")]
+    #[serde(with = "serde_bytes")]
     tracked: &'a [u8],
-}
-
-fn as_bytes<S: serde::Serializer>(bytes: &[u8], to: S) -> Result<S::Ok, S::Error> {
-    to.serialize_bytes(bytes)
 }
 
 impl Journal<'_> {

@@ -65,8 +65,8 @@ pub fn find(name: &str) -> Option<&'static Cmdlet> {
         _ => name,
     };
     let is_named = |cmdlet: &&Cmdlet| {
-        let mut names = cmdlet.names.split(' ');
-        names.any(|known| known.eq_ignore_ascii_case(name))
+        let mut names = cmdlet.names.as_bytes().split(|byte| *byte == b' ');
+        names.any(|known| known.eq_ignore_ascii_case(name.as_bytes()))
     };
     TABLES.iter().copied().flatten().find(is_named)
 }
