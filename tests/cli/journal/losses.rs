@@ -351,3 +351,16 @@ fn a_folder_comes_back_with_its_mode() {
         );
     }
 }
+
+#[test]
+fn a_packed_repository_comes_back_with_its_empty_folders() {
+    for command in ["rm -rf .git", "rm -rf .git/*"] {
+        let scene = Scene::new();
+        scene.git("stash drop; remote remove origin; gc -q");
+        let log = scene.git("log --all --oneline");
+        let talk = Talk::start(&scene, "one");
+        talk.bash(command, || talk.remove(".git"));
+        talk.must("undo --yes");
+        assert_eq!(scene.git("log --all --oneline"), log, "{command}");
+    }
+}

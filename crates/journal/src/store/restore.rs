@@ -1,6 +1,7 @@
 //! Brings a copy back. What is in the way is kept first, and each file appears by a rename, so a restore that is cut
 //! short loses nothing and can be run again.
 
+use std::collections::HashSet;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -80,8 +81,30 @@ impl Kept {
                 changes.push(change);
             }
         }
+        self.add_empty_folders(&mut changes);
         self.add_side_files(&mut changes);
         changes
+    }
+
+    /// Those that went from beside what comes back. Without its empty `refs`, a `.git` is no repository.
+    fn add_empty_folders(&self, changes: &mut Vec<Change>) {
+        fn above(item: &Item) -> impl Iterator<Item = &Path> {
+            item.path.ancestors()
+        }
+        let files = self.items.iter().filter(|item| !item.is_folder());
+        let filled: HashSet<&Path> = files.flat_map(above).collect();
+        let mut wanted: HashSet<&Path> = changes.iter().flat_map(|it| above(&it.item)).collect();
+        let mut added = Vec::new();
+        for item in &self.items {
+            if !filled.contains(&*item.path)
+                && item.path.parent().is_some_and(|it| wanted.contains(it))
+                && wanted.insert(&item.path)
+                && item.path.symlink_metadata().is_err()
+            {
+                added.push(Change::new(item.clone()));
+            }
+        }
+        changes.append(&mut added);
     }
 
     /// A database comes back with its own side files and no others, which would corrupt it.
