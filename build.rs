@@ -97,8 +97,6 @@ fn static_linking(shadows: &Path) -> io::Result<Vec<String>> {
         format!("-L{}", shadows.display()),
         "-static".into(),
         "-no-pie".into(),
-        // Protecting the tables anew at each start would cost a fiftieth of the hook's time.
-        "-Wl,-z,norelro".into(),
     ])
 }
 
@@ -129,7 +127,7 @@ fn layout() -> String {
     format!(
         "SECTIONS {{ .text.hook : {{ {START_UP} {exact} {unhashed} }} }} INSERT BEFORE .text;\n\
          SECTIONS {{ .rodata.hook : {{ {} }} .eh_frame : {{ KEEP(*(.eh_frame)) }} }} INSERT BEFORE .rodata;\n\
-         SECTIONS {{ .data.hook : {{ {} }} }} INSERT AFTER .data;\n",
+         SECTIONS {{ .data.rel.ro : {{ {} *(.data.rel.ro .data.rel.ro.*) }} }} INSERT BEFORE .got;\n",
         all(".rodata"),
         all(".data.rel.ro"),
     )

@@ -184,12 +184,13 @@ impl<'a> Trial<'a> {
     /// reset only takes back commits.
     fn lost_in(&self, after: &Holdings) -> Tokens {
         let mut lost = &self.before.work() - &after.tokens();
-        for edit in &self.line.edits {
+        let together = self.line.edits.join("; ");
+        for edit in self.line.edits.iter().chain([&together]) {
             if lost.is_empty() {
                 break;
             }
             let left = self.copy().holdings_after(edit, 0).1.tokens();
-            let is_reset = edit.starts_with("git reset");
+            let is_reset = edit.starts_with("git reset") && !edit.contains(';');
             lost.retain(|token| {
                 left.contains(token) || (is_reset && !self.before.committed.contains(token))
             });

@@ -248,6 +248,8 @@ impl<T: Stored> Journal<T> {
         self.0
             .bytes()
             .split(|&byte| byte == b'\n')
+            // A parser's error would cost more than all the other lines.
+            .filter(|line| !line.is_empty())
             .filter_map(|line| serde_json::from_slice(line).ok())
             .collect()
     }

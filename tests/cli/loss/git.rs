@@ -139,7 +139,15 @@ fn ignore_rules_count_as_earlier_steps_leave_them() {
          ask git rm docs/.gitignore && git clean -fd
          ask mv docs/.gitignore /tmp && git clean -fd
          ask git switch merged && git clean -fd
-         ask echo '!.env' >> .gitignore && git clean -fd",
+         ask echo '!.env' >> .gitignore && git clean -fd
+         allow git ls-files -o --exclude-standard | xargs rm -f
+         allow git stash; git ls-files -o --exclude-standard | xargs rm -f
+         ask rm docs/.gitignore; git ls-files -o --exclude-standard | xargs rm -f",
+    );
+    scene.write("src/cart.ts", "// Mine.\n");
+    scene.expect(
+        "allow git merge feature
+         ask echo cart.ts >> .gitignore; git merge feature",
     );
 }
 

@@ -28,6 +28,17 @@ fn a_tag_saves_only_the_commits_that_came_with_it() {
 }
 
 #[test]
+fn a_write_into_a_sandboxs_temp_folder_passes() {
+    Scene::new().expect(
+        r#"allow git log > "$TMPDIR/message.txt"
+        allow sort notes.txt > $TEMP/lists/sorted.txt
+        ask echo > $TMPDIR/../project/notes.txt
+        ask echo > $TMPDIR/etc/passwd
+        ask echo > $OUTPUT/message.txt"#,
+    );
+}
+
+#[test]
 fn a_fresh_stash_goes_with_the_git_folder() {
     assert!(
         Scene::new()

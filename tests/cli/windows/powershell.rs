@@ -144,6 +144,9 @@ fn errors_that_do_not_end_the_line() {
         ask   $text = Get-Content notes.txt -Whole; Set-Content notes.txt $text
         ask   npm test; Move-Item drafts\idea.md missing\idea.md; Remove-Item drafts -Recurse
         allow try { $text = gc missing.txt -ea Stop; Set-Content notes.txt $text } catch { 'failed' }
+        ask   $ErrorActionPreference = 'Stop'; gc missing.txt | Out-File missing.txt; Remove-Item notes.txt
+        ask   $ErrorActionPreference = 'Stop'; gci missing -Exclude *.log; Remove-Item notes.txt
+        ask   gci notes.txt, drafts/idea.md | Copy-Item -Destination backup; Remove-Item drafts -Recurse
         ask   try { npm test } catch { Remove-Item notes.txt }
         ask   try { 'text' > missing\a.txt } catch { Remove-Item notes.txt }
         allow Move-Item missing\*.md docs && Remove-Item notes.txt

@@ -34,10 +34,12 @@ impl Session {
         };
         let (start, mut input) = (stages[0].span.start, None);
         for (stage, next) in feeding.iter().zip(&stages[1..]) {
+            let outer = std::mem::replace(&mut self.feeds_a_pipe, true);
             let items = self.capture(shell, |session, shell| {
                 session.stage(shell, stage, start, input.take())
-            })?;
-            input = Some(items);
+            });
+            self.feeds_a_pipe = outer;
+            input = Some(items?);
             // An expression is done before the next command starts, but not before its own redirect opens the file.
             if !matches!(stage.kind, NodeKind::Command { .. }) && !is_bare_redirect(next) {
                 self.stream_start = shell.holes.len();

@@ -67,6 +67,8 @@ struct Session {
     captures: Vec<Capture>,
     /// The first hole of the current pipeline. A file that is read after it is still open when the last command starts.
     stream_start: usize,
+    /// The command at hand is not the last of its pipeline.
+    feeds_a_pipe: bool,
 
     /// How many `try` blocks are open.
     open_tries: usize,
@@ -124,6 +126,7 @@ impl Session {
             frames: Vec::new(),
             captures: Vec::new(),
             stream_start: 0,
+            feeds_a_pipe: false,
 
             open_tries: 0,
             unsure_commands: 0,

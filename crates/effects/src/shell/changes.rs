@@ -6,7 +6,7 @@ use gateward_model::{Content, EffectKind, Manner};
 
 use crate::shell::Shell;
 use crate::shell::expand::pattern;
-use crate::shell::holes::{Effort, Origin};
+use crate::shell::holes::{Effort, Hole, Origin};
 use crate::shell::overlay::Entry;
 use crate::shell::paths::{is_disk, is_kernel_file, is_standard_stream, to_text};
 use crate::{FileKind, limits};
@@ -15,6 +15,8 @@ use crate::{FileKind, limits};
 pub enum Destruction {
     Delete,
     Overwrite,
+    /// A file that was there before the call is moved onto it.
+    Replace,
     /// A mirror removes what its source lacks.
     Prune,
     ChangeAccess,
@@ -25,7 +27,7 @@ impl Destruction {
     pub fn verb(self) -> &'static str {
         match self {
             Self::Delete => "delete",
-            Self::Overwrite => "overwrite",
+            Self::Overwrite | Self::Replace => "overwrite",
             Self::Prune => "delete whatever the source lacks in",
             Self::ChangeAccess => "change the permissions of everything in",
         }
@@ -265,6 +267,9 @@ impl Shell<'_> {
         if how == Destruction::Overwrite && self.caller.is_some() && !self.is_known(path) {
             return;
         }
+        if how == Destruction::Overwrite && self.is_new_or_temporary(path) {
+            return;
+        }
         let (verb, text) = (how.verb(), path.to_string_lossy());
         // A wildcard beside it is only unknown because of the other hole.
         let Some(hole) = self
@@ -300,6 +305,20 @@ impl Shell<'_> {
                 within,
             });
         }
+    }
+
+    /// A sandbox gives its commands a `$TMPDIR` that the hook lacks. Without one, `$TMPDIR/log` is `/log`.
+    fn is_new_or_temporary(&self, path: &Path) -> bool {
+        let mut parts = path.iter().skip(1);
+        let is_temp_folder = |hole: &Hole| {
+            hole.origin == Origin::Unset && matches!(&*hole.source, "$TMPDIR" | "$TEMP")
+        };
+        let first = parts.next().map(to_text).unwrap_or_default();
+        let rest = Path::new("/").join(PathBuf::from_iter(parts));
+        self.only_hole(&first).is_some_and(is_temp_folder)
+            && self.is_known(&rest)
+            && rest.iter().all(|part| part != "..")
+            && self.files.kind(&rest).is_none()
     }
 
     /// The places on disk that a partly unknown path could lie in, where `None` is anywhere.
@@ -366,6 +385,8 @@ impl Shell<'_> {
                         Manner::Overwrite,
                         Content::CopyOf(origin.clone()),
                     );
+                } else if moves && !is_copy {
+                    self.destroy_unseen(to, Destruction::Replace);
                 } else if how != Transfer::CopyNew {
                     self.destroy_unseen(to, Destruction::Overwrite);
                 }

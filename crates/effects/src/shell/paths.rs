@@ -105,7 +105,10 @@ impl Shell<'_> {
 }
 
 pub fn is_standard_stream(path: &Path) -> bool {
-    let device = path.strip_prefix("/dev").ok().and_then(|rest| rest.iter().next()?.to_str());
+    let device = path
+        .strip_prefix("/dev")
+        .ok()
+        .and_then(|rest| rest.iter().next()?.to_str());
     matches!(device, Some("stdin" | "stdout" | "stderr" | "tty" | "fd"))
 }
 

@@ -7,7 +7,7 @@ use super::{earlier_operations, with_repositories};
 use crate::Position;
 use crate::git::operation::FileSource;
 use crate::git::{Guard, GuardedMove};
-use crate::simulation::Simulation;
+use crate::simulation::{IgnoreRules, Simulation};
 use crate::trace::{self, FileVersions, Version};
 
 /// The switches, resets and merges that git is going to refuse.
@@ -34,7 +34,12 @@ pub fn refused_moves(simulation: &Simulation) -> Vec<Position> {
         if let GitEffect::Integrate { source, rebase } = step.effect
             && earlier_operations(simulation, &*repository, step).is_empty()
             && !stashes_first()
-            && is_in_the_way(&*repository, source.as_deref(), *rebase)
+            && is_in_the_way(
+                &*repository,
+                IgnoreRules::At(simulation, step.position),
+                source.as_deref(),
+                *rebase,
+            )
         {
             refused.push(step.position);
         }
@@ -71,7 +76,10 @@ fn is_refused(
         match guarded.guard {
             Guard::HalfStaged => !is_untracked && is_changed && index != to && !state.conflicted,
             _ if head == to => false,
-            _ if is_untracked => !state.ignored && to.is_some(),
+            _ if is_untracked => {
+                let rules = IgnoreRules::At(simulation, guarded.position);
+                to.is_some() && rules.ignore(repository, name, false) == Some(false)
+            }
             Guard::Untracked => false,
             Guard::Unsaved => (is_changed || index != head) && index != to,
         }
@@ -79,10 +87,16 @@ fn is_refused(
 }
 
 /// Whether a merge would meet a file that isn't clean. A rebase refuses any change to a tracked file.
-fn is_in_the_way(repository: &dyn RepositoryView, source: Option<&str>, rebase: bool) -> bool {
+fn is_in_the_way(
+    repository: &dyn RepositoryView,
+    rules: IgnoreRules,
+    source: Option<&str>,
+    rebase: bool,
+) -> bool {
     let is_unsaved = |name: &Vec<u8>| {
         let state = repository.state(name);
-        let is_ignored = state.ignored && state.index.is_none();
+        let is_ignored =
+            state.index.is_none() && rules.ignore(repository, name, false) != Some(false);
         !state.is_clean() && !is_ignored
     };
     if rebase {

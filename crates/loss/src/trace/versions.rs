@@ -95,6 +95,11 @@ impl FileVersions {
         let position = operation.position;
         let is_selected = operation.selection.matches(&file.name);
         let in_tree = |tree| file.repository.file_in(tree, &file.name).map(Version::Blob);
+        let was_ignored = self.state.ignored;
+        let is_ignored = || match rules.may_have_changed() {
+            true => rules.ignore_file(file) != Some(false),
+            false => was_ignored,
+        };
         match &operation.change {
             FileChange::Commit { from_disk } => {
                 if is_selected {
@@ -123,9 +128,11 @@ impl FileVersions {
                 }
             }
             FileChange::Restore(options) => self.restore(options, file),
-            FileChange::MoveHead { to, mode } => self.move_head(self.in_source(*to, file), *mode),
+            FileChange::MoveHead { to, mode } => {
+                self.move_head(self.in_source(*to, file), *mode, is_ignored)
+            }
             FileChange::BringIn { tree, base } => {
-                let is_in_the_way = self.index.is_none() && self.state.ignored;
+                let is_in_the_way = self.index.is_none() && is_ignored();
                 let incoming = in_tree(*tree);
                 if is_in_the_way && incoming.is_some() && incoming != in_tree(*base) {
                     (self.head, self.index, self.work) = (incoming, incoming, incoming);
@@ -234,7 +241,7 @@ impl FileVersions {
         }
     }
 
-    fn move_head(&mut self, to: Option<Version>, mode: ResetMode) {
+    fn move_head(&mut self, to: Option<Version>, mode: ResetMode, is_ignored: impl Fn() -> bool) {
         // Git refuses a `reset --merge` over a half-staged file, so later steps find it still in the index.
         let is_half_staged = self.index.is_some()
             && self.work.is_some()
@@ -244,7 +251,7 @@ impl FileVersions {
             return;
         }
         let is_tracked = self.index.is_some() || to.is_some();
-        let is_in_the_way = self.index.is_none() && to.is_some() && self.state.ignored;
+        let is_in_the_way = self.index.is_none() && to.is_some() && is_ignored();
         let is_replaced = match mode {
             ResetMode::Soft | ResetMode::Mixed => false,
             ResetMode::Hard => is_tracked && !self.state.skipped,

@@ -326,6 +326,10 @@ impl<'a> Plan<'a> {
         let mut made = BTreeSet::new();
         for (path, beside) in &self.moves {
             let name = beside.file_name()?.to_str()?;
+            // The call reaches where earlier advice has put things, so it would reach the next place too.
+            if name.ends_with("-kept") {
+                return None;
+            }
             let mut places = kept_names(name).map(|name| beside.with_file_name(name));
             let kept = places.find(|place| !self.observations.may_exist(place))?;
             let target: PathBuf = kept.iter().chain(path.strip_prefix(beside).ok()?).collect();

@@ -79,7 +79,12 @@ fn get_content(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Outco
     for file in session.file_targets(shell, bound)? {
         let path = shell.resolve(&file.path, true);
         if shell.is_surely_absent(&path) || shell.files.is_folder(&path) {
-            status = Status::Failure;
+            // A later stage of the pipeline starts first, and may make the file.
+            status = if session.feeds_a_pipe {
+                Status::Either
+            } else {
+                Status::Failure
+            };
             continue;
         }
         let content = shell.read(&path);

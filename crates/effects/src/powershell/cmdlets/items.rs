@@ -1,5 +1,6 @@
 //! Cmdlets that remove, copy, move and make files and folders.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use gateward_model::Manner;
@@ -126,7 +127,7 @@ fn transfer(
     if bound.has("tosession") || bound.has("fromsession") {
         return Ok(Status::Either);
     }
-    let mut status = Status::Success;
+    let (mut status, mut filled) = (Status::Success, HashSet::new());
     for source in session.file_targets(shell, bound)? {
         let destination = for_item(session, shell, bound.get("destination"), &source.path);
         let destination = if destination.is_empty() {
@@ -152,6 +153,11 @@ fn transfer(
             let replaces = how == Transfer::Copy || bound.has("force");
             place(shell, &source, &to, how, replaces)
         };
+        // Of several files that land on one name the last stays, and a listing's order isn't known.
+        if succeeded && !is_folder && !filled.insert(to.clone()) {
+            let either = shell.unknown("one of the files");
+            shell.write(&to, &either, Manner::Overwrite);
+        }
         status = status.and(succeeded.into());
         if succeeded && bound.has("passthru") {
             session.output(shell, Value::File(to));

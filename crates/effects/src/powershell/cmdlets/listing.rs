@@ -247,7 +247,12 @@ fn get_child_item(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Ou
                     .filter(|_| is_hidden != Some(true))
                     .collect()
             } else if shell.is_surely_absent(&path) {
-                status = Status::Failure;
+                // With a filter of names, a missing folder may only give nothing.
+                status = if listing.names.is_empty() {
+                    Status::Failure
+                } else {
+                    Status::Either
+                };
                 // Whatever a system tree holds stands and falls with it.
                 let is_whole = listing.names.is_empty() && shell.windows_tree(&path).is_some();
                 Vec::from_iter(is_whole.then(|| Value::File(path.clone())))

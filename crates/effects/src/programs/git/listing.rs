@@ -1,6 +1,8 @@
 //! What git's reading commands print. The repository answers as it is before the call, so the files that earlier steps
 //! bring into a listing are added here.
 
+use std::path::Path;
+
 use gateward_model::{GitEffect, Layers, ResetMode};
 
 use super::Git;
@@ -14,6 +16,54 @@ const OPTIONS: Syntax = Syntax::getopt("o|others i|ignored m|modified cached|sta
 enum Listed {
     Untracked,
     Changed,
+}
+
+/// What earlier steps did to the rules by which `ls-files -o` leaves files out.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum IgnoreRules {
+    AsFound,
+    /// As HEAD has them.
+    TakenBack,
+    Replaced,
+}
+
+impl IgnoreRules {
+    fn at_this_step(shell: &Shell, arguments: &Arguments) -> Self {
+        let options = OPTIONS.parse(arguments.program, arguments.words);
+        if options.program != "ls-files" || options.has("i") {
+            return Self::AsFound;
+        }
+        let mut changes = shell.files.changes_below(Path::new("/"));
+        if changes.any(|(path, _)| path.ends_with(".gitignore")) {
+            return Self::Replaced;
+        }
+        let by_git = |effect: &GitEffect| match effect {
+            GitEffect::Switch {
+                target: Some(_), ..
+            }
+            | GitEffect::Checkout { .. } => Self::Replaced,
+            GitEffect::Stash { .. } | GitEffect::Restore { .. } | GitEffect::Reset { .. } => {
+                Self::TakenBack
+            }
+            _ => Self::AsFound,
+        };
+        shell
+            .git_effects()
+            .map(by_git)
+            .max()
+            .unwrap_or(Self::AsFound)
+    }
+
+    fn may_differ(self, shell: &mut Shell, folder: &Path) -> bool {
+        let query = ["diff", "--name-only", "HEAD"].map(String::from);
+        match self {
+            Self::AsFound => false,
+            Self::TakenBack => shell
+                .ask_git(folder, &query)
+                .is_none_or(|changed| changed.contains(".gitignore")),
+            Self::Replaced => true,
+        }
+    }
 }
 
 /// Git is asked only if something turns out to depend on the text.
@@ -38,11 +88,15 @@ pub fn list(git: &mut Git, arguments: &Arguments) {
     {
         git.shell.last_status = Some((git.shell.current_step(), folder.clone()));
     }
+    let rules = IgnoreRules::at_this_step(git.shell, arguments);
     let output = git.shell.listing(move |shell| {
-        let words: Vec<_> = words
+        let mut words: Vec<_> = words
             .iter()
             .map(|word| shell.known(word))
             .collect::<Option<_>>()?;
+        if rules.may_differ(shell, &folder) {
+            words.retain(|word| word != "--exclude-standard");
+        }
         shell.ask_git(&folder, &words)
     });
     git.shell.print(&output);
