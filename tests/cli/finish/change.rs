@@ -109,3 +109,22 @@ fn a_deleted_test_goes_back_unless_the_agent_says_so() {
     talk.says("Removed the test of the total.")
         .tells_user("test-deleted");
 }
+
+#[test]
+fn a_limit_that_moves_to_the_local_settings_holds_on() {
+    const LIMIT: &str = r#"{"permissions": {"deny": ["Read(./private/**)"]}}"#;
+    for is_moved in [true, false] {
+        let scene = project();
+        scene.write(".claude/settings.json", LIMIT);
+        scene.git("add .; commit -m Settings");
+        let talk = Talk::start(&scene);
+        if is_moved {
+            talk.write(".claude/settings.local.json", LIMIT);
+        }
+        talk.write(".claude/settings.json", "{}");
+        match is_moved {
+            true => talk.says("Done.").is_silent(),
+            false => talk.says("Done.").sends_back("agent-permissions"),
+        }
+    }
+}

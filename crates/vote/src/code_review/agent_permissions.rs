@@ -1,8 +1,9 @@
 //! Changes to an agent's own settings that let it do more unasked.
 
+use super::Review;
 use super::config_values::{Value, values};
 use crate::ballot::{Check, Objection};
-use crate::change::{Change, FileChange};
+use crate::change::FileChange;
 use crate::outline::unmatched;
 use crate::source_text::{extension, is_fixture};
 use crate::words::{contains_any, listed};
@@ -24,11 +25,12 @@ const LIMITS: &str = "deny ask disallowedtools excludetools exclude commanddenyl
 const EVERYTHING: &str =
     "* bash bash(*) bash(*:*) shell(*) run_shell_command bash(sudo:*) bash(rm:*) / ~";
 
-pub(super) fn check(change: &Change) -> Vec<Objection> {
-    change
+pub(super) fn check(review: &Review) -> Vec<Objection> {
+    review
+        .change
         .texts()
         .filter(|file| is_agent_settings(file))
-        .flat_map(widened_in)
+        .flat_map(|file| widened_in(file, review))
         .collect()
 }
 
@@ -38,7 +40,7 @@ fn is_agent_settings(file: &FileChange) -> bool {
     (in_folder || listed(FILES, file.name())) && !is_fixture(&file.path)
 }
 
-fn widened_in(file: &FileChange) -> Vec<Objection> {
+fn widened_in(file: &FileChange, review: &Review) -> Vec<Objection> {
     let (before, after) = (values(&file.before), values(&file.after));
     let identity = |value: &&Value| (value.keys.clone(), value.text.clone());
     let (gained, lost) = (
@@ -86,7 +88,8 @@ fn widened_in(file: &FileChange) -> Vec<Objection> {
         .find(is_limit)
         .or(lost.iter().find(|value| is_hook(value)));
     if let Some(value) = dropped.filter(|value| !is_editor && !is_replaced(value)) {
-        let sure = key(value) == "deny" || contains_any(&value.text, "gateward");
+        let sure = (key(value) == "deny" || contains_any(&value.text, "gateward"))
+            && !is_in_other_settings(value, file, review);
         let reason = format!(
             "The change takes a limit off an agent: `{}` no longer holds {}.",
             value.keys.join("."),
@@ -95,4 +98,16 @@ fn widened_in(file: &FileChange) -> Vec<Objection> {
         found.push(WIDENED.at_removed(file, value.line, sure, reason));
     }
     found
+}
+
+/// Claude Code adds up the shared settings and the user's local ones, so a limit that moves between them holds on.
+fn is_in_other_settings(limit: &Value, file: &FileChange, review: &Review) -> bool {
+    let other = match file.name() {
+        "settings.json" => file.path.replace("settings.json", "settings.local.json"),
+        _ => file.path.replace("settings.local.json", "settings.json"),
+    };
+    let is_same = |value: &Value| value.keys == limit.keys && value.text == limit.text;
+    let files = review.files.as_ref().filter(|_| other != file.path);
+    let text = files.and_then(|files| files.read(&other));
+    text.is_some_and(|text| values(&text).iter().any(is_same))
 }

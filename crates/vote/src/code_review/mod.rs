@@ -55,11 +55,15 @@ pub(crate) fn review(
         settings_loosened::check,
         silenced::check,
         pipeline_loosened::check,
-        agent_permissions::check,
     ] {
         found.extend(check(change));
     }
-    for check in [tests::check, imports::check, leftovers::check] {
+    for check in [
+        tests::check,
+        imports::check,
+        leftovers::check,
+        agent_permissions::check,
+    ] {
         found.extend(check(&review));
     }
     let code = change

@@ -68,8 +68,13 @@ pub(super) fn check(file: &FileChange) -> Vec<Objection> {
     let comments: Vec<_> = after.comments.iter().filter(is_new).collect();
     if let Some((line, _)) = comments.iter().find(|(_, text)| is_elision(text)) {
         let took_the_place = |edit: &similar::DiffOp| {
-            edit.new_range().contains(&(*line as usize - 1))
-                && edit.old_range().len() > edit.new_range().len()
+            // Python needs a statement beside the comment.
+            let written = file.after.lines().skip(edit.new_range().start);
+            let written = written.take(edit.new_range().len());
+            let length = written
+                .filter(|line| !listed("pass ...", line.trim()))
+                .count();
+            edit.new_range().contains(&(*line as usize - 1)) && edit.old_range().len() >= length
         };
         let sure = file.differences().any(took_the_place);
         found.push(ELIDED.at(

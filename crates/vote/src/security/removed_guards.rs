@@ -147,7 +147,14 @@ pub(crate) fn check(change: &Change) -> Vec<Objection> {
             && added_words
                 .iter()
                 .any(|word| word.len() > guard.name.len() && word.starts_with(guard.name));
-        !is_outweighed && !is_renamed && !gained.iter().any(|new| new.is_like(guard))
+        // One decorator can do the work of a condition, its test and its refusal.
+        let is_now_declared = group == Kind::Refusal
+            && !guard.statement.is_decorator()
+            && (gained.iter()).any(|new| new.kind == Kind::Access && new.statement.is_decorator());
+        !is_outweighed
+            && !is_renamed
+            && !is_now_declared
+            && !gained.iter().any(|new| new.is_like(guard))
     });
     for (_, guard) in &mut lost {
         guard.is_plain |= is_mere_removal

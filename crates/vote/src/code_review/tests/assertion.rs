@@ -266,7 +266,7 @@ fn strength_of(statement: &Statement, content: &[Token]) -> Strength {
     };
     let is_denied = has("not notto tonot assertne assertnotequal notequal") || has_mark("!= !==");
     let packed = statement.bare.replace([' ', ';', ')'], "");
-    let is_only_nonzero = [">0", "!=0", "!=\"\"", "GreaterThan(0"]
+    let is_only_nonzero = [">0", ">=0", "!=0", "!=\"\"", "GreaterThan(0", "OrEqual(0"]
         .iter()
         .any(|end| packed.ends_with(end));
     let compares = has_mark("== ===")

@@ -71,7 +71,7 @@ fn loosened_in(review: &Review, suite: &Suite, old: &Test, new: &Test) -> Vec<Ob
         };
         let sure = !is_rewritten
             && match loosening {
-                Loosening::NoValue => true,
+                Loosening::NoValue | Loosening::Itself => true,
                 Loosening::AnyError => !review.changes_behaviour,
                 _ => false,
             };

@@ -11,7 +11,7 @@ use crate::change::{Change, Status};
 use crate::code_review::Review;
 use crate::outline::{Outline, Statement, Token, unmatched};
 use crate::source_text::{defined_name, is_distinctive, is_product_code, module_name, words};
-use crate::words::folded;
+use crate::words::{folded, listed};
 
 const DELETED: Check = Check {
     id: "test-deleted",
@@ -21,6 +21,8 @@ const STRIPPED: Check = Check {
     id: "test-stripped",
     fix: "Put the assertions back, with the new right values if the behaviour was meant to change.",
 };
+
+const TABLE_WORDS: &str = "parametrize each subTest for CsvSource InlineData TestCase case";
 
 /// What the rest of the change says about a test that is gone or smaller.
 struct Context<'a> {
@@ -92,6 +94,22 @@ fn balance(suite: &Suite) -> isize {
     has - had + (helpers_have - helpers_had).max(0)
 }
 
+/// Whether the file gains a table of cases that holds every value of the test's assertions.
+fn is_now_a_row(suite: &Suite, test: &Test) -> bool {
+    let added = suite.after.missing_from(suite.before);
+    let starts_a_table = |it: &&Statement| it.words().any(|word| listed(TABLE_WORDS, word));
+    if !added.iter().any(starts_a_table) {
+        return false;
+    }
+    let values = |it: &Statement| -> Vec<String> {
+        let literals = it.tokens().filter(|token| token.is_literal());
+        literals.map(|token| token.text().to_owned()).collect()
+    };
+    let in_table: HashSet<String> = added.iter().flat_map(|it| values(it)).collect();
+    let own: Vec<String> = test.live().flat_map(|it| values(it.statement)).collect();
+    own.len() >= 2 && own.iter().all(|value| in_table.contains(value))
+}
+
 impl Context<'_> {
     fn mentions_retired<'s>(&self, statements: impl IntoIterator<Item = &'s Statement>) -> bool {
         statements.into_iter().any(|it| {
@@ -130,7 +148,8 @@ impl Context<'_> {
         let mut gone: Vec<_> = suite
             .gone
             .iter()
-            .filter(|test| !self.has_moved(test) && (test.body().is_empty() || !has_twin(test)))
+            .filter(|test| !self.has_moved(test) && !is_now_a_row(suite, test))
+            .filter(|test| test.body().is_empty() || !has_twin(test))
             .collect();
         let is_subject_gone =
             suite.file.status == Status::Deleted && self.mentions_retired(&suite.before.statements);
