@@ -369,7 +369,9 @@ impl Play<'_> {
         destroyed
             .retain(|name, (content, _)| after.get(name).is_none_or(|(now, _)| now != content));
         let mut lost = destroyed.clone();
-        lost.retain(|name, _| self.seen.contains(name));
+        // A rewind and an undo can bring a moved file back under both its names.
+        let lives_on = |content: &_| after.values().any(|(other, _)| other == content);
+        lost.retain(|name, (content, _)| self.seen.contains(name) && !lives_on(&*content));
 
         let is_killed = self.random.u8(..4) == 0;
         let heard = if is_killed {

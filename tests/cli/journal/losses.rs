@@ -364,3 +364,17 @@ fn a_packed_repository_comes_back_with_its_empty_folders() {
         assert_eq!(scene.git("log --all --oneline"), log, "{command}");
     }
 }
+
+#[test]
+fn a_similar_file_from_before_the_call_is_no_new_name_of_a_lost_one() {
+    let scene = Scene::new();
+    let talk = Talk::start(&scene, "one");
+    talk.write("plan.txt", "One.\nTwo.\nThree.\nFour.\n");
+    talk.program(|| scene.write("other.txt", "One.\nTwo.\nThree.\nFive.\n"));
+    talk.program(|| talk.remove("plan.txt"));
+    talk.must("undo --yes");
+    assert_eq!(
+        talk.read("plan.txt").unwrap(),
+        "One.\nTwo.\nThree.\nFour.\n"
+    );
+}

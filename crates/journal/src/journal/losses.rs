@@ -14,7 +14,7 @@ use super::holdings::Holdings;
 use super::look::Difference;
 use super::{Journal, Occasion, USUAL_FOLDER_MODE, folders_above};
 use crate::catalog::{
-    self, Authors, Away, Content, Key, Known, Name, OpenCall, Record, TICK, Time, below,
+    self, Authors, Away, Content, Key, Known, Name, OpenCall, Record, Stamp, TICK, Time, below,
 };
 use crate::store::{Body, Item, Kept, Purpose, fresh_id, sqlite};
 
@@ -291,6 +291,7 @@ impl Journal<'_> {
             }
         }
         let (mut lost, since) = (Vec::new(), self.repositories(occasion).since);
+        let earliest = self.suspects(occasion).map(|call| call.at).min();
         for casualty in casualties {
             let old = &casualty.old;
             let same = old
@@ -298,7 +299,9 @@ impl Journal<'_> {
                 .content
                 .blob()
                 .and_then(|it| by_content.get(&it));
-            let successor = same.cloned().or_else(|| self.successor(old, &new));
+            let successor = same
+                .cloned()
+                .or_else(|| self.successor(old, &new, earliest.unwrap_or(0)));
             match successor {
                 Some(name) => self.add_authors(&name, &old.authors),
                 None if self.is_rebuilt(old, &new, since) => {}
@@ -308,8 +311,8 @@ impl Journal<'_> {
         lost
     }
 
-    /// The new file that has the same stamp as `old`, or most of its lines.
-    fn successor(&self, old: &Known, new: &[Known]) -> Option<Name> {
+    /// The new file that has the same stamp as `old`, or that has been written with most of its lines since then.
+    fn successor(&self, old: &Known, new: &[Known], since: Time) -> Option<Name> {
         // A rename leaves the time of modification, which is all there is of a file that was too big to read.
         let times = |file: &Known| file.version.stamp.map(|it| (it.size, it.modified));
         let Some(blob @ crate::store::Blob::Hashed(_)) = old.version.content.blob() else {
@@ -321,7 +324,10 @@ impl Journal<'_> {
         let content = self.content(blob)?;
         let lines: Vec<&[u8]> = lines_of(&content).collect();
         let has_most = |file: &&Known| {
-            if file.version.size() > 4 * old.version.size() {
+            let is_older = |stamp: Stamp| stamp.changed + TICK < since;
+            if file.version.size() > 4 * old.version.size()
+                || file.version.stamp.is_some_and(is_older)
+            {
                 return false;
             }
             let other = file.version.content.blob().and_then(|it| self.content(it));
