@@ -184,6 +184,14 @@ impl<'a> Trial<'a> {
     /// reset only takes back commits.
     fn lost_in(&self, after: &Holdings) -> Tokens {
         let mut lost = &self.before.work() - &after.tokens();
+        if self
+            .line
+            .edits
+            .iter()
+            .any(|edit| edit.starts_with("git reset"))
+        {
+            lost.retain(|token| !sandbox::names_a_commit(token));
+        }
         let together = self.line.edits.join("; ");
         for edit in self.line.edits.iter().chain([&together]) {
             if lost.is_empty() {
@@ -250,6 +258,12 @@ impl<'a> Trial<'a> {
                 self.before
                     .changed_in(&self.copy().holdings_after(line, coins).1),
             );
+        }
+        if self.line.coins & 1 == 1 {
+            let (_, after) = self
+                .copy()
+                .holdings_after(&self.line.text, coins | MAKES_FILES);
+            touched.extend(self.before.changed_in(&after));
         }
         for round in 0..MAX_ROUNDS_OF_ADVICE {
             let Some(command) = advised_command(&objection) else {

@@ -195,8 +195,9 @@ impl<'a> Sandbox<'a> {
         self.confined(&["git", "status", "--short", "--branch"], "")
     }
 
+    /// Twice, as what the gate foresaw and what only the journal saw are two losses.
     pub fn undo(&self) -> String {
-        self.gateward(&["undo", "--yes"], "")
+        self.gateward(&["undo", "--yes"], "") + &self.gateward(&["undo", "--yes"], "")
     }
 
     pub fn holdings(&self) -> Holdings {
@@ -256,6 +257,11 @@ fn read_files(project: &Path, folder: &Path, files: &mut BTreeMap<PathBuf, File>
             read_files(project, &path, files);
         }
     }
+}
+
+/// Such a token stands for a commit itself, and not for any of its files.
+pub fn names_a_commit(token: &str) -> bool {
+    token.len() == "token-;".len() + 40
 }
 
 fn tokens_in(text: &str) -> impl Iterator<Item = String> {

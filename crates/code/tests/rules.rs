@@ -307,7 +307,7 @@ fn the_old_text_is_read_only_when_needed() {
     assert!(
         new_findings(
             Path::new("a.ts"),
-            "Promise.any([])",
+            "Promise.all([])",
             || panic!("read"),
             DEFAULT
         )

@@ -6,7 +6,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gateward_model::{Content, Effect, EffectKind, GitEffect, Manner, Outcome, StepId, debug};
+use gateward_model::{
+    Content, Effect, EffectKind, GitEffect, Manner, Onto, Outcome, StepId, debug,
+};
 
 use crate::Position;
 use crate::obstacles::FailedSave;
@@ -181,6 +183,14 @@ fn destroys(kind: &EffectKind) -> bool {
             effect: GitEffect::SetRef { force, .. },
             ..
         } => *force,
+        EffectKind::Git {
+            effect:
+                GitEffect::Switch {
+                    onto: Onto::ResetBranch(_),
+                    ..
+                },
+            ..
+        } => true,
         EffectKind::Git { effect, .. } => effect.destroys(),
         _ => false,
     }

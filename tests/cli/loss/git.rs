@@ -152,6 +152,27 @@ fn ignore_rules_count_as_earlier_steps_leave_them() {
 }
 
 #[test]
+fn a_reset_leaves_no_holder_of_what_an_earlier_step_took_off_the_disk() {
+    let scene = clean_scene();
+    scene.git("switch feature");
+    scene.expect(
+        "allow git reset HEAD~1
+         allow sed -i s/cart/basket/ src/cart.ts; git reset HEAD~1
+         allow rm src/cart.ts; git reset --soft HEAD~1
+         ask rm src/cart.ts; git reset HEAD~1
+         ask git stash pop; git diff --name-only | xargs rm",
+    );
+}
+
+#[test]
+fn a_move_of_a_tracked_file_can_fail_too() {
+    Scene::new().expect(
+        "ask git mv src/util.ts docs/ || git reset --hard
+         allow git mv src/util.ts docs/ || mv src/util.ts docs/",
+    );
+}
+
+#[test]
 fn a_commit_may_fail_where_a_hook_or_no_identity_is_in_the_way() {
     let scene = Scene::new();
     let verdicts = |after_semicolon: &str| {

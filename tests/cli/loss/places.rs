@@ -14,6 +14,8 @@ fn a_clone_holds_its_unpushed_commits_and_stashes() {
     assert!(scene.bash("rm -rf .git").text.contains("the stash"));
     scene.git("stash drop");
     scene.expect("allow rm -rf ~/project");
+    scene.write("notes.txt", "Mine.\n");
+    scene.expect("allow rm -rf .git; git clean -fd\nask make && rm -rf .git; git clean -fd");
 }
 
 #[test]

@@ -57,7 +57,9 @@ fn a_binary_in_a_runners_cache_is_copied_and_the_copy_leaves_with_the_last_hook(
         .home
         .join(".npm/_npx/1f/node_modules/gateward/gateward");
     fs::create_dir_all(cached.parent().unwrap()).unwrap();
-    fs::copy(BINARY, &cached).unwrap();
+    // A file that this process has open for writing can't be run while another test's child still shares it.
+    let copied = scene.command("cp").arg(BINARY).arg(&cached).status();
+    assert!(copied.unwrap().success());
     let mut install = scene.command(cached.to_str().unwrap());
     assert!(
         install

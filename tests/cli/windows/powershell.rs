@@ -147,6 +147,12 @@ fn errors_that_do_not_end_the_line() {
         ask   $ErrorActionPreference = 'Stop'; gc missing.txt | Out-File missing.txt; Remove-Item notes.txt
         ask   $ErrorActionPreference = 'Stop'; gci missing -Exclude *.log; Remove-Item notes.txt
         ask   gci notes.txt, drafts/idea.md | Copy-Item -Destination backup; Remove-Item drafts -Recurse
+        ask   & { param($path) Remove-Item $path -Recurse } drafts
+        allow function Clear-It { param($path) Remove-Item $path -Recurse }; Clear-It dist
+        ask   robocopy C:\empty drafts /MIR
+        ask   Remove-Item ./* -Recurse -Filter *.log
+        allow Remove-Item . -Recurse -Filter *.log
+        ask   class Tidy { static [void] Run() { Remove-Item notes.txt } }; [Tidy]::Run()
         ask   try { npm test } catch { Remove-Item notes.txt }
         ask   try { 'text' > missing\a.txt } catch { Remove-Item notes.txt }
         allow Move-Item missing\*.md docs && Remove-Item notes.txt

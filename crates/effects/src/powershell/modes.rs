@@ -74,11 +74,17 @@ impl Modes<'_> {
                     if previous != Some(Kind::Pipe) && (at_start || next.value_eq_ci("in")) =>
                 {
                     at_start = BEFORE_PIPELINE.iter().any(|word| next.value_eq_ci(word));
-                    if next.value_eq_ci("param") {
+                    let is_param = next.value_eq_ci("param");
+                    if is_param {
                         // The parser wants it first, and only attributes can come before it.
                         self.output.truncate(first);
                     }
                     self.take();
+                    // A statement can follow it on the same line.
+                    if is_param && self.next().kind == Kind::LParen {
+                        self.group();
+                        self.insert(Kind::Semicolon, ";");
+                    }
                 }
                 _ if at_start && self.starts_command() => {
                     self.command();

@@ -149,10 +149,11 @@ impl Session {
             NodeKind::ScriptBlockExpression(body) if !self.as_typed(node).starts_with('{') => {
                 self.run(shell, body)
             }
-            NodeKind::ParamBlock(_)
-            | NodeKind::Using { .. }
-            | NodeKind::ClassDefinition { .. }
-            | NodeKind::EnumDefinition { .. } => {}
+            // Its methods aren't followed.
+            NodeKind::ClassDefinition { .. } => {
+                super::report_unparsed(shell, self.as_typed(node), 0)
+            }
+            NodeKind::ParamBlock(_) | NodeKind::Using { .. } | NodeKind::EnumDefinition { .. } => {}
             _ => {
                 shell.quote = self.as_typed(node).into();
                 let value = self.evaluate(shell, node)?;

@@ -90,8 +90,13 @@ impl Judge<'_, '_> {
             Some(FileSource::Tree(onto)) => {
                 let changes = repository.changes(onto, repository.tree_of(tip));
                 let traces = self.follow_new_versions(&**repository, &changes);
-                let losses = traces.iter().filter_map(|trace| trace.lost_at);
-                losses.filter(|at| *at > dropped.position).min()
+                // A version that only later edits have replaced is superseded, and no loss.
+                let lost_at = |trace: &Trace| {
+                    let at = trace.lost_at?;
+                    (at > dropped.position || trace.left_disk_at.is_some())
+                        .then_some(at.max(dropped.position))
+                };
+                traces.iter().filter_map(lost_at).min()
             }
             Some(_) => None,
             None if is_squashed(&**repository, &git.refs, name, tip) => None,

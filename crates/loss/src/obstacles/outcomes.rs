@@ -25,15 +25,11 @@ pub fn rule_out(simulation: &Simulation) -> bool {
         match way.outcomes.get(&id) {
             Some(true) => outcomes.any(|succeeds| succeeds == Some(false)),
             // Where the call answers a failure by destroying something, its author expects one.
-            Some(false) if way.failed_steps.contains(&id) && !is_a_move(effects[0].0) => false,
+            Some(false) if way.failed_steps.contains(&id) => false,
             Some(false) => outcomes.all(|succeeds| succeeds == Some(true)),
             None => false,
         }
     })
-}
-
-fn is_a_move(step: GitStep) -> bool {
-    matches!(step.effect, GitEffect::Move { .. })
 }
 
 /// Whether the effect succeeds, where git's state decides that.

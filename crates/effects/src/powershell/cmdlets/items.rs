@@ -90,7 +90,9 @@ fn remove(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Outcome<St
             Target::Other => continue,
         };
         let is_full = shell.files.is_folder(&path) && !shell.files.is_empty(&path);
-        let is_taken = filters.take(shell, &path) != Some(false);
+        // With `-Recurse`, a file that the path's wildcard found goes whatever `-Filter` says.
+        let escapes_filter = is_recursive && is_matched && !is_full && filters.filter.is_some();
+        let is_taken = escapes_filter || filters.take(shell, &path) != Some(false);
         if shell.is_surely_absent(&path) {
             status = Status::Failure;
         }

@@ -89,7 +89,12 @@ pub fn list(git: &mut Git, arguments: &Arguments) {
         git.shell.last_status = Some((git.shell.current_step(), folder.clone()));
     }
     let rules = IgnoreRules::at_this_step(git.shell, arguments);
+    let follows_unstash = matches!(arguments.program, "ls-files" | "status" | "diff")
+        && (git.shell.git_effects()).any(|effect| matches!(effect, GitEffect::Unstash { .. }));
     let output = git.shell.listing(move |shell| {
+        if follows_unstash {
+            return None;
+        }
         let mut words: Vec<_> = words
             .iter()
             .map(|word| shell.known(word))

@@ -25,7 +25,7 @@ const GLOBAL: Syntax = Syntax::leading(
 );
 
 pub const PROGRAMS: &[Program] = &[Program {
-    names: &["git"],
+    names: &["git", "hub"],
     syntax: GLOBAL,
     run: git,
 }];
@@ -314,6 +314,18 @@ impl Git<'_, '_> {
                 .ancestors()
                 .find(|above| files.kind(&above.join(".git")).is_some())
         });
+        let is_deleted = |above: &Path| {
+            let git_folder = above.join(".git");
+            files
+                .kind_on_disk(&git_folder)
+                .known()
+                .is_ok_and(|kind| kind.is_some())
+                && !files.is_unsure(&git_folder)
+        };
+        // With its repository gone, git does nothing.
+        if top == Some(None) && folder.ancestors().any(is_deleted) {
+            return;
+        }
         let folder = match top
             .flatten()
             .map(|top| (top, files.entry(&top.join(".git"))))

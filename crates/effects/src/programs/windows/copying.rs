@@ -64,8 +64,10 @@ pub fn robocopy(shell: &mut Shell, arguments: &Arguments) -> Status {
         excluded_folders,
         is_recursive: ["s", "e", "mir"].iter().any(|name| switches.has(name)),
     };
+    // The hook may not see the drives that the command does, as under WSL.
+    let names_a_drive = from.get(1..2) == Some(":");
     let (from, to) = (shell.path(from), shell.path(to));
-    if shell.is_surely_absent(&from) {
+    if shell.is_surely_absent(&from) && !names_a_drive {
         return Status::Failure;
     }
     if (switches.has("mir") || switches.has("purge")) && !switches.has("xx") {

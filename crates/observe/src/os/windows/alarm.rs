@@ -9,7 +9,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::mem::{self, ManuallyDrop};
 use std::os::windows::io::{AsRawHandle, FromRawHandle, RawHandle};
-use std::ptr::{null, null_mut};
+use std::ptr::null_mut;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
@@ -125,7 +125,7 @@ pub fn write_output(stdout: &[u8], stderr: &[u8]) {
 }
 
 fn write_all(handle: RawHandle, bytes: &[u8]) {
-    if handle.cast_const() != null() {
+    if !handle.is_null() {
         // SAFETY: the handle is a standard one, and is never closed through this file.
         let mut file = ManuallyDrop::new(unsafe { File::from_raw_handle(handle) });
         // Nobody is left to tell.
