@@ -153,6 +153,8 @@ fn errors_that_do_not_end_the_line() {
         ask   Remove-Item ./* -Recurse -Filter *.log
         allow Remove-Item . -Recurse -Filter *.log
         ask   class Tidy { static [void] Run() { Remove-Item notes.txt } }; [Tidy]::Run()
+        ask   Copy-Item drafts . || Remove-Item notes.txt
+        ask   Get-ChildItem drafts -Include * | Remove-Item
         ask   try { npm test } catch { Remove-Item notes.txt }
         ask   try { 'text' > missing\a.txt } catch { Remove-Item notes.txt }
         allow Move-Item missing\*.md docs && Remove-Item notes.txt

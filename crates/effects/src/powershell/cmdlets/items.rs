@@ -147,7 +147,7 @@ fn transfer(
             continue;
         }
         let to = shell.resolve(&to, how == Transfer::Copy);
-        let succeeded = if shell.is_surely_absent(&source.path) {
+        let succeeded = if shell.is_surely_absent(&source.path) || to == source.path {
             false
         } else if how == Transfer::Copy && is_folder {
             copy_folder(shell, &source, &to, bound)

@@ -258,8 +258,12 @@ fn get_child_item(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Ou
                 Vec::from_iter(is_whole.then(|| Value::File(path.clone())))
             } else if !is_folder(shell, &path) {
                 Vec::from_iter(listing.item(shell, &path, true))
-            } else if !listing.names.include.is_empty() && !listing.is_recursive && !is_literal {
-                // `-Include` tests the folder's own name, and so finds nothing.
+            } else if !listing.names.include.is_empty()
+                && !listing.is_recursive
+                && !is_literal
+                && !includes_itself(&listing, shell, &path)
+            {
+                // `-Include` tests the folder's own name first, and so mostly finds nothing.
                 Vec::new()
             } else {
                 session.list_folder(shell, &shell.resolve(&path, true), &listing)
@@ -274,6 +278,14 @@ fn get_child_item(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Ou
         }
     }
     Ok(status)
+}
+
+fn includes_itself(listing: &Listing, shell: &Shell, folder: &Path) -> bool {
+    let only_included = NameFilters {
+        include: listing.names.include.clone(),
+        ..NameFilters::default()
+    };
+    only_included.take(shell, folder) != Some(false)
 }
 
 fn relative_name(item: &Value, folder: &Path) -> Value {
