@@ -378,3 +378,15 @@ fn a_similar_file_from_before_the_call_is_no_new_name_of_a_lost_one() {
         "One.\nTwo.\nThree.\nFour.\n"
     );
 }
+
+#[test]
+fn a_declined_call_excuses_no_later_loss_of_its_file() {
+    for asker in ["one", "two"] {
+        let scene = Scene::new();
+        let (one, two) = (Talk::start(&scene, "one"), Talk::start(&scene, "two"));
+        let first = if asker == "one" { &one } else { &two };
+        first.judge("rm notes.txt");
+        let said = one.program(|| one.remove("notes.txt"));
+        assert!(said.after.contains("notes.txt (deleted)"), "{asker}");
+    }
+}

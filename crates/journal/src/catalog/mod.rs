@@ -148,9 +148,9 @@ impl Catalog {
 
     /// The first frame, and the others.
     fn split(&self) -> (&[u8], &[u8]) {
-        let first = frames(&self.bytes).next();
+        let length = |header: &[u8; 4]| HEADER_BYTES + u32::from_le_bytes(*header) as usize;
         self.bytes
-            .split_at(first.map_or(0, |frame| HEADER_BYTES + frame.len()))
+            .split_at(self.bytes.first_chunk().map_or(0, length))
     }
 
     fn start_anew(&self, appended: &[u8]) -> io::Result<()> {

@@ -84,7 +84,9 @@ pub enum Content {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp {
     pub size: u64,
+    #[serde(with = "postcard::fixint::le")]
     pub modified: Time,
+    #[serde(with = "postcard::fixint::le")]
     pub changed: Time,
 }
 

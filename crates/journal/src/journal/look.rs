@@ -1,9 +1,8 @@
 //! A look at the files that the catalog knows: one `stat` for each, and more only for those that have changed.
 
-use std::fs;
-use std::io;
 use std::path::Path;
-use std::thread;
+use std::sync::{Mutex, PoisonError};
+use std::{fs, io, iter, panic, thread};
 
 use gateward_observe::is_absent;
 use gateward_observe::os::{self, Folder, Stat};
@@ -17,6 +16,7 @@ use crate::store::sqlite;
 
 /// Fewer are checked sooner than a thread starts.
 const FILES_PER_THREAD: usize = 300;
+const FILES_PER_BATCH: usize = 60;
 
 /// Who looks, and why.
 #[derive(Default)]
@@ -260,24 +260,42 @@ fn stale_among(files: &[Known], root: &Path) -> Vec<Name> {
 }
 
 fn stale_on_all_cores(files: &[Known], root: &Path) -> Vec<Name> {
-    let count = gateward_observe::cores().min(files.len() / FILES_PER_THREAD);
-    let mut shares = files.chunks(files.len().div_ceil(count));
-    let own = shares.next().unwrap_or_default();
-    thread::scope(|threads| {
-        let start = |share| {
-            let work = move || {
-                os::alarm::watch_this_thread();
-                stale_among(share, root)
-            };
-            (share, thread::Builder::new().spawn_scoped(threads, work))
+    // Asking how many cores there are takes as long as a hundred files.
+    let count = match files.len() / FILES_PER_THREAD {
+        ..=4 => 2,
+        most => gateward_observe::cores().min(most),
+    };
+    // Threads start late, so each takes its next batch when it is ready for one.
+    let batches = Mutex::new(files.chunks(FILES_PER_BATCH));
+    let work = || {
+        let next = || {
+            batches
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .next()
         };
-        let started: Vec<_> = shares.map(start).collect();
-        let mut names = stale_among(own, root);
-        for (share, thread) in started {
-            // Where no thread can be had, this one does the work.
-            let found = thread.ok().and_then(|thread| thread.join().ok());
-            names.extend(found.unwrap_or_else(|| stale_among(share, root)));
+        let stale = iter::from_fn(next).flat_map(|batch| stale_among(batch, root));
+        stale.collect::<Vec<_>>()
+    };
+    os::share_one_heap();
+    thread::scope(|threads| {
+        let start = |_| {
+            thread::Builder::new().spawn_scoped(threads, || {
+                os::alarm::watch_this_thread();
+                work()
+            })
+        };
+        // Where no thread can be had, this one does all the work.
+        let started: Vec<_> = (1..count).flat_map(start).collect();
+        let mut names = work();
+        for thread in started {
+            names.extend(
+                thread
+                    .join()
+                    .unwrap_or_else(|cause| panic::resume_unwind(cause)),
+            );
         }
+        names.sort();
         names
     })
 }

@@ -191,10 +191,17 @@ impl Journal<'_> {
             return Ok(());
         }
         let mut repositories = self.repositories(occasion);
+        // What a declined call would have destroyed, nobody has agreed to. Another agent's may still be awaiting its
+        // answer, so it explains nothing that went during this one's call.
+        let may_have_run = |call: &&OpenCall| {
+            let is_own_look = occasion.ended.is_none() || occasion.agent == Some(call.agent);
+            !call.traits.was_asked || (!call.traits.is_overtaken && is_own_look)
+        };
         let calls: Vec<OpenCall> = self
             .state()
             .calls
             .iter()
+            .filter(may_have_run)
             .chain(occasion.ended)
             .cloned()
             .collect();

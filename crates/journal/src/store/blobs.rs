@@ -24,9 +24,9 @@ pub const CLONE_BYTES: u64 = 4 << 20;
 /// for its features, which is slow in a virtual machine.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Blob {
-    Hashed([u8; 16]),
+    Hashed(#[serde(with = "serde_bytes")] [u8; 16]),
     /// A clone is never read, so it is named by its original's path and times.
-    Cloned([u8; 16]),
+    Cloned(#[serde(with = "serde_bytes")] [u8; 16]),
 }
 
 impl Blob {

@@ -12,6 +12,16 @@ pub use processes::{listeners, processes};
 pub use system::names::use_built_in_name_services;
 pub use system::{alarm, files::*};
 
+/// For threads that live only a moment. Glibc would map a heap of its own for each, which takes longer than their work.
+#[allow(unsafe_code, reason = "only glibc can be told this")]
+pub fn share_one_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes no pointer.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
+}
+
 /// A path as bytes, which [`path_from_bytes`] turns back.
 pub fn path_bytes(path: &Path) -> &[u8] {
     path.as_os_str().as_encoded_bytes()
