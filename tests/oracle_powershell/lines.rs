@@ -86,6 +86,14 @@ pub fn line(random: &mut Rng) -> String {
     filled(random, pattern)
 }
 
+/// The line as it goes when the command before its `||` or inside its `try` fails after all.
+pub fn on_failure(line: &str) -> Option<String> {
+    match line.rsplit_once(" catch { ") {
+        Some((_, handler)) => Some(format!("& {{ {handler}")),
+        None => Some(line.split_once(" || ")?.1.into()),
+    }
+}
+
 fn filled(random: &mut Rng, pattern: &str) -> String {
     let mut parts = pattern.split('<');
     let mut text = String::from(parts.next().unwrap());

@@ -33,6 +33,8 @@ struct Tally {
     misses: usize,
     harmless: usize,
     false_alarms: usize,
+    /// Stopped, and harmless only because the command before a `||` or a `catch` succeeded.
+    stopped_for_another_branch: usize,
 }
 
 fn number(variable: &str, default: u64) -> u64 {
@@ -75,19 +77,29 @@ fn verdicts_match_what_really_happens() {
         let lines: Vec<String> = (0..LINES_PER_STATE)
             .map(|_| lines::line(&mut random))
             .collect();
-        for (line, result) in lines
+        let failing: Vec<String> = lines
             .iter()
-            .zip(run(&Sandbox::build(&project.state), &lines))
-        {
+            .filter_map(|it| lines::on_failure(it))
+            .collect();
+        let all = [lines.as_slice(), &failing].concat();
+        let results = run(&Sandbox::build(&project.state), &all);
+        let lost_in = |result: &Value| -> Vec<&String> {
             let left = result["left"].as_str().unwrap();
-            let lost: Vec<&String> = project
-                .unsaved_tokens
-                .iter()
-                .filter(|it| !left.contains(*it))
-                .collect();
+            let tokens = project.unsaved_tokens.iter();
+            tokens.filter(|it| !left.contains(*it)).collect()
+        };
+        let mut on_failure = results[lines.len()..].iter();
+        for (line, result) in lines.iter().zip(&results) {
+            let lost = lost_in(result);
+            let other_way = lines::on_failure(line).and_then(|_| on_failure.next());
+            let loses_otherwise = other_way.is_some_and(|result| !lost_in(result).is_empty());
             let reply: Value =
                 serde_json::from_str(result["reply"].as_str().unwrap()).unwrap_or_default();
             let objection = reply["hookSpecificOutput"]["permissionDecisionReason"].as_str();
+            if lost.is_empty() && loses_otherwise && objection.is_some() {
+                tally.stopped_for_another_branch += 1;
+                continue;
+            }
             tally.harmless += usize::from(lost.is_empty());
             match (lost.is_empty(), objection) {
                 (true, None) => {}

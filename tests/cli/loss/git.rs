@@ -142,6 +142,7 @@ fn ignore_rules_count_as_earlier_steps_leave_them() {
          ask echo '!.env' >> .gitignore && git clean -fd
          allow git ls-files -o --exclude-standard | xargs rm -f
          allow git stash; git ls-files -o --exclude-standard | xargs rm -f
+         allow echo '*.bak' >> .gitignore; git ls-files -o --exclude-standard | xargs rm -f
          ask rm docs/.gitignore; git ls-files -o --exclude-standard | xargs rm -f",
     );
     scene.write("src/cart.ts", "// Mine.\n");

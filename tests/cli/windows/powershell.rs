@@ -155,6 +155,10 @@ fn errors_that_do_not_end_the_line() {
         ask   class Tidy { static [void] Run() { Remove-Item notes.txt } }; [Tidy]::Run()
         ask   Copy-Item drafts . || Remove-Item notes.txt
         ask   Get-ChildItem drafts -Include * | Remove-Item
+        ask   try { Move-Item docs docs/inner -ea Stop } catch { Remove-Item notes.txt }
+        ask   Remove-Item dist/* -Recurse -Filter *.md || Remove-Item notes.txt
+        ask   (gc notes.txt) -replace 'a', 'b' | sc notes.txt; gc notes.txt | Out-File notes.txt
+        allow (gc notes.txt) -replace 'a', 'b' | sc notes.txt; (gc notes.txt) | Out-File notes.txt
         ask   try { npm test } catch { Remove-Item notes.txt }
         ask   try { 'text' > missing\a.txt } catch { Remove-Item notes.txt }
         allow Move-Item missing\*.md docs && Remove-Item notes.txt

@@ -23,8 +23,9 @@ impl Session {
     /// Each command gets all that the one before it has sent.
     pub(super) fn pipeline(&mut self, shell: &mut Shell, stages: &[Node]) -> Outcome<()> {
         let outer = std::mem::replace(&mut self.stream_start, shell.holes.len());
+        let streamed = std::mem::take(&mut self.streamed);
         let outcome = self.run_stages(shell, stages);
-        self.stream_start = outer;
+        (self.stream_start, self.streamed) = (outer, streamed);
         outcome
     }
 
@@ -43,6 +44,7 @@ impl Session {
             // An expression is done before the next command starts, but not before its own redirect opens the file.
             if !matches!(stage.kind, NodeKind::Command { .. }) && !is_bare_redirect(next) {
                 self.stream_start = shell.holes.len();
+                self.streamed.clear();
             }
         }
 

@@ -69,10 +69,12 @@ struct Session {
     stream_start: usize,
     /// The command at hand is not the last of its pipeline.
     feeds_a_pipe: bool,
+    /// The files that the running pipeline reads as it goes.
+    streamed: Vec<PathBuf>,
 
     /// How many `try` blocks are open.
     open_tries: usize,
-    /// Counts the commands whose outcome isn't known, which tells whether a `catch` may run.
+    /// Counts the commands whose outcome isn't known, which tells whether a loop can be followed.
     unsure_commands: usize,
     /// Rounds of all loops so far.
     rounds: usize,
@@ -127,6 +129,7 @@ impl Session {
             captures: Vec::new(),
             stream_start: 0,
             feeds_a_pipe: false,
+            streamed: Vec::new(),
 
             open_tries: 0,
             unsure_commands: 0,

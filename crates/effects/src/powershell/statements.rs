@@ -246,6 +246,10 @@ impl Session {
         }
         self.run(shell, first);
         for (wants_success, pipeline) in links.into_iter().rev() {
+            // Cmdlets fail in more ways than are followed here, and whoever writes `||` expects one.
+            if !wants_success && shell.scope.status == Status::Success {
+                set_status(shell, Status::Either);
+            }
             shell.branch(|shell, succeeded| {
                 if succeeded == wants_success {
                     self.run(shell, pipeline);
@@ -370,18 +374,16 @@ impl Session {
     }
 
     fn run_try(&mut self, shell: &mut Shell, body: &Node, catches: &[Node], last: Option<&Node>) {
-        let unsure_before = self.unsure_commands;
         self.open_tries += 1;
         self.run(shell, body);
         self.open_tries -= 1;
         if !catches.is_empty() {
-            if self.unsure_commands != unsure_before {
-                self.branch_on(shell, None, |session, shell, has_failed| {
-                    if has_failed {
-                        session.throw(shell);
-                    }
-                });
-            }
+            // Whoever writes a `catch` expects a failure.
+            self.branch_on(shell, None, |session, shell, has_failed| {
+                if has_failed {
+                    session.throw(shell);
+                }
+            });
             let error = derived(shell, &[]);
             let outer = std::mem::replace(&mut self.item, error);
             self.run_after(shell, Flow::Throwing, Flow::Running, catches);

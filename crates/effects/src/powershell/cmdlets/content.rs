@@ -88,6 +88,9 @@ fn get_content(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Outco
             continue;
         }
         let content = shell.read(&path);
+        if session.feeds_a_pipe {
+            session.streamed.push(path);
+        }
         let mut value = match bound.has("raw") {
             true => Value::Text(content),
             false => Value::Lines(content),
@@ -233,6 +236,8 @@ impl Session {
             return Err(Thrown);
         };
         let path = shell.resolve(only, true);
+        let is_emptied_first = manner == Manner::Overwrite && self.streamed.contains(&path);
+        let text = if is_emptied_first { "" } else { text };
         let outer = shell.pipeline_start.replace(self.stream_start);
         let is_written = shell.write_file(&path, text, manner);
         shell.pipeline_start = outer;

@@ -109,8 +109,8 @@ fn remove(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Outcome<St
             }
         } else if !is_taken {
         } else if is_full && !is_recursive {
-            // PowerShell asks first and gets no answer, which in some hosts ends the statement.
-            status = status.and(Status::Either);
+            // PowerShell asks first and gets no answer.
+            status = Status::Failure;
         } else if is_recursive && session.edition != Edition::Core {
             shell.delete_through_junctions(&path);
         } else if is_recursive || shell.files.kind(&path).is_some() || !shell.is_visible(&path) {
@@ -156,7 +156,7 @@ fn transfer(
             place(shell, &source, &to, how, replaces)
         };
         // Of several files that land on one name the last stays, and a listing's order isn't known.
-        if succeeded && !is_folder && !filled.insert(to.clone()) {
+        if succeeded && !is_folder && bound.input.is_some() && !filled.insert(to.clone()) {
             let either = shell.unknown("one of the files");
             shell.write(&to, &either, Manner::Overwrite);
         }

@@ -9,6 +9,8 @@ use super::Git;
 use crate::arguments::{Arguments, Syntax};
 use crate::paths::to_text;
 use crate::shell::Shell;
+use crate::shell::holes::Origin;
+use crate::shell::overlay::Entry;
 
 const OPTIONS: Syntax = Syntax::getopt("o|others i|ignored m|modified cached|staged name-only");
 
@@ -34,7 +36,9 @@ impl IgnoreRules {
             return Self::AsFound;
         }
         let mut changes = shell.files.changes_below(Path::new("/"));
-        if changes.any(|(path, _)| path.ends_with(".gitignore")) {
+        if changes.any(|(path, entry)| {
+            path.ends_with(".gitignore") && !only_adds_rules(shell, path, entry)
+        }) {
             return Self::Replaced;
         }
         let by_git = |effect: &GitEffect| match effect {
@@ -64,6 +68,17 @@ impl IgnoreRules {
             Self::Replaced => true,
         }
     }
+}
+
+/// Then the listing as it is now has all the files that it will have.
+fn only_adds_rules(shell: &Shell, file: &Path, entry: &Entry) -> bool {
+    let Entry::File { text, .. } = entry else {
+        return false;
+    };
+    let mut letters = text.chars();
+    let start = letters.next().and_then(|first| shell.hole_at(first));
+    start.is_some_and(|hole| matches!(&hole.origin, Origin::File(read) if read == file))
+        && letters.all(|letter| letter != '!' && shell.hole_at(letter).is_none())
 }
 
 /// Git is asked only if something turns out to depend on the text.
