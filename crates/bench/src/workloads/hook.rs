@@ -11,6 +11,8 @@ use crate::measure::{Program, race};
 use crate::scene::Scene;
 use crate::table::Row;
 
+const CALLS_A_TURN: usize = 20;
+
 pub struct Talk<'a> {
     bench: &'a Bench,
     scene: &'a Scene,
@@ -49,11 +51,19 @@ impl<'a> Talk<'a> {
         self.scene.event(self.complete(event)).decision
     }
 
-    /// Times one call for each event, with the peers, beside `cat`.
+    /// Times one call for each event, with the peers, beside `cat`. As with a real host, each call ends before the next.
     pub fn beside_cat(&self, events: impl Iterator<Item = Value>) -> Result<Timed> {
         let events: Vec<_> = events.collect();
+        let mut running: Option<Value> = None;
         self.time(&["cat"], &self.bench.peers, events.len(), |round| {
-            events[round].clone()
+            if let Some(mut call) = running.take() {
+                call["hook_event_name"] = json!("PostToolUse");
+                self.send(call);
+            }
+            if round % CALLS_A_TURN == CALLS_A_TURN - 1 {
+                self.send(prompt());
+            }
+            running.insert(self.complete(events[round].clone())).clone()
         })
     }
 

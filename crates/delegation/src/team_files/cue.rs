@@ -109,13 +109,19 @@ impl Cue {
     }
 
     fn has_command(&self, pattern: &str) -> bool {
-        if self.commands.is_empty() {
+        let mut words = pattern.split_ascii_whitespace();
+        let path = words.next().unwrap_or_default();
+        let program = path.rsplit('/').next().unwrap_or_default();
+        // Of hundreds of patterns, few are for this program. Its other spellings begin with the usual one.
+        let mut programs = self.commands.iter().filter_map(|command| command.first());
+        if !programs.any(|given| program.starts_with(given)) {
             return false;
         }
-        let mut wanted: Vec<String> = pattern.split_whitespace().map(String::from).collect();
-        if let Some(program) = wanted.first_mut() {
-            *program = program.rsplit('/').next().unwrap_or_default().into();
-        }
+        let wanted: Vec<String> = [program]
+            .into_iter()
+            .chain(words)
+            .map(String::from)
+            .collect();
         let wanted = usual_spelling(&wanted).unwrap_or(wanted);
         self.commands.iter().any(|command| {
             let (mut wanted, mut given) = (wanted.iter(), command.iter());
@@ -125,7 +131,7 @@ impl Cue {
     }
 
     fn has_words(&self, phrase: &str) -> bool {
-        self.words.contains(&spaced(phrase))
+        !self.words.is_empty() && self.words.contains(&spaced(phrase))
     }
 }
 
