@@ -154,7 +154,7 @@ pub fn replace_one_file(input: &[u8]) {
         events
             .iter()
             .for_each(|event| drop(gateward_gate::judge(event, project)));
-        delegation::team_files::lessons::load(project);
+        team_files::lessons::load(project);
         for listed in Store::of(project, &StoreSettings::default()).list() {
             listed.load().map(|kept| kept.changes(&[])).ok();
         }

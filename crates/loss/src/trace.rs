@@ -151,7 +151,10 @@ fn run(
         }
         if was_in_index && versions.index != held {
             trace.left_index_at = Some(at);
-            last_drop = Some((at, is_routine));
+            // In `rm a; git add a`, the index was all that made the `rm` harmless.
+            if !is_routine || last_drop.is_none() {
+                last_drop = Some((at, is_routine));
+            }
         }
     }
 

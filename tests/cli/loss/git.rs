@@ -174,6 +174,18 @@ fn a_move_of_a_tracked_file_can_fail_too() {
 }
 
 #[test]
+fn the_index_saves_a_deleted_file_only_until_the_deletion_is_staged() {
+    let scene = Scene::new();
+    scene.git("add notes.txt");
+    scene.expect(
+        "allow rm notes.txt
+         allow sed -i s/paper/ink/ notes.txt; git add notes.txt
+         ask rm notes.txt; git add -A
+         ask rm notes.txt && git commit -am Tidy",
+    );
+}
+
+#[test]
 fn a_commit_may_fail_where_a_hook_or_no_identity_is_in_the_way() {
     let scene = Scene::new();
     let verdicts = |after_semicolon: &str| {

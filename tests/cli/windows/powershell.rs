@@ -159,6 +159,8 @@ fn errors_that_do_not_end_the_line() {
         ask   Remove-Item dist/* -Recurse -Filter *.md || Remove-Item notes.txt
         ask   (gc notes.txt) -replace 'a', 'b' | sc notes.txt; gc notes.txt | Out-File notes.txt
         allow (gc notes.txt) -replace 'a', 'b' | sc notes.txt; (gc notes.txt) | Out-File notes.txt
+        ask   Remove-Item d* -Recurse -Exclude drafts
+        allow Remove-Item drafts -Recurse -Exclude *.md
         ask   try { npm test } catch { Remove-Item notes.txt }
         ask   try { 'text' > missing\a.txt } catch { Remove-Item notes.txt }
         allow Move-Item missing\*.md docs && Remove-Item notes.txt

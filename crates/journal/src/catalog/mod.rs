@@ -121,6 +121,13 @@ impl Catalog {
 
     /// Writes what was recorded. True if that started a new file.
     pub fn commit(self) -> io::Result<bool> {
+        let is_renewed = self.write();
+        // Only a process that is about to end commits, and it needn't free a thousand names first.
+        std::mem::forget(self.state);
+        is_renewed
+    }
+
+    fn write(&self) -> io::Result<bool> {
         let Some(writer) = &self.writer else {
             return Ok(false);
         };

@@ -97,11 +97,16 @@ fn remove(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Outcome<St
             status = Status::Failure;
         }
         if is_full && is_recursive && !filters.is_empty() {
-            // The filters go on applying inside, and an excluded folder that a wildcard found is left whole.
-            if is_taken || !is_matched || filters.exclude.is_empty() {
-                shell.delete_files_below(&path, |shell, file| {
-                    filters.take(shell, file) != Some(false)
-                });
+            // The filters go on applying inside, even in an excluded folder.
+            shell.delete_files_below(&path, |shell, file| {
+                filters.take(shell, file) != Some(false)
+            });
+            // `-Exclude` reaches only one level down, and the folders there go whole.
+            for name in shell.files.list(&path).into_keys() {
+                let inner = path.join(name);
+                if !filters.exclude.is_empty() && filters.take(shell, &inner) != Some(false) {
+                    shell.delete(&inner);
+                }
             }
             let is_included = is_taken && filters.exclude.is_empty();
             if is_included && session.edition != Edition::Core {
