@@ -259,10 +259,10 @@ impl<'a> Trial<'a> {
                     .changed_in(&self.copy().holdings_after(line, coins).1),
             );
         }
-        if self.line.coins & 1 == 1 {
+        for way in self.ways().filter(|_| self.line.coins & 1 == 1) {
             let (_, after) = self
                 .copy()
-                .holdings_after(&self.line.text, coins | MAKES_FILES);
+                .holdings_after(&self.line.text, way | MAKES_FILES);
             touched.extend(self.before.changed_in(&after));
         }
         for round in 0..MAX_ROUNDS_OF_ADVICE {

@@ -89,3 +89,62 @@ fn a_look_that_is_killed_at_any_system_call_loses_nothing() {
     });
     assert!(points.count() > 50);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_crowd_of_hooks_that_are_killed_on_a_full_disk_loses_no_kept_version() {
+    let name = "a_crowd_of_hooks_that_are_killed_on_a_full_disk";
+    crate::verdicts::interrupted::on_a_small_disk(name, 16, || {
+        [0, 3, 30, 300].into_iter().for_each(crowd_with_free_pages)
+    });
+}
+
+/// Half of the files are kept before the disk fills. The others are new, so that each hook has something to store.
+#[cfg(target_os = "linux")]
+fn crowd_with_free_pages(pages: u64) {
+    use crate::verdicts::interrupted::{killed_at, with_room_for};
+    let scene = Scene::empty();
+    let path = |number| format!("parts/{number}.txt");
+    let text = |number| format!("Part {number}.\n");
+    (0..32).for_each(|number| scene.write(&path(number), text(number)));
+    let talk = Talk::start(&scene, "one");
+    let payload = |number| scene.home.join(format!("payload-{number}"));
+    for number in 0..64 {
+        let file = scene.project.join(path(32 + number / 2));
+        let input = serde_json::json!({"file_path": file, "content": text(32 + number / 2)});
+        let call = match number % 2 {
+            0 => talk.begin("Write", input),
+            _ => talk.begin_bash("./app"),
+        };
+        scene.write(&path(32 + number / 2), text(32 + number / 2));
+        fs::write(payload(number), call.ending()).unwrap();
+    }
+
+    let killed = with_room_for(pages, &scene, || {
+        let hook = |number: usize| {
+            let mut hook = scene.command(crate::scene::BINARY);
+            let input = fs::File::open(payload(number)).unwrap();
+            killed_at(number * number / 4, hook.arg("hook").stdin(input))
+        };
+        let killed: Vec<_> = thread::scope(|threads| {
+            let hooks = Vec::from_iter((0..64).map(|number| threads.spawn(move || hook(number))));
+            hooks.into_iter().map(|it| it.join().unwrap()).collect()
+        });
+        assert_eq!(talk.judge("ls parts").decision, "allow");
+        assert_ne!(talk.judge("rm -r parts").decision, "allow");
+        killed
+    });
+    assert!(killed.contains(&true) && killed.contains(&false));
+
+    talk.prompt("Go on.");
+    let told = talk.program(|| talk.remove("parts")).after;
+    assert!(told.contains("59 more"), "{pages} pages: {told}");
+    talk.must("undo --yes");
+    for number in 0..64 {
+        assert_eq!(
+            talk.read(&path(number)),
+            Some(text(number)),
+            "{pages} pages"
+        );
+    }
+}

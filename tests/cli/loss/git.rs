@@ -143,6 +143,12 @@ fn ignore_rules_count_as_earlier_steps_leave_them() {
          allow git ls-files -o --exclude-standard | xargs rm -f
          allow git stash; git ls-files -o --exclude-standard | xargs rm -f
          allow echo '*.bak' >> .gitignore; git ls-files -o --exclude-standard | xargs rm -f
+         allow git switch -c fresh main; git checkout src; git ls-files -o --exclude-standard | xargs rm -f
+         allow if ./check; then git switch merged; else git ls-files -o --exclude-standard | xargs rm -f; fi
+         allow git reset --soft merged; git ls-files -o --exclude-standard | xargs rm -f
+         ask git switch merged; git ls-files -o --exclude-standard | xargs rm -f
+         ask git checkout merged; git ls-files -o --exclude-standard | xargs rm -f
+         allow printf '%s\\n' .env private/ dist/ node_modules/ > .gitignore; git ls-files -o --exclude-standard docs | xargs rm -f
          ask rm docs/.gitignore; git ls-files -o --exclude-standard | xargs rm -f",
     );
     scene.write("src/cart.ts", "// Mine.\n");

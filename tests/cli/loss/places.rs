@@ -126,6 +126,7 @@ fn submodules_and_nested_repositories() {
         "ask git reset --hard
          ask git checkout .
          allow git checkout docs
+         allow git checkout-index -af
          allow git switch main
          allow git reset --hard --no-recurse-submodules",
     );

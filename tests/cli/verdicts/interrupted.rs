@@ -115,11 +115,17 @@ fn a_killed_restore_loses_neither_version() {
     assert!(points.count() > 50);
 }
 
-/// The test runs itself again with a small disk of its own as the temp folder.
 #[test]
 fn a_full_disk_loses_nothing() {
+    on_a_small_disk("a_full_disk_loses_nothing", 1, || {
+        (0..24).for_each(with_free_pages)
+    });
+}
+
+/// Runs the test `name` again, with a disk of its own as the temp folder, and does the `work` there.
+pub fn on_a_small_disk(name: &str, megabytes: usize, work: impl FnOnce()) {
     if std::env::var_os("GATEWARD_SMALL_DISK").is_some() {
-        return (0..24).for_each(with_free_pages);
+        return work();
     }
     if !Command::new("unshare")
         .args(["-rm", "true"])
@@ -134,15 +140,13 @@ fn a_full_disk_loses_nothing() {
         "-rm",
         "sh",
         "-c",
-        r#"mount -t tmpfs -o size=1m small "$TMPDIR" && exec "$@""#,
+        r#"mount -t tmpfs -o size=${GATEWARD_SMALL_DISK}m small "$TMPDIR" && exec "$@""#,
         "sh",
     ]);
-    again
-        .arg(std::env::current_exe().unwrap())
-        .arg("a_full_disk_loses_nothing");
+    again.arg(std::env::current_exe().unwrap()).arg(name);
     let output = again
         .env("TMPDIR", disk.path())
-        .env("GATEWARD_SMALL_DISK", "1")
+        .env("GATEWARD_SMALL_DISK", megabytes.to_string())
         .output()
         .unwrap();
     let printed = String::from_utf8_lossy(&output.stdout);
@@ -153,18 +157,22 @@ fn a_full_disk_loses_nothing() {
     );
 }
 
+/// Does the `work` while the small disk has only so many pages left.
+pub fn with_room_for<T>(pages: u64, scene: &Scene, work: impl FnOnce() -> T) -> T {
+    let filler = scene.root.path().join("filler");
+    let mut file = File::create(&filler).unwrap();
+    std::io::copy(&mut std::io::repeat(1), &mut file).unwrap_err();
+    file.set_len(file.metadata().unwrap().len() - pages * 4096)
+        .unwrap();
+    let result = work();
+    drop(file);
+    fs::remove_file(filler).unwrap();
+    result
+}
+
 fn with_free_pages(pages: u64) {
     let scene = Scene::empty();
-    let nearly_full = |work: &dyn Fn() -> String| {
-        let filler = scene.root.path().join("filler");
-        fs::write(&filler, vec![1; 2 << 20]).unwrap_err();
-        let file = File::options().write(true).open(&filler).unwrap();
-        file.set_len(file.metadata().unwrap().len() - pages * 4096)
-            .unwrap();
-        let printed = work();
-        drop(file);
-        fs::remove_file(filler).map(|()| printed).unwrap()
-    };
+    let nearly_full = |work: &dyn Fn() -> String| with_room_for(pages, &scene, work);
     fill(&scene, "old");
     let old = snapshot(&scene.project);
     let message = nearly_full(&|| scene.bash("rm -r work").text);

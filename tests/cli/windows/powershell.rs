@@ -106,6 +106,16 @@ fn writing() {
 }
 
 #[test]
+fn a_wildcard_gives_folders_first() {
+    let scene = Scene::new();
+    scene.write("parts/a.txt", "A.\n");
+    scene.write("parts/z/b.txt", "B.\n");
+    // The folder becomes `kept`, and the file goes into it. The other way round, the second move would fail.
+    let table = "ask Move-Item parts/* kept -ErrorAction Stop; Remove-Item kept/a.txt";
+    expect_powershell(&scene, table);
+}
+
+#[test]
 fn copying_and_moving() {
     expect(
         r#"

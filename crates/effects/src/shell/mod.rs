@@ -320,6 +320,10 @@ impl<'w> Shell<'w> {
         earlier.is_some_and(|effect| effect.step == step)
     }
 
+    pub fn earlier_effects(&self) -> &[Effect] {
+        &self.effects
+    }
+
     pub fn git_effects(&self) -> impl Iterator<Item = &GitEffect> {
         self.effects
             .iter()

@@ -126,15 +126,19 @@ impl<'a> Simulation<'a> {
     }
 
     fn recurses_into_submodules(&self, repository: &dyn RepositoryView, step: GitStep) -> bool {
-        let option =
-            self.arguments_of(step)
-                .iter()
-                .rev()
-                .find_map(|argument| match argument.as_str() {
-                    "--recurse-submodules" | "submodule.recurse=true" => Some(true),
-                    "--no-recurse-submodules" | "submodule.recurse=false" => Some(false),
-                    _ => None,
-                });
+        let arguments = self.arguments_of(step);
+        // It is the one command that restores files and doesn't read the setting.
+        if arguments.iter().any(|word| word == "checkout-index") {
+            return false;
+        }
+        let option = arguments
+            .iter()
+            .rev()
+            .find_map(|argument| match argument.as_str() {
+                "--recurse-submodules" | "submodule.recurse=true" => Some(true),
+                "--no-recurse-submodules" | "submodule.recurse=false" => Some(false),
+                _ => None,
+            });
         option.or_else(|| repository.flag("submodule.recurse")) == Some(true)
     }
 

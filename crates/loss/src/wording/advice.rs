@@ -93,6 +93,8 @@ struct StashPlan<'a> {
     untracked: BTreeSet<&'a Path>,
     /// Git fails to stash a change that only the index has, so these are checked out first.
     only_staged: BTreeSet<&'a Path>,
+    /// With `-u`, git refuses a tracked file that the ignore rules match.
+    has_ignored: bool,
 }
 
 struct RefPlan<'a> {
@@ -198,6 +200,8 @@ impl<'a> Plan<'a> {
             if is_staged && !is_whole_tree && is_as_committed(lost) {
                 stash.only_staged.insert(&file.path);
             }
+            let place = file.in_repository.as_ref()?;
+            stash.has_ignored |= place.repository.ignores(&place.name, false, &[]);
             match is_tracked {
                 true => stash.tracked.insert(path),
                 false => stash.untracked.insert(path),
@@ -275,7 +279,7 @@ impl<'a> Plan<'a> {
             _ => name.trim_start_matches("refs/").to_owned(),
         };
         if self.refs.iter().any(|other| other.name.starts_with(&stem)) {
-            stem = format!("{stem}-{}", commit.to_hex_with_len(7));
+            stem = format!("{stem}-{:.7}", commit.to_string());
         }
         self.refs.push(RefPlan {
             repository,
@@ -315,9 +319,9 @@ impl<'a> Plan<'a> {
             let git = self.git_in(plan.repository.top())?;
             let name = quoted(&plan.name)?;
             commands.push(format!(
-                "{git} {} {name} {}",
+                "{git} {} {name} {:.10}",
                 plan.command,
-                plan.commit.to_hex_with_len(10)
+                plan.commit.to_string()
             ));
         }
         for (top, stash) in &self.stashes {
@@ -352,6 +356,12 @@ impl<'a> Plan<'a> {
         let mut paths = &stash.tracked | &stash.untracked;
         if stash.tracked.contains(top) {
             commands.push(format!("{git} stash"));
+            paths = stash.untracked.clone();
+        } else if stash.has_ignored && !stash.untracked.is_empty() {
+            commands.push(format!(
+                "{git} stash push -- {}",
+                pathspecs(top, &stash.tracked)?
+            ));
             paths = stash.untracked.clone();
         }
         if !stash.only_staged.is_empty() {

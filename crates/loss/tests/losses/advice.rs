@@ -40,3 +40,9 @@ fn files_are_moved_where_git_would_not_stash_them() {
          rm ~/Documents/*"
     ));
 }
+
+#[test]
+fn a_tracked_file_that_is_ignored_gets_a_stash_of_its_own() {
+    let scene = Scene::new().file(".gitignore", "src/\n");
+    assert_snapshot!(scene.judge("rm src/app.ts notes.txt"));
+}

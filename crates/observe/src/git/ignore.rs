@@ -134,11 +134,23 @@ pub fn patterns_ignore(patterns: &[String], name: &[u8]) -> Option<bool> {
     if patterns.is_empty() {
         return None;
     }
-    let patterns = Search::from_overrides(patterns, Default::default());
-    let says = |name, is_folder| decide(&patterns, name, is_folder, Case::Sensitive);
-    match folders_above(name).any(|folder| says(folder, true) == Some(true)) {
-        true => Some(true),
-        false => says(name, false),
+    Patterns::new(patterns.iter().map(String::as_str)).ignore(name, false)
+}
+
+/// Patterns from a command line.
+pub(super) struct Patterns(Search);
+
+impl Patterns {
+    pub fn new<'a>(patterns: impl Iterator<Item = &'a str>) -> Self {
+        Self(Search::from_overrides(patterns, Default::default()))
+    }
+
+    pub fn ignore(&self, name: &[u8], is_folder: bool) -> Option<bool> {
+        let says = |name, is_folder| decide(&self.0, name, is_folder, Case::Sensitive);
+        match folders_above(name).any(|folder| says(folder, true) == Some(true)) {
+            true => Some(true),
+            false => says(name, is_folder),
+        }
     }
 }
 

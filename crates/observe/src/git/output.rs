@@ -6,6 +6,7 @@ use std::path::Path;
 
 use gix::bstr::ByteSlice;
 
+use super::ignore::Patterns;
 use super::{FileState, Name, Pathspec, Repository, Work, joined};
 
 /// Past this many files a listing counts as unknown.
@@ -147,12 +148,18 @@ impl<'a> Request<'a> {
     /// The files under `scope` that are not in the index and whose being ignored equals `ignored`, if that is given.
     fn others(&self, scope: &[u8], ignored: Option<bool>) -> Option<BTreeSet<Name>> {
         let repository = &self.repository;
+        let options = self.options.iter();
+        let excludes = options.filter_map(|option| option.strip_prefix("--exclude="));
+        let excludes = Patterns::new(excludes);
         let (mut others, mut pending) = (BTreeSet::new(), vec![scope.to_vec()]);
         while let Some(folder) = pending.pop() {
             for entry in fs::read_dir(repository.path_of(&folder)).ok()?.flatten() {
                 let name = joined(&folder, entry.file_name().as_encoded_bytes());
                 let is_folder = entry.file_type().ok()?.is_dir();
                 if entry.file_name() == ".git" || repository.entry(&name).is_some() {
+                    continue;
+                }
+                if excludes.ignore(&name, is_folder) == Some(true) {
                     continue;
                 }
                 let is_wanted =
@@ -224,8 +231,12 @@ fn symbolic_ref(request: &Request) -> Option<String> {
 
 fn ls_files(request: &Request) -> Option<String> {
     if !request.has_only(
-        "-o --others -m --modified -d --deleted -c --cached -i --ignored --exclude-standard -z",
+        "-o --others -m --modified -d --deleted -c --cached -i --ignored --exclude-standard --exclude= -z",
     ) {
+        return None;
+    }
+    // With `-i` the patterns would select files, which isn't worked out here.
+    if request.has("-i --ignored") && request.value("--exclude=").is_some() {
         return None;
     }
     let repository = &request.repository;

@@ -134,6 +134,13 @@ impl Session {
                 true => shell.matching(&text, Wildcards::PowerShell),
                 false => vec![shell.windows_entry(&text)],
             };
+            // PowerShell takes a folder's subfolders before its files, and the first item can decide a move.
+            paths.sort_by_cached_key(|path| {
+                (
+                    path.parent().map(Path::to_owned),
+                    !shell.files.is_folder(path),
+                )
+            });
             // A wildcard that matches nothing is no error, but one in a folder that is missing is.
             if paths.is_empty() && !Wildcards::PowerShell.are_in(parent(&text)) {
                 let path = shell.windows_entry(&text);

@@ -1,16 +1,14 @@
 //! What git's reading commands print. The repository answers as it is before the call, so the files that earlier steps
 //! bring into a listing are added here.
 
-use std::path::Path;
+use std::collections::BTreeSet;
 
 use gateward_model::{GitEffect, Layers, ResetMode};
 
-use super::Git;
+use super::{Git, ignore_rules};
 use crate::arguments::{Arguments, Syntax};
 use crate::paths::to_text;
 use crate::shell::Shell;
-use crate::shell::holes::Origin;
-use crate::shell::overlay::Entry;
 
 const OPTIONS: Syntax = Syntax::getopt("o|others i|ignored m|modified cached|staged name-only");
 
@@ -18,67 +16,6 @@ const OPTIONS: Syntax = Syntax::getopt("o|others i|ignored m|modified cached|sta
 enum Listed {
     Untracked,
     Changed,
-}
-
-/// What earlier steps did to the rules by which `ls-files -o` leaves files out.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum IgnoreRules {
-    AsFound,
-    /// As HEAD has them.
-    TakenBack,
-    Replaced,
-}
-
-impl IgnoreRules {
-    fn at_this_step(shell: &Shell, arguments: &Arguments) -> Self {
-        let options = OPTIONS.parse(arguments.program, arguments.words);
-        if options.program != "ls-files" || options.has("i") {
-            return Self::AsFound;
-        }
-        let mut changes = shell.files.changes_below(Path::new("/"));
-        if changes.any(|(path, entry)| {
-            path.ends_with(".gitignore") && !only_adds_rules(shell, path, entry)
-        }) {
-            return Self::Replaced;
-        }
-        let by_git = |effect: &GitEffect| match effect {
-            GitEffect::Switch {
-                target: Some(_), ..
-            }
-            | GitEffect::Checkout { .. } => Self::Replaced,
-            GitEffect::Stash { .. } | GitEffect::Restore { .. } | GitEffect::Reset { .. } => {
-                Self::TakenBack
-            }
-            _ => Self::AsFound,
-        };
-        shell
-            .git_effects()
-            .map(by_git)
-            .max()
-            .unwrap_or(Self::AsFound)
-    }
-
-    fn may_differ(self, shell: &mut Shell, folder: &Path) -> bool {
-        let query = ["diff", "--name-only", "HEAD"].map(String::from);
-        match self {
-            Self::AsFound => false,
-            Self::TakenBack => shell
-                .ask_git(folder, &query)
-                .is_none_or(|changed| changed.contains(".gitignore")),
-            Self::Replaced => true,
-        }
-    }
-}
-
-/// Then the listing as it is now has all the files that it will have.
-fn only_adds_rules(shell: &Shell, file: &Path, entry: &Entry) -> bool {
-    let Entry::File { text, .. } = entry else {
-        return false;
-    };
-    let mut letters = text.chars();
-    let start = letters.next().and_then(|first| shell.hole_at(first));
-    start.is_some_and(|hole| matches!(&hole.origin, Origin::File(read) if read == file))
-        && letters.all(|letter| letter != '!' && shell.hole_at(letter).is_none())
 }
 
 /// Git is asked only if something turns out to depend on the text.
@@ -103,26 +40,40 @@ pub fn list(git: &mut Git, arguments: &Arguments) {
     {
         git.shell.last_status = Some((git.shell.current_step(), folder.clone()));
     }
-    let rules = IgnoreRules::at_this_step(git.shell, arguments);
+    let options = OPTIONS.parse(arguments.program, arguments.words);
+    let end = if options.has("z") { '\0' } else { '\n' };
+    let lists_untracked = options.program == "ls-files" && options.has("o") && !options.has("i");
+    let (replacements, top) = match lists_untracked {
+        true => (ignore_rules::replacements(git.shell), git.top()),
+        false => (Vec::new(), None),
+    };
     let follows_unstash = matches!(arguments.program, "ls-files" | "status" | "diff")
         && (git.shell.git_effects()).any(|effect| matches!(effect, GitEffect::Unstash { .. }));
     let output = git.shell.listing(move |shell| {
         if follows_unstash {
             return None;
         }
-        let mut words: Vec<_> = words
+        let words: Vec<_> = words
             .iter()
             .map(|word| shell.known(word))
             .collect::<Option<_>>()?;
-        if rules.may_differ(shell, &folder) {
-            words.retain(|word| word != "--exclude-standard");
+        let mut printed = shell.ask_git(&folder, &words)?;
+        // A step that replaces the rules can fail, so the files count that either set of rules lets through.
+        for replacement in &replacements {
+            let Some(rules) = replacement.rules(shell, top.as_ref()?) else {
+                continue;
+            };
+            let more = shell.ask_git(&folder, &with_rules(&words, &rules))?;
+            let lines = printed
+                .split_inclusive(end)
+                .chain(more.split_inclusive(end));
+            printed = BTreeSet::from_iter(lines).into_iter().collect();
         }
-        shell.ask_git(&folder, &words)
+        Some(printed)
     });
     git.shell.print(&output);
-    let options = OPTIONS.parse(arguments.program, arguments.words);
     match options.program {
-        "ls-files" if options.has("o") && !options.has("i") => {
+        _ if lists_untracked => {
             print_moved(git.shell, options.has("z"));
             print_unstaged(git, &options, Listed::Untracked);
         }
@@ -133,6 +84,15 @@ pub fn list(git: &mut Git, arguments: &Arguments) {
         "status" => print_unstaged(git, &options, Listed::Untracked),
         _ => {}
     }
+}
+
+/// An `ls-files` command with the lines of `rules` in place of the standard ones.
+fn with_rules(words: &[String], rules: &str) -> Vec<String> {
+    let replaced = words.iter().flat_map(|word| match word.as_str() {
+        "--exclude-standard" => Vec::from_iter(rules.lines().map(|it| format!("--exclude={it}"))),
+        _ => vec![word.clone()],
+    });
+    replaced.collect()
 }
 
 /// The files that earlier steps moved to a new name.

@@ -3,6 +3,7 @@
 mod folders;
 mod history;
 mod hooks;
+mod ignore_rules;
 mod listing;
 mod piped;
 mod reading;
