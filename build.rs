@@ -7,16 +7,15 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-/// The sections of code that the hook runs, the commonest first. `link/record` writes it.
+/// The sections that the hook touches, in groups, the commonest first. `link/record` writes it.
 const ORDER: &str = include_str!("link/order.txt");
 /// The crates whose constants an ordinary call reads.
 const ORDINARY_CRATES: &str = "gateward_hosts gateward_model gateward_gate gateward_observe gateward_settings gateward_journal gateward_delegation gateward_ledger gateward_finish \
                                gateward_effects rable poshtree serde_core \
                                gateward_code itoa jiff postcard xxhash_rust serde_json shlex toml toml_parser std core alloc";
-/// What runs before `main` and isn't recorded, because it has no name of its own or valgrind replaces it.
-const START_UP: &str = "KEEP(*(SORT_NONE(.init))) *(.iplt) *(.text._dl_get_origin) *crt?.o(.text) *crtbeginT.o(.text) \
-                        *libgcc_eh.a:unwind-dw2-fde*(.text) *libm*.a:e_log*.o(.text) *libm*.a:e_pow.o(.text) \
-                        *libc.a:dl-lookup.o(.text) *libc.a:dl-object.o(.text) *libc.a:dl-setup_hash.o(.text)";
+/// What runs before `main` and isn't recorded, because the linker makes it or valgrind leaves it out.
+const START_UP: &str = "KEEP(*(SORT_NONE(.init))) *(.iplt) *libc.a:dl-lookup.o(.text) *libc.a:dl-object.o(.text) \
+                        *libc.a:dl-setup_hash.o(.text) *libc.a:strcmp-*(.text*)";
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
@@ -100,57 +99,72 @@ fn static_linking(shadows: &Path) -> io::Result<Vec<String>> {
     ])
 }
 
-/// Scattered over the whole binary, the hook's code costs a page fault for nearly every function. A name that has gone
-/// stale matches nothing, and costs only that fault.
+/// Scattered over the whole binary, what the hook touches costs a page fault for nearly every function and table. A
+/// name that has gone stale matches nothing, and costs only that fault.
 fn layout() -> String {
-    let exact: Vec<String> = ORDER.lines().map(String::from).collect();
-    let unhashed: Vec<String> = ORDER.lines().filter_map(without_hash).collect();
-    let (exact, unhashed) = (by_library(&exact), by_library(&unhashed));
-    let libc = ORDER
-        .lines()
-        .filter_map(|sections| sections.strip_suffix("(.text*)"))
-        .map(String::from);
-    let crates = ORDINARY_CRATES
-        .split(' ')
-        .map(|name| format!("*lib{name}-*.rlib:*"));
-    let files: Vec<String> = libc
-        .chain(crates)
-        .chain(["*libgcc_eh.a:*".into(), "*/gateward-*.rcgu.o".into()])
-        .collect();
-    let all = |section: &str| {
-        files
-            .iter()
-            .map(|file| format!("{file}({section} {section}.*)\n"))
-            .collect::<String>()
+    let groups = |starts: &[&str]| -> Vec<Vec<&str>> {
+        let is_wanted = |line: &&str| starts.iter().any(|start| line.contains(start));
+        let lines = |group: &'static str| group.lines().filter(is_wanted).collect();
+        ORDER
+            .split(
+                "
+
+",
+            )
+            .map(lines)
+            .collect()
     };
+    let exact =
+        |starts: &[&str]| -> String { groups(starts).into_iter().map(by_library).collect() };
+    let unhashed: String = groups(&["(.text"])
+        .chunks(4)
+        .map(|groups| by_library(groups.concat().into_iter().filter_map(without_hash)))
+        .collect();
+    let files: Vec<String> = ORDINARY_CRATES
+        .split_whitespace()
+        .map(|name| format!("*lib{name}-*.rlib:*"))
+        .chain(["*/gateward-*.rcgu.o".into()])
+        .collect();
+    let of_ordinary_crates =
+        |sections: &str| by_library(files.iter().map(|file| format!("{file}({sections})")));
+    // The linker merges strings and numbers across crates, so they can't be ordered one by one.
+    let merged = of_ordinary_crates(".rodata.str* .rodata.cst*");
+    let (code, constants, tables) = (
+        exact(&["(.text"]),
+        exact(&["(.rodata"]),
+        exact(&["(.data.rel.ro"]),
+    );
+    let (other_constants, other_tables) = (
+        of_ordinary_crates(".rodata.*"),
+        of_ordinary_crates(".data.rel.ro.*"),
+    );
+    let variables = exact(&["(.data", "(.bss"]);
     // Start-up reads the first word of `.eh_frame`.
     format!(
-        "SECTIONS {{ .text.hook : {{ {START_UP} {exact} {unhashed} }} }} INSERT BEFORE .text;\n\
-         SECTIONS {{ .rodata.hook : {{ {} }} .eh_frame : {{ KEEP(*(.eh_frame)) }} }} INSERT BEFORE .rodata;\n\
-         SECTIONS {{ .data.rel.ro : {{ {} *(.data.rel.ro .data.rel.ro.*) }} }} INSERT BEFORE .got;\n",
-        all(".rodata"),
-        all(".data.rel.ro"),
+        "SECTIONS {{ .text.hook : {{ {START_UP} {code} {unhashed} }} }} INSERT BEFORE .text;
+         SECTIONS {{ .rodata.hook : {{ *libc.a:*(.rodata.str* .rodata.cst*) *libgcc_eh.a:*(.rodata*) {merged} {constants} {other_constants} }}
+                     .eh_frame : {{ KEEP(*(.eh_frame)) }} }} INSERT BEFORE .rodata;
+         SECTIONS {{ .data.rel.ro : {{ {tables} *libc.a:*(.data.rel.ro*) {other_tables} *(.data.rel.ro .data.rel.ro.*) }} }} INSERT BEFORE .got;
+         SECTIONS {{ .data.hook : {{ {variables} }} }} INSERT BEFORE .data;"
     )
 }
 
-/// The linker goes through all of its input for each line of a script, so neighbours from one library share a line.
-fn by_library(lines: &[String]) -> String {
-    /// About as many functions as fill the pages that one fault maps.
-    const NEIGHBOURS: usize = 150;
-    let mut script = String::new();
-    for neighbours in lines.chunks(NEIGHBOURS) {
-        let mut libraries: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-        for (files, sections) in neighbours
-            .iter()
-            .filter_map(|line| line.strip_suffix(')')?.split_once('('))
-        {
-            libraries.entry(files).or_default().push(sections);
-        }
-        for (files, sections) in libraries {
-            script += &format!("{files}({})\n", sections.join(" "));
+/// The linker goes through all of its input for each line of a script, so a group's sections from one library share a
+/// line.
+fn by_library(lines: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let mut libraries: BTreeMap<String, String> = BTreeMap::new();
+    for line in lines {
+        if let Some((files, sections)) = line.as_ref().trim_end_matches(')').split_once('(') {
+            *libraries.entry(files.into()).or_default() += &format!("{sections} ");
         }
     }
-    script
+    let line = |(files, sections)| {
+        format!(
+            "{files}({sections})
+"
+        )
+    };
+    libraries.into_iter().map(line).collect()
 }
 
 /// A function's name ends in a hash, which changes with the compiler and with where Cargo got the crate. Without it
