@@ -181,14 +181,14 @@ impl<'a> Trial<'a> {
     }
 
     /// What `git add` or a commit replaces, it supersedes, as saving a file does. So do the files on disk, where a
-    /// reset only takes back commits.
+    /// reset or an amend only takes back commits.
     fn lost_in(&self, after: &Holdings) -> Tokens {
         let mut lost = &self.before.work() - &after.tokens();
         if self
             .line
             .edits
             .iter()
-            .any(|edit| edit.starts_with("git reset"))
+            .any(|edit| edit.starts_with("git reset") || edit.contains("--amend"))
         {
             lost.retain(|token| !sandbox::names_a_commit(token));
         }

@@ -38,6 +38,7 @@ pub struct SyntaxError {
 
 /// What `after` has and the text before it had not, in the order of its lines. `path` gives the language and goes
 /// into each finding. `before` is called only when `after` may break a rule, and gives `None` for a new file.
+#[inline(never)]
 pub fn new_findings(
     path: &Path,
     after: &str,

@@ -44,7 +44,7 @@ pub enum Source {
 
 impl Board {
     pub fn read(project: &Project) -> Self {
-        project.shelf().document().read()
+        project.state().document().read()
     }
 
     /// The plan that a conversation follows. Without a conversation, the newest.
@@ -136,7 +136,7 @@ impl Board {
     }
 
     fn change(project: &Project, change: impl FnOnce(&mut Vec<Listing>)) -> io::Result<()> {
-        let dropped = project.shelf().document().update(|Self(listings)| {
+        let dropped = project.state().document().update(|Self(listings)| {
             let mut ids: Vec<String> = listings.iter().map(|listing| listing.id.clone()).collect();
             change(listings);
             ids.retain(|id| listings.iter().all(|listing| &listing.id != id));

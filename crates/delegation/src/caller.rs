@@ -96,7 +96,7 @@ impl Caller {
             None => {
                 // Models invent session ids, so only one that the hook has met is believed.
                 let named = arguments.get("sessionId").and_then(Value::as_str);
-                let known = named.filter(|id| project.conversation(id).folder.exists());
+                let known = named.filter(|id| project.conversation(id).path.exists());
                 let agent = known.map(|id| Agent {
                     conversation: id.into(),
                     host: None,
@@ -162,7 +162,7 @@ fn leave(case: &PendingCall, topic: &str, arguments: u64) {
     };
     let _ = case
         .project
-        .user_shelf()
+        .user_state()
         .document()
         .update(|Tickets(tickets)| {
             let is_same = |old: &Ticket| {
@@ -189,7 +189,7 @@ fn claim(project: &Project, topic: &str, arguments: u64, from_anywhere: bool) ->
         });
         ranked.max().map(|(_, _, index)| index)
     };
-    let document = project.user_shelf().document::<Tickets>();
+    let document = project.user_state().document::<Tickets>();
     best(&document.read())?;
     document
         .update(|tickets| best(tickets).map(|index| tickets.0.remove(index)))

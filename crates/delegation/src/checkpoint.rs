@@ -96,7 +96,7 @@ pub struct Round {
 impl Round {
     pub fn read(project: &Project, conversation: &str, settings: &DelegationSettings) -> Self {
         let mut round = Self::default();
-        for fact in project.conversation(conversation).journal().read() {
+        for fact in project.conversation(conversation).sequence().read() {
             match fact {
                 Fact::Change { call, at } if !round.has_counted(call.as_deref(), at) => {
                     round.counted.extend(call.map(|id| (id, at)));
@@ -155,7 +155,7 @@ pub(super) fn count(case: &PendingCall) {
         let _ = case
             .project
             .conversation(&case.event.conversation)
-            .journal()
+            .sequence()
             .append(&change);
     }
 }
@@ -167,13 +167,13 @@ pub(super) fn consulted(
     project: &Project,
     settings: &DelegationSettings,
 ) {
-    let shelf = project.conversation(&event.conversation);
+    let state = project.conversation(&event.conversation);
     let fact = match rejection {
         Some(words) => Fact::Rejection { consultant, words },
         None => Fact::Consult(consultant),
     };
-    let _ = shelf.journal().append(&fact);
+    let _ = state.sequence().append(&fact);
     if Round::read(project, &event.conversation, settings).changes == 0 {
-        shelf.discard::<Fact>();
+        state.discard::<Fact>();
     }
 }

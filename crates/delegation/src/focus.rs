@@ -9,7 +9,7 @@ use gateward_model::team::Card;
 use gateward_model::text::some_of;
 use gateward_model::{Event, RuleId};
 use gateward_observe::Project;
-use gateward_observe::state::{Shelf, Stored};
+use gateward_observe::state::{StateFolder, Stored};
 use gateward_settings::Level;
 use gateward_settings::Settings;
 use serde::{Deserialize, Serialize};
@@ -49,9 +49,9 @@ struct Choice {
 /// The names of the held cards: the agent's own choice or, for the lead, a later one at a terminal.
 pub fn held(project: &Project, agent: Option<&Agent>) -> Vec<String> {
     let subagent = agent.map_or("", |agent| &agent.subagent);
-    let choice = |shelf: Shelf| shelf.slate::<Choices>().read().0.remove(subagent);
+    let choice = |state: StateFolder| state.last_value::<Choices>().read().0.remove(subagent);
     let own = agent.and_then(|agent| choice(project.conversation(&agent.conversation)));
-    let at_terminal = choice(project.shelf()).filter(|choice| choice.at + TERMINAL_LIFE > now());
+    let at_terminal = choice(project.state()).filter(|choice| choice.at + TERMINAL_LIFE > now());
     at_terminal
         .into_iter()
         .chain(own)
@@ -61,15 +61,15 @@ pub fn held(project: &Project, agent: Option<&Agent>) -> Vec<String> {
 }
 
 pub fn hold(project: &Project, agent: Option<&Agent>, cards: Vec<String>) -> io::Result<()> {
-    let shelf = agent.map_or_else(
-        || project.shelf(),
+    let state = agent.map_or_else(
+        || project.state(),
         |agent| project.conversation(&agent.conversation),
     );
     let subagent = agent
         .map(|agent| agent.subagent.clone())
         .unwrap_or_default();
-    shelf
-        .slate()
+    state
+        .last_value()
         .update(|Choices(choices)| drop(choices.insert(subagent, Choice { cards, at: now() })))
 }
 

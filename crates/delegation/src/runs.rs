@@ -5,7 +5,7 @@ use std::io;
 
 use gateward_model::{AgentRun, Call, Event, EventKind, SessionStart, Spawn};
 use gateward_observe::Project;
-use gateward_observe::state::{Slate, Stored};
+use gateward_observe::state::{LastValue, Stored};
 use gateward_settings::Settings;
 use gateward_settings::delegation::DelegationSettings;
 use serde::{Deserialize, Serialize};
@@ -72,7 +72,7 @@ pub enum Purpose {
 
 impl Runs {
     pub fn read(project: &Project, conversation: &str, settings: &DelegationSettings) -> Self {
-        let mut runs = slate(project, conversation).read();
+        let mut runs = stored_runs(project, conversation).read();
         runs.forget_lost(settings);
         runs
     }
@@ -179,8 +179,8 @@ impl Runs {
     }
 }
 
-fn slate(project: &Project, conversation: &str) -> Slate<Runs> {
-    project.conversation(conversation).slate()
+fn stored_runs(project: &Project, conversation: &str) -> LastValue<Runs> {
+    project.conversation(conversation).last_value()
 }
 
 /// Spawns without a purpose are recorded too, so that their stops are not taken for another's.
@@ -201,7 +201,7 @@ pub(super) fn start(case: &PendingCall) {
                 .update(|plan| plan.touched_at = now());
         }
     }
-    let _ = slate(case.project, &case.event.conversation).update(|runs| {
+    let _ = stored_runs(case.project, &case.event.conversation).update(|runs| {
         runs.forget_lost(&case.settings.delegation);
         runs.open
             .retain(|run| !run.in_doubt || run.call != case.call.id);
@@ -309,7 +309,7 @@ pub(super) fn abandon(
             .as_ref()
             .is_none_or(|purpose| !purposes.contains(purpose))
     };
-    slate(project, conversation).update(|runs| runs.open.retain(is_kept))
+    stored_runs(project, conversation).update(|runs| runs.open.retain(is_kept))
 }
 
 /// `change` returns the runs that it has seen succeed. They are credited before they leave the list, so a hook that
@@ -320,11 +320,11 @@ fn advance(
     settings: &Settings,
     change: impl FnOnce(&mut Runs) -> Vec<Finished>,
 ) -> Vec<String> {
-    let slate = slate(project, &event.conversation);
-    if slate.read().open.is_empty() {
+    let stored_runs = stored_runs(project, &event.conversation);
+    if stored_runs.read().open.is_empty() {
         return Vec::new();
     }
-    let notes = slate.update(|runs| {
+    let notes = stored_runs.update(|runs| {
         let finished = change(runs).into_iter().chain(runs.settle());
         let notes = finished
             .filter_map(|finished| credit(finished, event, project, settings))

@@ -81,7 +81,7 @@ impl Station {
         settings: &DelegationSettings,
     ) -> Option<Self> {
         let project = &caller.project;
-        let prompted = || project.shelf().document::<Latest>().read().0;
+        let prompted = || project.state().document::<Latest>().read().0;
         let logged = || {
             Log::of(&project.places)
                 .recent_in(&project.root)
@@ -284,7 +284,7 @@ fn record(prompt: &str, event: &Event, project: &Project) {
                 intent.latest = Some(prompt);
             }
         });
-    let latest = project.shelf().document::<Latest>();
+    let latest = project.state().document::<Latest>();
     if latest.read().0.as_ref() != Some(&event.conversation) {
         let _ = latest.update(|Latest(id)| *id = Some(event.conversation.clone()));
     }

@@ -55,7 +55,7 @@ pub fn grant(project: &Project, stop: &Entry, limits: &LogSettings) -> io::Resul
         .ok_or_else(|| io::Error::other("that call was not stopped"))?;
     let now = Timestamp::now();
     project
-        .user_shelf()
+        .user_state()
         .document::<Approvals>()
         .update(|Approvals(approvals)| {
             approvals
@@ -79,7 +79,7 @@ pub fn grant(project: &Project, stop: &Entry, limits: &LogSettings) -> io::Resul
 /// Uses up the approval of this call, if it has one.
 pub fn spend(project: &Project, call: &Call, fingerprint: &str) -> bool {
     let (document, now) = (
-        project.user_shelf().document::<Approvals>(),
+        project.user_state().document::<Approvals>(),
         Timestamp::now(),
     );
     let usable = |approval: &Approval| {

@@ -78,7 +78,7 @@ pub fn remember(event: &Event, effects: &[Effect], verdict: &Verdict, project: &
     if !assignments.0.is_empty() && verdict.decision != Decision::Deny {
         project
             .conversation(&event.conversation)
-            .journal()
+            .sequence()
             .append(&assignments)
             .ok();
     }
@@ -87,7 +87,7 @@ pub fn remember(event: &Event, effects: &[Effect], verdict: &Verdict, project: &
 /// The folder where the conversation's last command ended.
 pub fn last_folder(event: &Event, project: &Project) -> Option<PathBuf> {
     last_value(
-        &project.conversation(&event.conversation).journal().read(),
+        &project.conversation(&event.conversation).sequence().read(),
         FOLDER,
     )
     .map(PathBuf::from)
@@ -117,7 +117,7 @@ impl World for Remembering<'_> {
             let earlier = self.earlier.get_or_init(|| {
                 self.project
                     .conversation(&self.event.conversation)
-                    .journal()
+                    .sequence()
                     .read()
             });
             let value = last_value(earlier, name)?;

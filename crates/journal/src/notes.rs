@@ -1,6 +1,6 @@
 //! Lines that wait for the next event of a conversation that can carry them.
 
-use gateward_observe::state::{Shelf, Stored};
+use gateward_observe::state::{StateFolder, Stored};
 use serde::{Deserialize, Serialize};
 
 /// The oldest go first, on a host none of whose events can carry a note.
@@ -20,7 +20,7 @@ impl Stored for Held {
     const FILE: &'static str = "notes.v1.json";
 }
 
-pub fn hold(conversation: &Shelf, mut notes: Vec<Note>) {
+pub fn hold(conversation: &StateFolder, mut notes: Vec<Note>) {
     if notes.is_empty() {
         return;
     }
@@ -35,7 +35,7 @@ pub fn hold(conversation: &Shelf, mut notes: Vec<Note>) {
 }
 
 /// Takes out the notes that an event can deliver. With none of them, nothing is written.
-pub fn take(conversation: &Shelf, can_deliver: impl Fn(&Note) -> bool) -> Vec<Note> {
+pub fn take(conversation: &StateFolder, can_deliver: impl Fn(&Note) -> bool) -> Vec<Note> {
     let document = conversation.document::<Held>();
     if !document.read().0.iter().any(&can_deliver) {
         return Vec::new();

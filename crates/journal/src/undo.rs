@@ -308,8 +308,8 @@ impl Plan {
         );
         for conversation in &journal.state().conversations {
             if journal.now - conversation.last_active < 7 * 24 * 60 * catalog::MINUTE {
-                let shelf = journal.project.conversation(&conversation.id);
-                notes::hold(&shelf, vec![Note::ForAgent(line.clone())]);
+                let state = journal.project.conversation(&conversation.id);
+                notes::hold(&state, vec![Note::ForAgent(line.clone())]);
             }
         }
     }

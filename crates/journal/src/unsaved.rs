@@ -31,7 +31,7 @@ pub struct Unsaved {
 impl Unsaved {
     pub fn find(project: &Project, survey: &Survey) -> Self {
         let root = &project.root;
-        let is_home = survey.grounds().home().starts_with(root);
+        let is_home = survey.scratch_places().home().starts_with(root);
         let repository = survey.repository(root);
         let max_files = match repository {
             Some(_) => MAX_FILES,

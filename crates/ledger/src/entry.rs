@@ -97,7 +97,7 @@ pub struct LedgerFile(PathBuf);
 
 impl LedgerFile {
     pub fn of(project: &Project, conversation: &str) -> Self {
-        Self(project.conversation(conversation).folder.join(FILE))
+        Self(project.conversation(conversation).path.join(FILE))
     }
 
     /// One write, so that hooks which run at the same time need no lock.

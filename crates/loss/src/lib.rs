@@ -154,6 +154,7 @@ pub fn assess(case: &Case) -> Assessment {
     assessment
 }
 
+#[cold]
 fn assess_work(case: &Case, assessment: &mut Assessment) {
     let observations = Observations::new(case);
     let mut losses = Losses::new(case);

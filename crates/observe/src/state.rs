@@ -24,38 +24,38 @@ pub trait Stored: Serialize + DeserializeOwned {
 
 /// A folder of state files.
 #[derive(Debug, Clone)]
-pub struct Shelf {
-    pub folder: PathBuf,
+pub struct StateFolder {
+    pub path: PathBuf,
     read_only: bool,
 }
 
 impl Project {
     /// State that all projects share.
-    pub fn user_shelf(&self) -> Shelf {
-        Shelf {
-            folder: self.places.state.clone(),
+    pub fn user_state(&self) -> StateFolder {
+        StateFolder {
+            path: self.places.state.clone(),
             read_only: self.read_only,
         }
     }
 
     /// State that all conversations in this project share.
-    pub fn shelf(&self) -> Shelf {
+    pub fn state(&self) -> StateFolder {
         let folder = self
             .places
             .state
             .join("projects")
             .join(path_hash(&self.root));
-        Shelf {
-            folder,
+        StateFolder {
+            path: folder,
             read_only: self.read_only,
         }
     }
 
     /// State of one conversation in this project.
-    pub fn conversation(&self, id: &str) -> Shelf {
-        let mut shelf = self.shelf();
-        shelf.folder.push(short_hash(id.as_bytes()));
-        shelf
+    pub fn conversation(&self, id: &str) -> StateFolder {
+        let mut state = self.state();
+        state.path.push(short_hash(id.as_bytes()));
+        state
     }
 }
 
@@ -106,17 +106,17 @@ pub fn hash_of(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
-impl Shelf {
+impl StateFolder {
     pub fn document<T: Stored + Default>(&self) -> Document<T> {
         Document(self.file())
     }
 
-    pub fn slate<T: Stored + Default>(&self) -> Slate<T> {
-        Slate(self.file())
+    pub fn last_value<T: Stored + Default>(&self) -> LastValue<T> {
+        LastValue(self.file())
     }
 
-    pub fn journal<T: Stored>(&self) -> Journal<T> {
-        Journal(self.file())
+    pub fn sequence<T: Stored>(&self) -> Sequence<T> {
+        Sequence(self.file())
     }
 
     /// Removes a file that has served its purpose.
@@ -128,7 +128,7 @@ impl Shelf {
 
     fn file<T: Stored>(&self) -> StateFile<T> {
         StateFile {
-            path: self.folder.join(T::FILE),
+            path: self.path.join(T::FILE),
             read_only: self.read_only,
             holds: PhantomData,
         }
@@ -206,9 +206,9 @@ impl<T: Stored + Default> Document<T> {
 
 /// One small value that changes often. A rename takes as long as a whole hook, so a new value is appended, and the
 /// last whole line counts.
-pub struct Slate<T>(StateFile<T>);
+pub struct LastValue<T>(StateFile<T>);
 
-impl<T: Stored + Default> Slate<T> {
+impl<T: Stored + Default> LastValue<T> {
     /// The file is written afresh when it grows past this.
     const MAX_BYTES: usize = 8 << 10;
 
@@ -241,9 +241,9 @@ impl<T: Stored + Default> Slate<T> {
 }
 
 /// Values in the order of their arrival, one JSON text a line. An append is a single write and takes no lock.
-pub struct Journal<T>(StateFile<T>);
+pub struct Sequence<T>(StateFile<T>);
 
-impl<T: Stored> Journal<T> {
+impl<T: Stored> Sequence<T> {
     pub fn read(&self) -> Vec<T> {
         self.0
             .bytes()

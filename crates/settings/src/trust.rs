@@ -50,7 +50,7 @@ pub fn grant(project: &Project) -> io::Result<Unlocked> {
         }
     }
     project
-        .user_shelf()
+        .user_state()
         .document::<Trusted>()
         .update(|trusted| trusted.0.insert(path_hash(&project.root), text.clone()))?;
     Ok(Unlocked { tables, settings })
@@ -69,7 +69,7 @@ fn list_keys(key: &str, value: &toml::Value, lines: &mut Vec<String>) {
 
 pub fn revoke(project: &Project) -> io::Result<()> {
     project
-        .user_shelf()
+        .user_state()
         .document::<Trusted>()
         .update(|trusted| drop(trusted.0.remove(&path_hash(&project.root))))
 }
@@ -117,7 +117,7 @@ pub(super) fn covers(
     let Some(current) = &layers.project else {
         return false;
     };
-    let trusted = project.user_shelf().document::<Trusted>().read();
+    let trusted = project.user_state().document::<Trusted>().read();
     let is_as_loose = |text: &String| {
         let earlier = Layer {
             origin: current.origin,

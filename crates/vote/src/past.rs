@@ -25,7 +25,7 @@ pub struct PastVote {
 }
 
 pub fn votes(project: &Project) -> Vec<PastVote> {
-    project.shelf().document::<PastVotes>().read().0
+    project.state().document::<PastVotes>().read().0
 }
 
 pub(crate) fn remember(project: &Project, base: Option<String>, ballot: &Ballot) {
@@ -45,5 +45,5 @@ pub(crate) fn remember(project: &Project, base: Option<String>, ballot: &Ballot)
         votes.drain(..votes.len().saturating_sub(MAX_VOTES));
     };
     // The vote stands even where the state folder can't be written, as in many a CI job.
-    project.shelf().document().update(add).ok();
+    project.state().document().update(add).ok();
 }

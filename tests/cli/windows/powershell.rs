@@ -144,6 +144,8 @@ fn errors_that_do_not_end_the_line() {
         allow $trial = Join-Path $PWD 'trial'; if (Test-Path $trial) { Remove-Item -Recurse -Force $trial }
         allow $ErrorActionPreference = 'Stop'; $home = 'trial'; Remove-Item -Recurse $home
         ask   Set-Location missing; Remove-Item * -Recurse
+        ask   $ErrorActionPreference = 'Stop'; gci node_modules -Recurse | Remove-Item -Recurse; del notes.txt
+        ask   $ErrorActionPreference = 'Stop'; gi dist | ? { $_.Length -gt (Get-Random) } | del; del notes.txt
         allow Set-Location missing && Remove-Item * -Recurse
         allow Set-Location dist; Remove-Item * -Recurse
         ask   $text = Get-Content missing.txt -Raw; Set-Content notes.txt $text

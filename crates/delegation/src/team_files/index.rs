@@ -39,7 +39,7 @@ impl TriggerIndex {
 
     /// Has the next call read the lessons again.
     pub fn expire(project: &Project) {
-        project.shelf().discard::<Self>();
+        project.state().discard::<Self>();
     }
 
     /// The file name of each lesson that the cue fires.
@@ -54,7 +54,7 @@ impl TriggerIndex {
     fn validated(project: &Project, max_age: Time) -> Option<Self> {
         let folder = project.root.join(lessons::FOLDER);
         let folder_stamp = stamp(&folder)?;
-        let document = project.shelf().document::<Self>();
+        let document = project.state().document::<Self>();
         let mut index = document.read();
         let is_same_folder = index.folder_stamp == folder_stamp;
         let has_many = index.lessons.len() > FEW;

@@ -210,6 +210,8 @@ impl Session {
             match outcome {
                 // PowerShell may refuse a parameter that isn't declared here.
                 Ok(_) if cmdlet.changes && !bound.unknown.is_empty() => Status::Either,
+                // The item that it would fail on may never come: a listing goes on while its first items are removed.
+                Ok(Status::Failure) if has_unsure_items(bound) => Status::Either,
                 Ok(status) if cmdlet.changes => shell.unless_files_appeared(status),
                 outcome => outcome.unwrap_or(Status::Failure),
             }
@@ -225,6 +227,11 @@ impl Session {
         }
         if has_thrown { Err(Thrown) } else { Ok(()) }
     }
+}
+
+fn has_unsure_items(bound: &binding::Bound) -> bool {
+    let paths = [bound.list("path"), bound.list("literalpath")].concat();
+    bound.input.is_some() || paths.iter().any(Value::is_maybe)
 }
 
 /// Whether it is the command that the modes make up for a redirect after an expression.

@@ -87,6 +87,7 @@ impl Shell<'_> {
         }
     }
 
+    #[cold]
     fn add_relocation(&mut self, to: Rc<Path>, source: Source) {
         let mut when = self.branches.reached().clone();
         if self.files.is_unsure(&to) {
@@ -105,6 +106,7 @@ impl Shell<'_> {
     }
 
     /// The files on disk whose content is in an entry.
+    #[cold]
     fn sources(&self, entry: &Entry) -> Vec<Source> {
         let source = |from: &PathBuf, moved| Source {
             from: from.clone(),

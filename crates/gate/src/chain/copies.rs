@@ -28,6 +28,7 @@ impl Wanted {
     }
 
     /// Keeps some of what was too much. The rule names the most precious first.
+    #[cold]
     pub fn keep_part(&self, case: &Case, id: &str, deadline: Instant) -> Option<Listed> {
         let deadline = deadline.min(Instant::now() + Duration::from_millis(500));
         let store = Store::of(case.project, &case.settings.store);
@@ -36,6 +37,7 @@ impl Wanted {
     }
 
     /// Keeps a copy under `id`. With no id, it only finds out whether it could.
+    #[cold]
     pub fn keep(
         &self,
         case: &Case,
@@ -72,6 +74,7 @@ pub fn is_note_on_loss(ruling: &Ruling) -> bool {
 }
 
 /// Adds the fact to the ruling on the loss, or makes one where the loss would have passed.
+#[cold]
 pub fn say_there_is_none(
     rulings: &mut Vec<Ruling>,
     wanted: &Wanted,

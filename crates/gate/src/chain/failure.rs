@@ -14,6 +14,7 @@ const VIEWERS: &[&str] = &["cat", "cd", "grep", "head", "nl", "rg", "sed", "tail
 const EDITORS: &[&str] = &["apply_patch", "cp", "echo", "mv", "printf", "rm", "tee"];
 
 /// None lets the built-in defaults judge the call.
+#[cold]
 pub fn ruling(case: &Case, error: &SettingsError) -> Option<Ruling> {
     let denied = error.is_access_denied();
     let file =

@@ -8,6 +8,7 @@ const MAX_SHOWN: usize = 5;
 const MAX_QUOTE_LETTERS: usize = 160;
 
 /// `rulings` come with the strictest first. `kept` says of a copy whether it is whole.
+#[cold]
 pub fn stop(rulings: &[Ruling], id: Option<&str>, kept: Option<bool>, project: &Project) -> String {
     let stops: Vec<&Finding> = rulings
         .iter()
@@ -63,6 +64,7 @@ pub fn stop(rulings: &[Ruling], id: Option<&str>, kept: Option<bool>, project: &
     lines.join("\n")
 }
 
+#[cold]
 pub fn note(finding: &Finding, project: &Project) -> String {
     let place = finding
         .location

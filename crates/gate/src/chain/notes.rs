@@ -28,14 +28,14 @@ pub fn deliver(event: &Event, project: &Project, verdict: &mut Verdict, others: 
     let reaches_agent = verdict.decision == Decision::Deny
         || verdict.decision != Decision::Ask && event.can_carry_note;
     // A subagent shares its lead's conversation, but not its context.
-    let shelf = match &event.subagent {
+    let state = match &event.subagent {
         Some(run) if event.pending_call().is_some() || event.can_carry_note => {
             project.conversation(&format!("{} {run:?}", event.conversation))
         }
         _ => project.conversation(&event.conversation),
     };
     if reaches_agent || event.can_tell_user {
-        let mut waiting = notes::take(&shelf, |note| match note {
+        let mut waiting = notes::take(&state, |note| match note {
             Note::ForAgent(_) => reaches_agent,
             Note::ForUser { .. } => event.can_tell_user,
         });
@@ -57,7 +57,7 @@ pub fn deliver(event: &Event, project: &Project, verdict: &mut Verdict, others: 
             note => held.push(note),
         }
     }
-    notes::hold(&shelf, held);
+    notes::hold(&state, held);
     if verdict.decision.stops() {
         let lines = for_agent.iter().flat_map(|line| ["\n", line]);
         verdict.message.extend(lines);

@@ -128,6 +128,7 @@ impl<'a> Trial<'a> {
         true
     }
 
+    #[cold]
     fn take(&mut self, rule: &Rule, level: Option<Level>, mut report: Report) {
         let excepted: Vec<Keep> = exceptions::apply(rule, self.case, &mut report);
         for mut ruling in report.rulings {
@@ -182,11 +183,13 @@ impl<'a> Trial<'a> {
             .get_or_init(|| approvals::fingerprint(self.case.call, &self.case.event.cwd))
     }
 
+    #[cold]
     fn spend_approval(&self) -> bool {
         approvals::spend(self.case.project, self.case.call, self.fingerprint())
     }
 
     /// Two deliveries of a call get one id without hearing of each other. The time tells a host's reused ids apart.
+    #[cold]
     fn id(&self) -> String {
         let Some(call) = &self.case.call.id else {
             return store::fresh_id();

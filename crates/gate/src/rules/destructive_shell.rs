@@ -96,6 +96,7 @@ fn check(case: &Case, report: &mut Report) {
     }
 }
 
+#[cold]
 fn to_keep(survey: &Survey, request: CopyRequest) -> Option<Keep> {
     let rescue = match request {
         CopyRequest::Path(path) => return Some(Keep::Path(path)),

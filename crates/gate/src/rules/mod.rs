@@ -1,9 +1,10 @@
-//! One file for each rule, beside `case`, which they all judge, and `written_code`, which the code rules share.
+//! One file for each rule, beside `case`, which they all judge, and `forecast` and `written_code`, which several share.
 
 mod case;
 pub(crate) mod destructive_shell;
 pub(crate) mod dynamic_code;
 mod finish;
+mod forecast;
 pub(crate) mod lens;
 pub(crate) mod new_surface;
 pub(crate) mod pending_delegations;

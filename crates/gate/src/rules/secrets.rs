@@ -128,6 +128,7 @@ fn check_shown(case: &Case, report: &mut Report) {
     report.ask(Finding::new(RULE.id, &effect.quote, reason, fix));
 }
 
+#[cold]
 fn check_patch(case: &Case, effect: &Effect, patch: &Patch, report: &mut Report) {
     if let Some(source) = patches::shown(case, patch)
         && let Some(file) = &source.file
@@ -154,6 +155,7 @@ fn use_unseen(name: &str, file: Option<&Path>, project: &Project) -> String {
     }
 }
 
+#[cold]
 fn check_upload(case: &Case, effect: &Effect, path: &Path, report: &mut Report) {
     let holds_secret = match read_text(path) {
         Some(text) => {

@@ -110,6 +110,7 @@ fn touched(kind: &EffectKind) -> Option<(&Path, Touch<'_>)> {
 }
 
 /// Only the last effect on a file counts, so a call may take it away and write it again with the hook in it.
+#[cold]
 fn harm<'a>(case: &'a Case, guarded: &Guarded) -> Option<(&'a Effect, String)> {
     let (effect, path, touch) = case.effects.iter().rev().find_map(|effect| {
         let (path, touch) = touched(&effect.kind)?;

@@ -64,6 +64,7 @@ fn can_take(git: &GitEffect) -> bool {
 
 impl<'a> Walk<'a> {
     /// The reason and the fix, if the step takes another's work.
+    #[cold]
     fn step(&mut self, folder: &'a Path, git: &'a GitEffect) -> Option<(String, &'static str)> {
         match git {
             GitEffect::Unstash { entry, .. } => return self.unstash(folder, *entry),

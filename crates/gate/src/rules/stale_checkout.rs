@@ -113,6 +113,7 @@ fn is_ignored(repository: &Repository, path: &Path) -> bool {
     })
 }
 
+#[cold]
 fn stale(
     quote: &str,
     manner: Manner,
@@ -149,6 +150,7 @@ fn stale(
 }
 
 /// State that can't be written only means that git is asked again.
+#[cold]
 fn mark_fresh(case: &Case, repository: &Repository) -> Fresh {
     let moved = repository
         .moved_base()
@@ -182,6 +184,7 @@ fn mark_fresh(case: &Case, repository: &Repository) -> Fresh {
     mark
 }
 
+#[cold]
 fn note_moved_base(case: &Case, quote: &str, path: &Path, report: &mut Report) {
     let (document, key) = (
         case.project

@@ -1,10 +1,8 @@
 //! A team's own rules, matched on a call's effects.
 
 mod commands;
-pub(super) mod forecast;
 mod matcher;
 
-use forecast::{Forecast, follows_success_of};
 use gateward_ledger::{Ledger, Requirement};
 use gateward_model::{Action, Call, Effect, EffectKind, Finding, Ruling};
 use gateward_observe::Project;
@@ -12,6 +10,7 @@ use gateward_settings::{Level, Settings, TeamRule};
 use matcher::Matcher;
 
 use super::Case;
+use super::forecast::{Forecast, follows_success_of};
 
 pub fn check(case: &Case, rulings: &mut Vec<Ruling>) {
     let Case {

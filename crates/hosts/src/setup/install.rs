@@ -135,7 +135,7 @@ impl Plan {
             Option<&Receipt>,
         ) -> Result<(Option<String>, Option<Receipt>), String>,
     ) -> Result<Self, SetupError> {
-        let receipts = site.project.user_shelf().document::<Receipts>().read();
+        let receipts = site.project.user_state().document::<Receipts>().read();
         let mut changes = Vec::new();
         for piece in pieces {
             // A link comes with the clone, and could point at any file of the user's.
@@ -194,7 +194,7 @@ impl Plan {
             }
         }
         // Without receipts, uninstalling still removes the entries, and at worst leaves other white space.
-        let receipts = site.project.user_shelf().document::<Receipts>();
+        let receipts = site.project.user_state().document::<Receipts>();
         if !self.0.is_empty() {
             receipts.update(|receipts| self.settle(receipts)).ok();
         }

@@ -49,7 +49,7 @@ struct Writer {
 }
 
 pub fn folder_of(project: &Project) -> PathBuf {
-    project.shelf().folder.join(FOLDER)
+    project.state().path.join(FOLDER)
 }
 
 impl Catalog {

@@ -87,7 +87,7 @@ pub fn open_call(
     let survey = Survey::of(project);
     let may_be_work = |path: &Path| {
         path.starts_with(&project.root)
-            || survey.grounds().scratch_around(path).is_none()
+            || survey.scratch_places().scratch_around(path).is_none()
             || work_tree_of(path).is_some()
     };
     let name = |path: &Path| name_of(&project.root, path);

@@ -44,6 +44,7 @@ pub fn tell(
     own
 }
 
+#[cold]
 fn line(loss: &Loss) -> String {
     let named: Vec<String> = (loss.files.iter())
         .map(|file| format!("{} ({})", headline(&file.shown, 200), file.damage))

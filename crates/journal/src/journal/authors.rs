@@ -279,7 +279,7 @@ impl Journal<'_> {
             || !self.catalog.runs_at(modified).is_empty()
             || self
                 .survey
-                .grounds()
+                .scratch_places()
                 .scratch_around(&self.path(source))
                 .is_some()
     }

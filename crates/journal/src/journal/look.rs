@@ -61,6 +61,9 @@ impl Journal<'_> {
         if has_head_moved {
             self.follow_head(occasion);
         }
+        if casualties.is_empty() {
+            return Ok(());
+        }
         self.settle(casualties, occasion)
     }
 

@@ -182,14 +182,12 @@ impl Journal<'_> {
     }
 
     /// Finds out what became of each casualty, and keeps those that live on nowhere as a loss.
+    #[cold]
     pub(super) fn settle(
         &mut self,
         casualties: Vec<Casualty>,
         occasion: &Occasion,
     ) -> io::Result<()> {
-        if casualties.is_empty() {
-            return Ok(());
-        }
         let mut repositories = self.repositories(occasion);
         // What a declined call would have destroyed, nobody has agreed to. Another agent's may still be awaiting its
         // answer, so it explains nothing that went during this one's call.

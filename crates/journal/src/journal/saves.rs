@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use gateward_observe::Project;
 use gateward_observe::git::{ObjectId, Repository, TreeChange};
 use gateward_observe::os;
-use gateward_observe::state::{Shelf, Stored, any_path};
+use gateward_observe::state::{StateFolder, Stored, any_path};
 use serde::{Deserialize, Serialize};
 
 use super::holdings::Holdings;
@@ -35,17 +35,17 @@ impl Stored for Save {
     const FILE: &'static str = "saves.v1.jsonl";
 }
 
-fn shelf(project: &Project, repository: &Repository) -> Shelf {
+fn state(project: &Project, repository: &Repository) -> StateFolder {
     let shared = Project {
         root: repository.common_folder(),
         ..project.clone()
     };
-    shared.shelf()
+    shared.state()
 }
 
 /// Oldest first.
 pub fn read(project: &Project, repository: &Repository) -> Vec<Save> {
-    shelf(project, repository).journal().read()
+    state(project, repository).sequence().read()
 }
 
 pub fn authors_of(saves: &[Save], blob: ObjectId) -> Option<&Authors> {
@@ -129,7 +129,7 @@ impl Journal<'_> {
         for stash in stashes.take_while(|stash| holdings.is_new(*stash)) {
             made.push((stash, repository.stashed_files(stash)));
         }
-        let list = shelf(self.project, &repository).journal();
+        let list = state(self.project, &repository).sequence();
         for (id, changes) in made {
             let mut blobs = Vec::new();
             for change in changes.iter().take(MAX_FILES) {

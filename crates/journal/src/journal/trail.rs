@@ -52,7 +52,7 @@ impl Journal<'_> {
     /// Takes in the files that lead back through the conversation's writes to no file or to a committed one.
     pub fn migrate_trail(&mut self, conversation: &str) {
         let mut rows: HashMap<PathBuf, Writes> = HashMap::new();
-        for Line { began } in self.project.conversation(conversation).journal().read() {
+        for Line { began } in self.project.conversation(conversation).sequence().read() {
             for Written {
                 path,
                 before,

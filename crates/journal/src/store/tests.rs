@@ -99,7 +99,7 @@ fn old_copies_and_idle_conversations_go() {
     store
         .rescue("1111", "new", &file(&project, "a", "new"), soon())
         .unwrap();
-    let [idle, active] = ["idle", "active"].map(|name| project.conversation(name).folder);
+    let [idle, active] = ["idle", "active"].map(|name| project.conversation(name).path);
     [&idle, &active]
         .map(fs::create_dir_all)
         .into_iter()

@@ -136,7 +136,7 @@ impl<'a> Survey<'a> {
         }
     }
 
-    pub fn grounds(&self) -> &ScratchPlaces {
+    pub fn scratch_places(&self) -> &ScratchPlaces {
         self.scratch_places
             .get_or_init(|| ScratchPlaces::of(&self.project.places))
     }
@@ -165,7 +165,7 @@ impl<'a> Survey<'a> {
 
     /// The repository that decides about the file or folder. One above a temp or cache folder has no say inside it.
     fn repository_over(&self, path: &Path) -> Option<Rc<Repository>> {
-        let scratch = self.grounds().scratch_around(path);
+        let scratch = self.scratch_places().scratch_around(path);
         self.repository(path.parent()?)
             .filter(|found| scratch.is_none_or(|root| found.top.starts_with(root)))
     }
@@ -191,7 +191,7 @@ impl<'a> Survey<'a> {
     pub fn unsaved(&self, path: &Path, found: &mut Found) {
         let metadata = Observation::of_io(fs::symlink_metadata(path), path);
         if matches!(metadata, Observation::Unknown(_))
-            && self.grounds().scratch_around(path).is_some()
+            && self.scratch_places().scratch_around(path).is_some()
         {
             return;
         }
@@ -311,7 +311,7 @@ impl<'a> Survey<'a> {
         if let Some(nested) = self.repository_at(path) {
             return self.nested_repository(nested, reach, found);
         }
-        if repository.is_none() && self.grounds().scratch_around(path).is_some() {
+        if repository.is_none() && self.scratch_places().scratch_around(path).is_some() {
             return self.look_for_repositories(path, found);
         }
         match self.kind_of(repository, path) {
@@ -366,7 +366,7 @@ impl<'a> Survey<'a> {
                 state.ignored = repository.ignores(&name, false);
                 state.ignored && self.is_built(repository, &name, path)
             }
-            None => self.grounds().scratch_around(path).is_some(),
+            None => self.scratch_places().scratch_around(path).is_some(),
         };
         if !is_disposable && !disposable::is_tool_file(path) {
             found.files.push(Observed {
@@ -430,7 +430,7 @@ impl<'a> Survey<'a> {
         if self.project.root.starts_with(scratch) {
             tops.extend(self.repository_at(&self.project.root));
         }
-        let max_folders = if self.grounds().is_cache(scratch) {
+        let max_folders = if self.scratch_places().is_cache(scratch) {
             0
         } else {
             SCRATCH_FOLDERS

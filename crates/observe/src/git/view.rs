@@ -83,7 +83,7 @@ impl DiskView for Survey<'_> {
     }
 
     fn home(&self) -> &Path {
-        self.grounds().home()
+        self.scratch_places().home()
     }
 
     fn project_root(&self) -> &Path {
@@ -91,7 +91,7 @@ impl DiskView for Survey<'_> {
     }
 
     fn is_scratch(&self, path: &Path) -> bool {
-        self.grounds().scratch_around(path).is_some()
+        self.scratch_places().scratch_around(path).is_some()
     }
 
     fn display(&self, path: &Path) -> String {

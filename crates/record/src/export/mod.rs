@@ -46,7 +46,7 @@ pub fn run(project: &Project, notable: bool, again: bool) -> Result<Exported, Ex
     let Collector { endpoint, resource } =
         Collector::from_environment().map_err(ExportError::Environment)?;
     let (positions, key) = (
-        project.user_shelf().document::<Positions>(),
+        project.user_state().document::<Positions>(),
         short_hash(endpoint.url.as_bytes()),
     );
     let last = positions.read().0.get(&key).copied().filter(|_| !again);

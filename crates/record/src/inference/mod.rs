@@ -84,7 +84,7 @@ pub fn run(project: &Project, run: Run) -> Result<Cycle, InferenceError> {
     let (settings, now, document) = (
         Settings::load(project)?,
         Timestamp::now(),
-        project.shelf().document(),
+        project.state().document(),
     );
     let past: PastCycles = if run.force {
         PastCycles::default()

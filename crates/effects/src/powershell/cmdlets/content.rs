@@ -19,30 +19,39 @@ const WRITING: &str = "path=0 value=1 literalpath|pspath|lp= filter= include= ex
 
 pub const CMDLETS: &[Cmdlet] = &[
     Cmdlet::reading(
-        "Get-Content gc cat type Import-Csv ipcsv Format-Hex fhx",
+        &[
+            "Get-Content",
+            "gc",
+            "cat",
+            "type",
+            "Import-Csv",
+            "ipcsv",
+            "Format-Hex",
+            "fhx",
+        ],
         "path=0 literalpath|pspath|lp= totalcount|first|head= tail|last= readcount= filter= include= exclude= \
          force raw wait encoding= delimiter= header= useculture asbytestream count= offset= stream= credential=",
         get_content,
     ),
     Cmdlet::reading(
-        "Select-String sls",
+        &["Select-String", "sls"],
         "pattern=0 path=1 literalpath|pspath|lp= inputobject= include= exclude= simplematch casesensitive quiet \
          list notmatch allmatches encoding= context= raw noemphasis culture=",
         select_string,
     ),
-    Cmdlet::changing("Set-Content sc", WRITING, |session, shell, bound| {
+    Cmdlet::changing(&["Set-Content", "sc"], WRITING, |session, shell, bound| {
         set_content(session, shell, bound, Manner::Overwrite)
     }),
-    Cmdlet::changing("Add-Content ac", WRITING, |session, shell, bound| {
+    Cmdlet::changing(&["Add-Content", "ac"], WRITING, |session, shell, bound| {
         set_content(session, shell, bound, Manner::Append)
     }),
     Cmdlet::changing(
-        "Clear-Content clc",
+        &["Clear-Content", "clc"],
         "path=0 literalpath|pspath|lp= filter= include= exclude= force stream= credential=",
         |session, shell, bound| write_targets(session, shell, bound, "", Manner::Overwrite),
     ),
     Cmdlet::changing(
-        "Out-File",
+        &["Out-File"],
         "filepath|path=0 literalpath|pspath|lp= encoding=1 append force noclobber|nooverwrite width= nonewline \
          inputobject=",
         |session, shell, bound| {
@@ -51,7 +60,7 @@ pub const CMDLETS: &[Cmdlet] = &[
         },
     ),
     Cmdlet::changing(
-        "Export-Csv epcsv Export-Clixml Start-Transcript",
+        &["Export-Csv", "epcsv", "Export-Clixml", "Start-Transcript"],
         "filepath|path=0 literalpath|pspath|lp= delimiter=1 append force noclobber|nooverwrite encoding= depth= \
          notypeinformation|nti includetypeinformation|iti useculture usequotes= quotefields= inputobject=",
         |session, shell, bound| {
@@ -60,7 +69,7 @@ pub const CMDLETS: &[Cmdlet] = &[
         },
     ),
     Cmdlet::changing(
-        "Tee-Object tee",
+        &["Tee-Object", "tee"],
         "filepath|path=0 literalpath|pspath|lp= append variable= encoding= inputobject=",
         tee,
     ),

@@ -19,44 +19,46 @@ use crate::shell::Shell;
 
 pub const CMDLETS: &[Cmdlet] = &[
     Cmdlet::changing(
-        "Remove-Item ri rm rmdir rd del erase",
+        &["Remove-Item", "ri", "rm", "rmdir", "rd", "del", "erase"],
         "path=0 literalpath|pspath|lp= filter= include= exclude= recurse force credential= stream=",
         remove,
     ),
     Cmdlet::changing(
-        "Copy-Item cpi cp copy",
+        &["Copy-Item", "cpi", "cp", "copy"],
         "path=0 destination=1 literalpath|pspath|lp= filter= include= exclude= recurse force container passthru \
          credential= fromsession= tosession=",
         |session, shell, bound| transfer(session, shell, bound, Transfer::Copy),
     ),
     Cmdlet::changing(
-        "Move-Item mi mv move",
+        &["Move-Item", "mi", "mv", "move"],
         "path=0 destination=1 literalpath|pspath|lp= filter= include= exclude= force passthru credential=",
         |session, shell, bound| transfer(session, shell, bound, Transfer::Move),
     ),
     Cmdlet::changing(
-        "Rename-Item rni ren",
+        &["Rename-Item", "rni", "ren"],
         "path=0 newname=1 literalpath|pspath|lp= force passthru credential=",
         rename,
     ),
     Cmdlet::changing(
-        "New-Item ni",
+        &["New-Item", "ni"],
         "path=0 name= itemtype|type= value|target= force credential=",
         |session, shell, bound| {
             let kind = bound.text("itemtype").unwrap_or_default().to_lowercase();
             new_item(session, shell, bound, &kind)
         },
     ),
-    Cmdlet::changing("mkdir md", "path=0 name= force", |session, shell, bound| {
-        new_item(session, shell, bound, "directory")
-    }),
     Cmdlet::changing(
-        "Compress-Archive",
+        &["mkdir", "md"],
+        "path=0 name= force",
+        |session, shell, bound| new_item(session, shell, bound, "directory"),
+    ),
+    Cmdlet::changing(
+        &["Compress-Archive"],
         "path=0 destinationpath=1 literalpath|pspath= compressionlevel= update force passthru",
         compress,
     ),
     Cmdlet::changing(
-        "Expand-Archive",
+        &["Expand-Archive"],
         "path=0 destinationpath=1 literalpath|pspath= force passthru",
         expand,
     ),
@@ -76,7 +78,9 @@ fn remove(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Outcome<St
     }
     for target in session.targets(shell, bound)? {
         let FileTarget {
-            path, is_matched, ..
+            path,
+            is_matched,
+            is_sure,
         } = match target {
             Target::File(file) => file,
             Target::Environment(name) => {
@@ -93,8 +97,14 @@ fn remove(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Outcome<St
         // With `-Recurse`, a file that the path's wildcard found goes whatever `-Filter` says.
         let escapes_filter = is_recursive && is_matched && !is_full && filters.filter.is_some();
         let is_taken = escapes_filter || filters.take(shell, &path) != Some(false);
-        if shell.is_surely_absent(&path) {
-            status = Status::Failure;
+        // Without `-Recurse`, PowerShell asks about a full folder and gets no answer.
+        let is_refused = is_taken && is_full && !is_recursive;
+        if (is_refused || shell.is_surely_absent(&path)) && status != Status::Failure {
+            status = if is_sure && !is_matched {
+                Status::Failure
+            } else {
+                Status::Either
+            };
         }
         if is_full && is_recursive && !filters.is_empty() {
             // The filters go on applying inside, even in an excluded folder.
@@ -112,10 +122,7 @@ fn remove(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Outcome<St
             if is_included && session.edition != Edition::Core {
                 shell.delete(&path);
             }
-        } else if !is_taken {
-        } else if is_full && !is_recursive {
-            // PowerShell asks first and gets no answer.
-            status = Status::Failure;
+        } else if !is_taken || is_refused {
         } else if is_recursive && session.edition != Edition::Core {
             shell.delete_through_junctions(&path);
         } else if is_recursive || shell.files.kind(&path).is_some() || !shell.is_visible(&path) {

@@ -21,28 +21,35 @@ use crate::shell::Shell;
 
 pub const CMDLETS: &[Cmdlet] = &[
     Cmdlet::reading(
-        "Get-ChildItem gci ls dir",
+        &["Get-ChildItem", "gci", "ls", "dir"],
         "path=0 filter=1 literalpath|pspath|lp= include= exclude= recurse|s|r depth= force name file|af \
          directory|ad|d hidden|ah|h readonly|ar system|as attributes= followsymlink",
         get_child_item,
     ),
     Cmdlet::reading(
-        "Get-Item gi Resolve-Path rvpa Convert-Path cvpa",
+        &[
+            "Get-Item",
+            "gi",
+            "Resolve-Path",
+            "rvpa",
+            "Convert-Path",
+            "cvpa",
+        ],
         "path=0 literalpath|pspath|lp= filter= include= exclude= force relative stream=",
         get_item,
     ),
     Cmdlet::reading(
-        "Test-Path",
+        &["Test-Path"],
         "path=0 literalpath|pspath|lp= filter= include= exclude= pathtype|type= isvalid olderthan= newerthan=",
         test_path,
     ),
     Cmdlet::reading(
-        "Join-Path",
+        &["Join-Path"],
         "path=0 childpath=1 additionalchildpath=* resolve",
         join_path,
     ),
     Cmdlet::reading(
-        "Split-Path",
+        &["Split-Path"],
         "path|literalpath=0 parent leaf leafbase extension qualifier noqualifier isabsolute resolve",
         split_path,
     ),

@@ -27,8 +27,8 @@ const TABLES: &[&[Cmdlet]] = &[
 type Run = fn(&mut Session, &mut Shell, &Bound) -> Outcome<Status>;
 
 pub struct Cmdlet {
-    /// Its name and then its aliases, separated by spaces.
-    names: &'static str,
+    /// Its name and then its aliases.
+    names: &'static [&'static str],
     /// As `binding` describes.
     pub parameters: &'static str,
     /// Whether it can change something outside the script.
@@ -37,7 +37,7 @@ pub struct Cmdlet {
 }
 
 impl Cmdlet {
-    const fn reading(names: &'static str, parameters: &'static str, run: Run) -> Self {
+    const fn reading(names: &'static [&'static str], parameters: &'static str, run: Run) -> Self {
         Self {
             names,
             parameters,
@@ -46,7 +46,7 @@ impl Cmdlet {
         }
     }
 
-    const fn changing(names: &'static str, parameters: &'static str, run: Run) -> Self {
+    const fn changing(names: &'static [&'static str], parameters: &'static str, run: Run) -> Self {
         Self {
             changes: true,
             ..Self::reading(names, parameters, run)
@@ -54,7 +54,7 @@ impl Cmdlet {
     }
 
     pub fn name(&self) -> &'static str {
-        self.names.split(' ').next().unwrap_or_default()
+        self.names[0]
     }
 }
 
@@ -64,10 +64,7 @@ pub fn find(name: &str) -> Option<&'static Cmdlet> {
         Some((module, name)) if module.starts_with("Microsoft.PowerShell.") => name,
         _ => name,
     };
-    let is_named = |cmdlet: &&Cmdlet| {
-        let mut names = cmdlet.names.as_bytes().split(|byte| *byte == b' ');
-        names.any(|known| known.eq_ignore_ascii_case(name.as_bytes()))
-    };
+    let is_named = |cmdlet: &&Cmdlet| cmdlet.names.iter().any(|it| it.eq_ignore_ascii_case(name));
     TABLES.iter().copied().flatten().find(is_named)
 }
 

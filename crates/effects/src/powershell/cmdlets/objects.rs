@@ -16,12 +16,12 @@ const COMPARISONS: &str = "property|filterscript=0 value=1 inputobject= not eq n
 
 pub const CMDLETS: &[Cmdlet] = &[
     Cmdlet::reading(
-        "Select-Object select",
+        &["Select-Object", "select"],
         "property=0 excludeproperty= expandproperty= first= last= skip= skiplast= index= unique wait inputobject=",
         select,
     ),
     Cmdlet::reading(
-        "Write-Output write echo",
+        &["Write-Output", "write", "echo"],
         "inputobject=* noenumerate",
         |session, shell, bound| {
             session.output(shell, bound.input_or("inputobject").into());
@@ -29,7 +29,16 @@ pub const CMDLETS: &[Cmdlet] = &[
         },
     ),
     Cmdlet::reading(
-        "Write-Host Out-Host oh Out-Default Write-Warning Write-Information Write-Verbose Write-Debug",
+        &[
+            "Write-Host",
+            "Out-Host",
+            "oh",
+            "Out-Default",
+            "Write-Warning",
+            "Write-Information",
+            "Write-Verbose",
+            "Write-Debug",
+        ],
         "object|message=* foregroundcolor= backgroundcolor= separator= nonewline",
         |_, shell, bound| {
             shell.print(&as_lines(&bound.input_or("object")));
@@ -37,31 +46,38 @@ pub const CMDLETS: &[Cmdlet] = &[
         },
     ),
     Cmdlet::reading(
-        "Write-Error",
+        &["Write-Error"],
         "message=* category= errorid= exception=",
         |_, shell, bound| {
             shell.print(&as_lines(&bound.input_or("message")));
             Ok(Status::Failure)
         },
     ),
-    Cmdlet::reading("Where-Object where ?", COMPARISONS, where_object),
+    Cmdlet::reading(&["Where-Object", "where", "?"], COMPARISONS, where_object),
     Cmdlet::reading(
-        "ForEach-Object foreach %",
+        &["ForEach-Object", "foreach", "%"],
         "process|membername|parallel=* begin= end= throttlelimit= inputobject= argumentlist|args=",
         for_each_object,
     ),
     Cmdlet::reading(
-        "Sort-Object sort Get-Unique gu",
+        &["Sort-Object", "sort", "Get-Unique", "gu"],
         "property=0 descending unique casesensitive top= bottom= inputobject=",
         sort,
     ),
     Cmdlet::reading(
-        "Format-Table ft Format-List fl Format-Wide fw",
+        &[
+            "Format-Table",
+            "ft",
+            "Format-List",
+            "fl",
+            "Format-Wide",
+            "fw",
+        ],
         "property=0 autosize wrap hidetableheaders groupby= force inputobject=",
         select,
     ),
     Cmdlet::reading(
-        "Out-String",
+        &["Out-String"],
         "stream width= nonewline inputobject=",
         |session, shell, bound| {
             let text = as_lines(&bound.input_or("inputobject"));
@@ -75,8 +91,19 @@ pub const CMDLETS: &[Cmdlet] = &[
         },
     ),
     Cmdlet::reading(
-        "ConvertFrom-Json ConvertTo-Json ConvertFrom-Csv ConvertTo-Csv ConvertFrom-StringData ConvertTo-Html \
-         Group-Object group Compare-Object compare Join-String",
+        &[
+            "ConvertFrom-Json",
+            "ConvertTo-Json",
+            "ConvertFrom-Csv",
+            "ConvertTo-Csv",
+            "ConvertFrom-StringData",
+            "ConvertTo-Html",
+            "Group-Object",
+            "group",
+            "Compare-Object",
+            "compare",
+            "Join-String",
+        ],
         "inputobject|stringdata|referenceobject=0 differenceobject=1 depth= property= delimiter=",
         |session, shell, bound| {
             let sources = [
@@ -92,7 +119,18 @@ pub const CMDLETS: &[Cmdlet] = &[
         },
     ),
     Cmdlet::reading(
-        "Measure-Object measure Get-Date Get-Random New-Guid New-TimeSpan Get-FileHash Get-Member gm Test-Json",
+        &[
+            "Measure-Object",
+            "measure",
+            "Get-Date",
+            "Get-Random",
+            "New-Guid",
+            "New-TimeSpan",
+            "Get-FileHash",
+            "Get-Member",
+            "gm",
+            "Test-Json",
+        ],
         "",
         |session, shell, _| {
             let measure = unknown_scalar(shell);
@@ -101,7 +139,18 @@ pub const CMDLETS: &[Cmdlet] = &[
         },
     ),
     Cmdlet::reading(
-        "Out-Null Start-Sleep sleep Clear-Host cls clear Write-Progress Set-StrictMode Add-Type Set-Clipboard",
+        &[
+            "Out-Null",
+            "Start-Sleep",
+            "sleep",
+            "Clear-Host",
+            "cls",
+            "clear",
+            "Write-Progress",
+            "Set-StrictMode",
+            "Add-Type",
+            "Set-Clipboard",
+        ],
         "",
         |_, _, _| Ok(Status::Success),
     ),

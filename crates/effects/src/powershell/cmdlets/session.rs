@@ -17,28 +17,50 @@ use crate::shell::Shell;
 const LOCATION: &str = "path=0 literalpath|pspath|lp= passthru stackname=";
 
 pub const CMDLETS: &[Cmdlet] = &[
-    Cmdlet::reading("Set-Location sl cd chdir", LOCATION, set_location),
-    Cmdlet::reading("Push-Location pushd", LOCATION, |session, shell, bound| {
-        let here = shell.scope.cwd.clone();
-        let status = match bound.has("path") || bound.has("literalpath") {
-            true => set_location(session, shell, bound)?,
-            false => Status::Success,
-        };
-        shell.scope.pushed_folders.push(here);
-        Ok(status)
-    }),
-    Cmdlet::reading("Pop-Location popd", "passthru stackname=", |_, shell, _| {
-        if let Some(folder) = shell.scope.pushed_folders.pop() {
-            shell.scope.cwd = folder;
-        }
-        Ok(Status::Success)
-    }),
-    Cmdlet::reading("Get-Location gl pwd", "", |session, shell, _| {
+    Cmdlet::reading(
+        &["Set-Location", "sl", "cd", "chdir"],
+        LOCATION,
+        set_location,
+    ),
+    Cmdlet::reading(
+        &["Push-Location", "pushd"],
+        LOCATION,
+        |session, shell, bound| {
+            let here = shell.scope.cwd.clone();
+            let status = match bound.has("path") || bound.has("literalpath") {
+                true => set_location(session, shell, bound)?,
+                false => Status::Success,
+            };
+            shell.scope.pushed_folders.push(here);
+            Ok(status)
+        },
+    ),
+    Cmdlet::reading(
+        &["Pop-Location", "popd"],
+        "passthru stackname=",
+        |_, shell, _| {
+            if let Some(folder) = shell.scope.pushed_folders.pop() {
+                shell.scope.cwd = folder;
+            }
+            Ok(Status::Success)
+        },
+    ),
+    Cmdlet::reading(&["Get-Location", "gl", "pwd"], "", |session, shell, _| {
         session.output(shell, Value::File(shell.scope.cwd.to_path_buf()));
         Ok(Status::Success)
     }),
     Cmdlet::reading(
-        "Set-Variable sv set New-Variable nv Clear-Variable clv Remove-Variable rv",
+        &[
+            "Set-Variable",
+            "sv",
+            "set",
+            "New-Variable",
+            "nv",
+            "Clear-Variable",
+            "clv",
+            "Remove-Variable",
+            "rv",
+        ],
         "name=0 value=1 scope= option= force",
         |session, shell, bound| {
             let value = Value::collected(bound.input_or("value"));
@@ -49,7 +71,7 @@ pub const CMDLETS: &[Cmdlet] = &[
         },
     ),
     Cmdlet::reading(
-        "Set-Alias sal New-Alias nal",
+        &["Set-Alias", "sal", "New-Alias", "nal"],
         "name=0 value=1 scope= option= force",
         |session, _, bound| {
             let (name, value) = bound.text("name").zip(bound.text("value")).ok_or(Thrown)?;
@@ -58,18 +80,18 @@ pub const CMDLETS: &[Cmdlet] = &[
         },
     ),
     Cmdlet::reading(
-        "New-Object",
+        &["New-Object"],
         "typename|comobject=0 argumentlist|args=1 property=",
         new_object,
     ),
-    Cmdlet::reading("New-TemporaryFile", "", |session, shell, _| {
+    Cmdlet::reading(&["New-TemporaryFile"], "", |session, shell, _| {
         let name = session.temporary_file(shell);
         let file = Value::File(shell.path(&name));
         session.output(shell, file);
         Ok(Status::Success)
     }),
     Cmdlet::reading(
-        "Invoke-Expression iex",
+        &["Invoke-Expression", "iex"],
         "command=0",
         |session, shell, bound| {
             session.run_text(shell, &as_lines(&bound.input_or("command")));
@@ -77,13 +99,19 @@ pub const CMDLETS: &[Cmdlet] = &[
         },
     ),
     Cmdlet::reading(
-        "Invoke-Command icm Start-Job sajb Start-ThreadJob",
+        &[
+            "Invoke-Command",
+            "icm",
+            "Start-Job",
+            "sajb",
+            "Start-ThreadJob",
+        ],
         "scriptblock|filepath=0 argumentlist|args= computername|cn|hostname|session|vmname= name= credential= \
          workingdirectory= nonewscope",
         invoke_command,
     ),
     Cmdlet::reading(
-        "Measure-Command",
+        &["Measure-Command"],
         "expression=0",
         |session, shell, bound| {
             if let Some(Value::Block(block)) = bound.get("expression") {
@@ -97,7 +125,7 @@ pub const CMDLETS: &[Cmdlet] = &[
         },
     ),
     Cmdlet::reading(
-        "Start-Process saps start",
+        &["Start-Process", "saps", "start"],
         "filepath|path=0 argumentlist|args=1 workingdirectory= redirectstandardoutput|rso= \
          redirectstandarderror|rse= redirectstandardinput|rsi= verb= windowstyle= credential= environment= wait \
          nonewwindow|nnw passthru",

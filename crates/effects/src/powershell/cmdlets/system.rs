@@ -14,7 +14,7 @@ use crate::shell::Shell;
 
 pub const CMDLETS: &[Cmdlet] = &[
     Cmdlet::reading(
-        "Get-Process gps ps",
+        &["Get-Process", "gps", "ps"],
         "name|processname=0 id|pid=",
         |session, shell, bound| {
             let mut selections = selections(session, shell, bound);
@@ -27,7 +27,7 @@ pub const CMDLETS: &[Cmdlet] = &[
         },
     ),
     Cmdlet::reading(
-        "Get-CimInstance gcim Get-WmiObject gwmi",
+        &["Get-CimInstance", "gcim", "Get-WmiObject", "gwmi"],
         "classname|class|query=0 filter=",
         |session, shell, bound| {
             let query = Value::from([bound.list("classname"), bound.list("filter")].concat());
@@ -41,7 +41,7 @@ pub const CMDLETS: &[Cmdlet] = &[
         },
     ),
     Cmdlet::reading(
-        "Get-NetTCPConnection",
+        &["Get-NetTCPConnection"],
         "localaddress=0 localport=1 state=",
         |session, shell, bound| {
             let ports = bound.list("localport");
@@ -52,7 +52,7 @@ pub const CMDLETS: &[Cmdlet] = &[
         },
     ),
     Cmdlet::changing(
-        "Stop-Process spps kill",
+        &["Stop-Process", "spps", "kill"],
         "id|inputobject=0 name|processname= force passthru",
         |session, shell, bound| {
             for selection in selections(session, shell, bound) {
@@ -62,7 +62,7 @@ pub const CMDLETS: &[Cmdlet] = &[
         },
     ),
     Cmdlet::changing(
-        "Remove-ItemProperty rp Clear-ItemProperty clp",
+        &["Remove-ItemProperty", "rp", "Clear-ItemProperty", "clp"],
         "path|literalpath=0 name=1 force",
         |_, shell, bound| {
             if let Some(Target::Registry(key)) =
@@ -74,17 +74,24 @@ pub const CMDLETS: &[Cmdlet] = &[
         },
     ),
     Cmdlet::changing(
-        "Format-Volume Clear-Disk Initialize-Disk Remove-Partition",
+        &[
+            "Format-Volume",
+            "Clear-Disk",
+            "Initialize-Disk",
+            "Remove-Partition",
+        ],
         "any=*",
         |_, shell, _| {
             shell.wreck("erase a disk or its partitions");
             Ok(Status::Either)
         },
     ),
-    Cmdlet::changing("Stop-Computer Restart-Computer", "any=*", |_, shell, _| {
-        Ok(shell.run_child(&["reboot".into()]))
-    }),
-    Cmdlet::changing("Clear-RecycleBin", "any=*", |_, shell, _| {
+    Cmdlet::changing(
+        &["Stop-Computer", "Restart-Computer"],
+        "any=*",
+        |_, shell, _| Ok(shell.run_child(&["reboot".into()])),
+    ),
+    Cmdlet::changing(&["Clear-RecycleBin"], "any=*", |_, shell, _| {
         let instead = "Leave the Recycle Bin to the user.";
         shell.destroy_data(
             "empty the Recycle Bin, with the only copies of what is in it",
@@ -93,9 +100,24 @@ pub const CMDLETS: &[Cmdlet] = &[
         Ok(Status::Either)
     }),
     Cmdlet::changing(
-        "Remove-AzResourceGroup Remove-AzStorageAccount Remove-AzStorageContainer Remove-AzSqlDatabase \
-         Remove-AzSqlServer Remove-AzCosmosDBAccount Remove-AzKeyVault Remove-AzDisk Remove-AzVM Remove-S3Bucket \
-         Remove-RDSDBInstance Remove-DDBTable Remove-EC2Volume Remove-CFNStack Remove-VM Remove-VMSnapshot",
+        &[
+            "Remove-AzResourceGroup",
+            "Remove-AzStorageAccount",
+            "Remove-AzStorageContainer",
+            "Remove-AzSqlDatabase",
+            "Remove-AzSqlServer",
+            "Remove-AzCosmosDBAccount",
+            "Remove-AzKeyVault",
+            "Remove-AzDisk",
+            "Remove-AzVM",
+            "Remove-S3Bucket",
+            "Remove-RDSDBInstance",
+            "Remove-DDBTable",
+            "Remove-EC2Volume",
+            "Remove-CFNStack",
+            "Remove-VM",
+            "Remove-VMSnapshot",
+        ],
         "any=* name|bucketname|tablename|databasename=",
         |_, shell, bound| {
             let name = bound
@@ -110,7 +132,7 @@ pub const CMDLETS: &[Cmdlet] = &[
         },
     ),
     Cmdlet::reading(
-        "Invoke-Sqlcmd",
+        &["Invoke-Sqlcmd"],
         "query=0 inputfile= serverinstance= database=",
         |_, shell, bound| {
             let file = bound

@@ -12,7 +12,13 @@ use crate::scope::Status;
 use crate::shell::Shell;
 
 pub const CMDLETS: &[Cmdlet] = &[Cmdlet::reading(
-    "Invoke-WebRequest iwr Invoke-RestMethod irm Start-BitsTransfer",
+    &[
+        "Invoke-WebRequest",
+        "iwr",
+        "Invoke-RestMethod",
+        "irm",
+        "Start-BitsTransfer",
+    ],
     "uri|source=0 method|custommethod= body= form= infile= outfile|destination= headers= contenttype= timeoutsec= \
      useragent= credential= websession= sessionvariable= maximumredirection= proxy= token= authentication= \
      usebasicparsing passthru",

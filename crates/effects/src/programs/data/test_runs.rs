@@ -197,6 +197,7 @@ fn server(shell: &mut Shell, run: Run) -> Option<Server> {
     })
 }
 
+#[cold]
 fn has_test_settings(shell: &mut Shell) -> bool {
     let sets_database = |line: &str| {
         !line.trim_start().starts_with(['#', '!'])
@@ -223,6 +224,7 @@ fn assigned_in<'a>(dotenv: &'a str, name: &str) -> Option<&'a str> {
 }
 
 /// The first of the tests that the command names, or of those near the top of the project, that empties tables.
+#[cold]
 fn emptying_file(shell: &mut Shell, words: &[String]) -> Option<PathBuf> {
     let named = words
         .iter()

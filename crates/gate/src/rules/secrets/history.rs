@@ -10,7 +10,7 @@ use gateward_observe::git::Repository;
 use super::RULE;
 use super::found::{self, What};
 use super::known::{self, Known, Source};
-use crate::rules::team::forecast::{Forecast, Step, Version};
+use crate::rules::forecast::{Forecast, Step, Version};
 use crate::rules::{Case, Report};
 
 /// One call's reading stops here, which takes well under a second.
@@ -75,6 +75,7 @@ impl Search<'_> {
         self.bytes > MAX_BYTES || self.files > MAX_FILES || self.findings.len() >= MAX_FINDINGS
     }
 
+    #[cold]
     fn commit(&mut self, step: &Step, effect: &Effect) {
         let repository = &step.repository;
         let mut files: Vec<_> = step.committed_files().into_iter().collect();
@@ -131,6 +132,7 @@ impl Search<'_> {
     }
 
     /// The commits that the call itself makes are judged as commits.
+    #[cold]
     fn push(&mut self, step: &Step, push: &Push, effect: &Effect) {
         let repository = &step.repository;
         for commit in step.published_commits(push) {

@@ -116,7 +116,7 @@ impl Stored for Listing {
 pub fn register(event: &Event, project: &Project) {
     let files = match event.kind {
         EventKind::Prompt(_) => {
-            let listing = project.shelf().document::<Listing>().read();
+            let listing = project.state().document::<Listing>().read();
             if listing.is_younger_than(PROMPT_REFRESH_SECONDS) && listing.has_current_root(project)
             {
                 listing.files
@@ -162,7 +162,7 @@ pub fn files(project: &Project, cwd: &Path) -> Vec<PathBuf> {
     if cwd != project.root && cwd.starts_with(&project.root) {
         list(cwd, &mut files);
     }
-    let mut listing = project.shelf().document::<Listing>().read();
+    let mut listing = project.state().document::<Listing>().read();
     if !listing.is_younger_than(CALL_REFRESH_SECONDS) {
         listing = Listing::make(project);
     } else if !listing.has_current_root(project) {
@@ -190,7 +190,7 @@ impl Listing {
             root_changed,
             files,
         };
-        let document = project.shelf().document::<Self>();
+        let document = project.state().document::<Self>();
         if let Err(error) = document.update(|stored| stored.clone_from(&listing)) {
             debug!("the list of secrets files isn't stored: {error}");
         }

@@ -18,6 +18,7 @@ const MAX_NAMED: usize = 4;
 /// No secret is shorter.
 const MIN_OUTPUT_BYTES: usize = 6;
 
+#[inline(never)]
 pub fn hide(event: &Event, project: &Project, settings: &Settings, verdict: &mut Verdict) {
     let EventKind::AfterTool { call, output, .. } = &event.kind else {
         return;
@@ -115,6 +116,7 @@ fn prints(action: &Action) -> bool {
 }
 
 /// Whether the settings let the call show secrets: by a command that it runs, or by a file that it shows.
+#[cold]
 fn is_excepted(event: &Event, call: &Call, project: &Project, settings: &Settings) -> bool {
     let Some(rule) = settings.rules.get(&RULE.id) else {
         return false;
@@ -142,6 +144,7 @@ fn is_excepted(event: &Event, call: &Call, project: &Project, settings: &Setting
     shows_excepted && !shows_other
 }
 
+#[cold]
 fn placeholder(what: What) -> String {
     match what {
         What::Known(source) if source.is_variable() => {
@@ -153,6 +156,7 @@ fn placeholder(what: What) -> String {
     }
 }
 
+#[cold]
 fn advice(what: What, project: &Project) -> String {
     match what {
         What::Known(source) if source.is_variable() => {

@@ -9,7 +9,7 @@ use gateward_observe::read_text;
 
 use super::known::{self, Source};
 use crate::rules::Case;
-use crate::rules::team::forecast::Version;
+use crate::rules::forecast::Version;
 
 /// The lines that git prints around a change.
 const CONTEXT_LINES: usize = 3;

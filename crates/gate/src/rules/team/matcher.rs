@@ -12,7 +12,7 @@ use gateward_settings::{Access, PROJECT_FILE, PathPattern, TeamRule, TextPattern
 use regex_lite::Regex;
 
 use super::commands;
-use super::forecast::{Forecast, Step};
+use crate::rules::forecast::{Forecast, Step};
 
 const MAX_QUOTED_LETTERS: usize = 100;
 const NEARBY_LINES: usize = 3;
