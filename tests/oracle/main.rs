@@ -72,7 +72,6 @@ fn verdicts_match_what_really_happens() {
             };
             let remarks = trial.run(&mut tally);
             if !remarks.is_empty() {
-                println!("seed {seed}, {}: {}", state.shell, trial.line.text);
                 for remark in remarks.iter().chain([&trial.copy().status()]) {
                     println!("    {}", remark.replace('\n', " | "));
                 }
@@ -149,7 +148,10 @@ impl<'a> Trial<'a> {
         let mut remarks = Vec::new();
         if let Err(fault) = self.check_undo(&loss) {
             tally.not_restored += 1;
-            remarks.push(format!("NOT RESTORED with coins {}: {fault}", loss.coins));
+            remarks.push(format!(
+                "NOT RESTORED with coins {}: {fault}, stop: {objection:?}",
+                loss.coins
+            ));
         }
         let Some(objection) = objection else {
             tally.misses += 1;

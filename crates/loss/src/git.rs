@@ -412,6 +412,10 @@ impl<'a> GitSimulation<'a> {
         };
         self.change(at, Box::new(Everything), change);
         if drop {
+            // Only the files on disk come back, not what was staged.
+            if matches!(stash, Stash::New(_)) {
+                self.put_at_risk(&Everything, Layers::Index);
+            }
             self.stashes_mut().remove(entry);
             self.dropped_stashes.push(DroppedStash {
                 position: at,

@@ -107,7 +107,7 @@ impl Objection {
 /// Judges the call by the worst way that it can go. A call that can destroy nothing causes no observation.
 pub fn assess(case: &Case) -> Assessment {
     let mut assessment = Assessment::default();
-    let mut may_lose_work = simulation::pops_and_goes_on(case.effects);
+    let mut may_lose_work = simulation::pops_with_risk(case.effects);
     for effect in case.effects {
         match &effect.kind {
             EffectKind::Wreck { what } => {

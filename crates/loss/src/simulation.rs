@@ -74,19 +74,29 @@ pub fn replaces(path: &Path, manner: Manner) -> bool {
     manner == Manner::Overwrite || (manner == Manner::Rewrite && is_secrets_file(path))
 }
 
-/// Whether a stash is popped before other commands, which then meet files that weren't there to be looked at.
-pub fn pops_and_goes_on(effects: &[Effect]) -> bool {
-    let is_pop = |kind: &EffectKind| {
-        matches!(
-            kind,
+/// Whether a stash is popped that the call itself made, or before other commands, which then meet files that weren't
+/// there to be looked at.
+pub fn pops_with_risk(effects: &[Effect]) -> bool {
+    let (mut has_stashed, mut has_popped) = (false, false);
+    for effect in effects {
+        match &effect.kind {
+            EffectKind::Git {
+                effect: GitEffect::Stash { .. },
+                ..
+            } => has_stashed = true,
             EffectKind::Git {
                 effect: GitEffect::Unstash { drop: true, .. },
                 ..
-            }
-        )
-    };
-    let mut kinds = effects.iter().map(|effect| &effect.kind);
-    kinds.any(is_pop) && kinds.any(|kind| matches!(kind, EffectKind::Run { .. }))
+            } if has_stashed => return true,
+            EffectKind::Git {
+                effect: GitEffect::Unstash { drop: true, .. },
+                ..
+            } => has_popped = true,
+            EffectKind::Run { .. } if has_popped => return true,
+            _ => {}
+        }
+    }
+    false
 }
 
 impl<'a> Simulation<'a> {
@@ -181,7 +191,7 @@ impl<'a> Simulation<'a> {
 
     fn depends_on_git(&self) -> bool {
         let is_work_at_risk = !self.unsaved.is_empty() || !self.deleted_repositories.is_empty();
-        pops_and_goes_on(self.case.effects)
+        pops_with_risk(self.case.effects)
             || self
                 .git_effects()
                 .any(|step| is_work_at_risk || git::puts_work_at_risk(step.effect))
@@ -223,12 +233,10 @@ impl<'a> Simulation<'a> {
     }
 
     fn remove(&mut self, position: Position, path: &Path) {
-        if !self.observations.may_exist(path) {
-            return;
-        }
+        // What isn't there yet can come out of a stash first.
         let positions = self.removals.entry(path.to_owned()).or_default();
         positions.push(position);
-        if positions.len() > 1 {
+        if positions.len() > 1 || !self.observations.may_exist(path) {
             return;
         }
         let git_folders = path.ancestors().filter(|above| above.ends_with(".git"));

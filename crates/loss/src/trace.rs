@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use gateward_model::repository::{ObjectId, ObservedFile};
 
+use self::versions::Copied;
 pub use self::versions::{FileVersions, Version};
 use crate::Position;
 use crate::git::operation::{FileChange, Operation};
@@ -135,7 +136,7 @@ fn run(
                 versions.apply(operation, place, IgnoreRules::At(simulation, at), wanted);
             }
             (Event::Copy { to, moved }, _) if was_on_disk => {
-                versions.copies.push((at, to));
+                versions.copy_to(to, at);
                 if moved {
                     versions.work = None;
                 }
@@ -192,18 +193,14 @@ fn ends_of_holders(
             ends.push(repository_ends?);
         }
     }
-    for (made_at, copy) in &versions.copies {
-        ends.push(end_of_copy(simulation, copy, *made_at, wanted)?);
+    for copied in &versions.copies {
+        ends.push(end_of_copy(simulation, copied, wanted)?);
     }
     Some(ends)
 }
 
-fn end_of_copy(
-    simulation: &Simulation,
-    path: &Path,
-    made_at: Position,
-    wanted: Version,
-) -> Option<Position> {
+fn end_of_copy(simulation: &Simulation, copied: &Copied, wanted: Version) -> Option<Position> {
+    let (path, made_at) = (&copied.path, copied.position);
     // Only git can destroy it, or the call would have no such copy in the end.
     let mut tops = simulation.git.iter().map(|git| git.repository.top());
     if !tops.any(|top| path.starts_with(top)) {
@@ -213,6 +210,13 @@ fn end_of_copy(
     let mut versions = FileVersions::of(copy.state);
     versions.work = Some(wanted);
     // File effects name files by where they are before the call, so they don't apply to a copy.
-    let later = git_events(simulation, &copy).filter(|(at, _)| *at > made_at);
-    run(simulation, &copy, versions, later.collect(), wanted).lost_at
+    let step = |at: Position| simulation.case.effects[at].step;
+    let (own, later): (Vec<_>, Vec<_>) = git_events(simulation, &copy)
+        .filter(|(at, _)| *at > made_at)
+        .partition(|(at, _)| step(*at) == step(made_at));
+    // `git mv` takes the index's entry along as it is, and stages no change.
+    if !own.is_empty() {
+        versions.index = copied.index;
+    }
+    run(simulation, &copy, versions, later, wanted).lost_at
 }

@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use gateward_model::{
-    Content, Effect, EffectKind, GitEffect, Manner, Onto, Outcome, StepId, debug,
+    Content, Effect, EffectKind, GitEffect, Manner, Onto, Outcome, Reach, StepId, debug,
 };
 
 use crate::Position;
@@ -76,7 +76,29 @@ pub fn of(effects: &[Effect]) -> Vec<Way> {
             .filter(|step| handled.contains(step))
             .collect();
     }
-    ways
+    let late_failures = ways
+        .iter()
+        .filter_map(|way| with_a_late_failure(effects, way));
+    [late_failures.collect(), ways].concat()
+}
+
+/// `git stash -u` also fails after it has made its stash, when it can't clear a folder.
+fn with_a_late_failure(effects: &[Effect], way: &Way) -> Option<Way> {
+    let mut git_effects = way
+        .positions
+        .iter()
+        .filter_map(|&at| match &effects[at].kind {
+            EffectKind::Git { effect, .. } => Some((effects[at].step, effect)),
+            _ => None,
+        });
+    let (stash, _) = git_effects.find(|(step, effect)| {
+        matches!(effect, GitEffect::Stash { reach, .. } if *reach > Reach::Tracked)
+            && way.failed_steps.contains(step)
+    })?;
+    git_effects.find(|(_, effect)| matches!(effect, GitEffect::DropStash { .. }))?;
+    let mut way = way.clone();
+    way.failed_steps.remove(&stash);
+    Some(way)
 }
 
 fn enumerate(effects: &[Effect], relevant: &[Position]) -> Option<Vec<Way>> {

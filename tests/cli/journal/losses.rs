@@ -159,6 +159,17 @@ fn a_stash_or_a_commit_that_is_thrown_away_saves_nothing() {
 }
 
 #[test]
+fn a_packed_commit_from_just_before_the_call_saves_nothing() {
+    let scene = Scene::new();
+    let talk = Talk::start(&scene, "one");
+    scene.git("switch -c side; add notes.txt; commit -m Notes; switch main; gc");
+    scene.write("notes.txt", "Other notes.\n");
+    talk.prompt("Go on.");
+    let said = talk.program(|| talk.remove("notes.txt"));
+    assert!(said.after.contains("notes.txt"), "{said:?}");
+}
+
+#[test]
 fn what_a_verdict_said_is_not_said_again_but_the_rest_is() {
     let scene = Scene::new();
     let talk = Talk::start(&scene, "one");

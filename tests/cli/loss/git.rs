@@ -172,6 +172,50 @@ fn a_reset_leaves_no_holder_of_what_an_earlier_step_took_off_the_disk() {
 }
 
 #[test]
+fn git_mv_stages_no_change() {
+    let scene = clean_scene();
+    scene.expect("allow git mv src/app.ts docs/; git checkout .");
+    scene.write("src/app.ts", "// Mine.\n");
+    scene.write("src/new.ts", "// New.\n");
+    scene.expect(
+        "ask git mv src/app.ts docs/; git checkout .
+         ask git mv src/app.ts docs/ && git commit -m Move && git reset --hard
+         ask git mv src lib && git commit -am Move && git clean -fd
+         allow git mv src/app.ts docs/ && git commit -am Move && git reset --hard
+         allow git add -u && git mv src/app.ts docs/ && git checkout .",
+    );
+}
+
+#[test]
+fn a_stash_that_is_popped_forgets_what_was_staged() {
+    let scene = clean_scene();
+    scene.write("src/app.ts", "// A draft.\n");
+    scene.git("add .");
+    scene.expect("allow git stash && git stash pop");
+    scene.write("src/app.ts", "// The next draft.\n");
+    scene.expect("allow git stash && npm test; git stash pop");
+    std::fs::remove_file(scene.project.join("src/app.ts")).unwrap();
+    scene.expect("ask git stash && git stash pop\nallow git stash && git stash apply");
+}
+
+#[test]
+fn a_popped_stash_brings_files_that_later_steps_can_destroy() {
+    let scene = clean_scene();
+    scene.write("plans/new.md", "A plan.\n");
+    scene.write("docs/guide.md", "Half a chapter.\n");
+    scene.git("stash -u");
+    scene.expect(
+        "allow git stash pop; rm -f src/*.ts
+         allow git stash apply; rm -rf plans
+         allow rm -rf plans; git stash pop
+         ask git stash pop; rm -rf plans
+         ask git stash pop; rm -f plans/*.md
+         ask git stash pop && echo > plans/new.md
+         ask rm docs/*.md; git stash pop; rm -f docs/*.md",
+    );
+}
+
+#[test]
 fn a_move_of_a_tracked_file_can_fail_too() {
     Scene::new().expect(
         "ask git mv src/util.ts docs/ || git reset --hard

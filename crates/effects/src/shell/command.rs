@@ -48,8 +48,22 @@ impl Shell<'_> {
         {
             return self.declare(first, &words[1..]);
         }
-        self.glob_failed = false;
+        (self.glob_failed, self.may_print_nothing) = (false, false);
         let arguments = self.expand_command(words);
+        if !self.may_print_nothing {
+            return self.run_expanded(assignments, &arguments, redirects);
+        }
+        // Only a file that an earlier program may have made lets the substitution succeed.
+        let files_may_appear = std::mem::take(&mut self.files_may_appear);
+        let on_failure = self.expand_command(words);
+        (self.files_may_appear, self.scope.status) = (files_may_appear, Status::Either);
+        self.branch(|shell, succeeded| {
+            let arguments = if succeeded { &arguments } else { &on_failure };
+            shell.run_expanded(assignments, arguments, redirects);
+        });
+    }
+
+    fn run_expanded(&mut self, assignments: &[Node], arguments: &[String], redirects: &[Node]) {
         if self.scope.flow != Flow::Running {
             return;
         }
@@ -68,9 +82,9 @@ impl Shell<'_> {
         let run = |shell: &mut Self| {
             shell.redirected(redirects, |shell| {
                 if shell.functions.contains_key(&arguments[0]) {
-                    shell.call_function(&arguments);
+                    shell.call_function(arguments);
                 } else {
-                    shell.scope.status = shell.run_program(&arguments);
+                    shell.scope.status = shell.run_program(arguments);
                 }
             })
         };

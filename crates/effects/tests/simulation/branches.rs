@@ -67,6 +67,8 @@ fn steps_that_can_be_seen_to_fail() {
         d=$(mktemp -d -p missing); rm -rf "./$d"/*.txt
         d=$(mktemp -d -p missing) && rm -rf "./$d"/*.txt
         npm run build; d=$(mktemp -d missing/XXXXXX); rm -rf "./$d"/*.txt
+        npm run build; rm -rf "./$(mktemp -d missing/XXXXXX)"/*.txt
+        npm run build; cd $(mktemp -d -p missing); rm -rf project/drafts
         d=$(TMPDIR=/missing mktemp -d); cd "$d"; rm -f *.txt
         d=$(mktemp -d); cd "$d"; rm -rf ./*
         cp notes.txt missing/; rm notes.txt

@@ -91,12 +91,16 @@ impl Holdings {
             && self.repository.time_of(commit).is_some_and(is_recent)
     }
 
-    /// Whether the object was written since the time. Only a loose one tells.
+    /// Whether the object was written since the time. A packed one is old if all packs are.
     fn written(&self, id: ObjectId) -> Option<bool> {
         let hex = id.to_string();
         let objects = self.repository.common_folder().join("objects");
-        let file = objects.join(&hex[..2]).join(&hex[2..]).metadata().ok()?;
-        Some(os::modified(&file) >= self.since - TICK / 2)
+        let is_new = |path: &str| {
+            let metadata = objects.join(path).metadata().ok()?;
+            Some(os::modified(&metadata) >= self.since - TICK / 2)
+        };
+        is_new(&format!("{}/{}", &hex[..2], &hex[2..]))
+            .or_else(|| is_new("pack").filter(|is_new| !is_new))
     }
 
     fn new_changes(&self) -> &[TreeChange] {

@@ -53,6 +53,11 @@ fn outcome(
         GitEffect::RequireClean => {
             return has_difference(&[], Comparison::Status(Reach::Untracked)).then_some(false);
         }
+        GitEffect::Stash { reach, .. }
+            if *reach > Reach::Tracked && !simulation.unknown.is_empty() =>
+        {
+            false
+        }
         GitEffect::Stage { paths, .. } | GitEffect::Stash { paths, .. } => paths
             .iter()
             .all(|path| is_plain(path) && !is_ignored(repository, step, path)),

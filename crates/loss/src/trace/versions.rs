@@ -31,8 +31,15 @@ pub struct FileVersions {
     /// What each of the call's commits has.
     commits: Vec<(Position, Option<Version>)>,
     stashes: Vec<Stashed>,
-    /// Files that get the version that is followed, each from a position on.
-    pub copies: Vec<(Position, PathBuf)>,
+    pub copies: Vec<Copied>,
+}
+
+/// A file that gets the version that is followed.
+pub struct Copied {
+    pub position: Position,
+    pub path: PathBuf,
+    /// What the index has for the original at that point.
+    pub index: Option<Version>,
 }
 
 /// What one of the call's stashes has.
@@ -124,7 +131,7 @@ impl FileVersions {
             FileChange::Untrack { cached, force } => self.untrack(*cached, *force),
             FileChange::Export { against, to } => {
                 if self.is_exported(*against, wanted) {
-                    self.copies.push((position, to.clone()));
+                    self.copy_to(to.clone(), position);
                 }
             }
             FileChange::Restore(options) => self.restore(options, file),
@@ -165,6 +172,14 @@ impl FileVersions {
                 }
             }
         }
+    }
+
+    pub fn copy_to(&mut self, path: PathBuf, position: Position) {
+        self.copies.push(Copied {
+            position,
+            path,
+            index: self.index,
+        });
     }
 
     /// Where the ignore rules are unknown, a save doesn't reach the file.

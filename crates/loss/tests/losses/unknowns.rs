@@ -24,7 +24,8 @@ fn a_folder_that_cannot_be_read() {
          sudo git clean -fd -e notes.txt -e drafts
          git clean -f -e notes.txt
          sudo mv pgdata pgdata.old
-         git stash && git reset --hard"
+         git stash && git reset --hard
+         git stash -u || git stash drop"
     ));
 }
 

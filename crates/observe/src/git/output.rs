@@ -31,6 +31,7 @@ pub fn output(folder: &Path, arguments: &[String]) -> Option<String> {
         "branch" => branch,
         "tag" => tag,
         "show" => show,
+        "stash" => stash,
         "config" if rest.first().is_some_and(|option| option == "--file") => {
             return config_in_file(rest.get(1..)?);
         }
@@ -481,6 +482,23 @@ fn show(request: &Request) -> Option<String> {
         return None;
     }
     String::from_utf8(repository.blob(id)?).ok()
+}
+
+fn stash(request: &Request) -> Option<String> {
+    let [action, entry] = request.operands.as_slice() else {
+        return None;
+    };
+    let lists_all_names = request.has("-u") && request.has("--name-only");
+    if action != "show" || !lists_all_names || !request.has_only("-u -z --name-only") {
+        return None;
+    }
+    let repository = &request.repository;
+    let stash = repository.stashes().get(entry.parse::<usize>().ok()?)?.id;
+    let names = repository
+        .stashed_files(stash)
+        .into_iter()
+        .map(|it| it.name);
+    request.lines(BTreeSet::from_iter(names))
 }
 
 fn config(request: &Request) -> Option<String> {

@@ -5,6 +5,7 @@ use gateward_model::{Clean, GitEffect, Layers, Onto, Reach, ResetMode};
 use super::{Command, Git};
 use crate::arguments::{Arguments, Syntax};
 use crate::changes::Transfer;
+use crate::overlay::Entry;
 use crate::paths::base_name;
 
 const ADD: Syntax = Syntax::getopt(
@@ -259,6 +260,46 @@ fn reset(git: &mut Git, arguments: &Arguments) {
     }
 }
 
+/// Makes the files appear that only the stash has, so that later steps can be seen to destroy them.
+fn bring_back_stashed_files(git: &mut Git, entry: usize) {
+    let (mut made, mut dropped) = (0, 0);
+    for effect in git.shell.git_effects() {
+        made += usize::from(matches!(effect, GitEffect::Stash { .. }));
+        dropped += usize::from(matches!(
+            effect,
+            GitEffect::DropStash { .. } | GitEffect::Unstash { drop: true, .. }
+        ));
+    }
+    let Some(top) = git.top() else { return };
+    // Any earlier step may have found nothing to stash, or not have run.
+    for entry in entry.saturating_sub(made)..=entry + dropped {
+        let query = [
+            "stash",
+            "show",
+            "-u",
+            "-z",
+            "--name-only",
+            &entry.to_string(),
+        ];
+        let names = git.shell.ask_git(&top, &query.map(String::from));
+        for name in names.unwrap_or_default().split_terminator('\0') {
+            let path = top.join(name);
+            if git.shell.files.kind(&path).is_some() {
+                continue;
+            }
+            let missing = path
+                .ancestors()
+                .skip(1)
+                .take_while(|it| git.shell.files.kind(it).is_none());
+            for folder in Vec::from_iter(missing).into_iter().rev() {
+                git.shell.files.set(folder, Entry::Folder);
+            }
+            let (text, heir_of) = (git.shell.unknown(name), Some(path.clone()));
+            git.shell.files.set(&path, Entry::File { text, heir_of });
+        }
+    }
+}
+
 fn stash(git: &mut Git, arguments: &Arguments) {
     let action = match arguments.separator {
         Some(0) => None,
@@ -282,10 +323,13 @@ fn stash(git: &mut Git, arguments: &Arguments) {
         Some("clear") => GitEffect::DropStash { entry: None },
         Some(action @ ("pop" | "apply" | "branch")) => {
             match entry(1 + usize::from(action == "branch")) {
-                Some(entry) => GitEffect::Unstash {
-                    entry,
-                    drop: action != "apply",
-                },
+                Some(entry) => {
+                    bring_back_stashed_files(git, entry);
+                    GitEffect::Unstash {
+                        entry,
+                        drop: action != "apply",
+                    }
+                }
                 None => return,
             }
         }
