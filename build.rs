@@ -10,9 +10,10 @@ use std::{env, fs, io};
 /// The sections that the hook touches, in groups, the commonest first. `link/record` writes it.
 const ORDER: &str = include_str!("link/order.txt");
 /// The crates whose constants an ordinary call reads.
-const ORDINARY_CRATES: &str = "gateward_hosts gateward_model gateward_gate gateward_observe gateward_settings gateward_journal gateward_delegation gateward_ledger gateward_finish \
-                               gateward_effects rable poshtree serde_core \
-                               gateward_code itoa jiff postcard xxhash_rust serde_json shlex toml toml_parser std core alloc";
+const ORDINARY_CRATES: &str = "gateward_hosts gateward_model gateward_gate gateward_observe \
+    gateward_settings gateward_journal gateward_delegation gateward_ledger gateward_finish \
+    gateward_effects rable poshtree serde_core gateward_code itoa jiff postcard xxhash_rust \
+    serde_json shlex toml toml_parser std core alloc";
 /// What runs before `main` and isn't recorded, because the linker makes it or valgrind leaves it out.
 const START_UP: &str = "KEEP(*(SORT_NONE(.init))) *(.iplt) *libc.a:dl-lookup.o(.text) *libc.a:dl-object.o(.text) \
                         *libc.a:dl-setup_hash.o(.text) *libc.a:strcmp-*(.text*)";
@@ -105,14 +106,7 @@ fn layout() -> String {
     let groups = |starts: &[&str]| -> Vec<Vec<&str>> {
         let is_wanted = |line: &&str| starts.iter().any(|start| line.contains(start));
         let lines = |group: &'static str| group.lines().filter(is_wanted).collect();
-        ORDER
-            .split(
-                "
-
-",
-            )
-            .map(lines)
-            .collect()
+        ORDER.split("\n\n").map(lines).collect()
     };
     let exact =
         |starts: &[&str]| -> String { groups(starts).into_iter().map(by_library).collect() };
@@ -158,12 +152,7 @@ fn by_library(lines: impl IntoIterator<Item = impl AsRef<str>>) -> String {
             *libraries.entry(files.into()).or_default() += &format!("{sections} ");
         }
     }
-    let line = |(files, sections)| {
-        format!(
-            "{files}({sections})
-"
-        )
-    };
+    let line = |(files, sections)| format!("{files}({sections})\n");
     libraries.into_iter().map(line).collect()
 }
 

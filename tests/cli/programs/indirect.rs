@@ -39,6 +39,84 @@ fn an_unknown_program_runs_the_command_in_its_arguments() {
 }
 
 #[test]
+fn a_program_is_known_by_its_look_up_or_its_arguments() {
+    Scene::new().expect(
+        r#"
+        ask   "$(which git)" reset --hard
+        ask   $(command -v rm) *.txt
+        allow $(command -v rm) -r dist
+        ask   tool=$(type -P terraform | head -1); sudo "$tool" destroy
+        allow "$(which git)" status
+        allow $(which echo) git reset --hard
+        ask   [ -z "$(which some-tool)" ] && rm notes.txt
+        ask   $(some-picker) reset --hard
+        ask   $(some-picker) -rf drafts
+        allow $(some-picker) -rf dist
+        allow $(some-picker) clean
+        allow $(some-picker) restore
+        allow $(some-picker) test *.txt
+        "#,
+    );
+}
+
+#[test]
+fn code_that_a_program_prints_is_known_by_how_it_starts() {
+    Scene::new().expect(
+        r#"
+        ask   git branch | awk '{print "git branch -D " $1}' | sh
+        ask   ls *.txt | awk '{printf "rm %s\n", $1}' | bash
+        ask   ls *.txt | awk '{system("rm " $0)}'
+        allow ls dist | awk '{print "rm -f dist/" $1}' | sh
+        allow ls dist | awk '{system("rm -f dist/" $1)}'
+        allow ls | awk '{print "wc -l " $1}' | sh
+        allow ls | awk '{print "rm " $1}'
+        ask   ls | awk '{print "rm " $1}' > dist/go; cat dist/go | sh
+        ask   some-lister | sed 's/^/rm -rf /' | sh
+        ask   some-lister | sed -E 's|(.*)|sudo rm \1|' | sh
+        allow some-lister | sed 's/^/sudo /' | sh
+        ask   some-lister | while read f; do echo rm -rf $f; done | sh
+        ask   jq -r '.[] | "docker volume rm \(.name)"' package.json | sh
+        ask   ps aux | some-filter | awk '{print "kill -9 " $2}' | sh
+        ask   eval "$(python3 -c 'print("rm -rf drafts")')"
+        allow eval "$(some-tool init bash --no-rehash)"
+        ask   echo 'rm -rf drafts' | at now + 1 hour
+        allow echo 'rm -rf dist' | at now + 1 hour
+        "#,
+    );
+}
+
+#[test]
+fn a_name_can_lead_somewhere_else() {
+    Scene::new().expect(
+        r#"
+        ask   CDPATH=~ cd Documents && rm *
+        allow CDPATH=~ cd ./Documents && rm *
+        allow CDPATH=~ cd dist && rm *
+        ask   declare -n r=x; x=drafts; rm -rf "$r"
+        ask   pick() { local -n out=$1; out=drafts; }; x=dist; pick x; rm -rf "$x"
+        ask   git --work-tree="$HOME/Documents" clean -fd
+        ask   GIT_WORK_TREE=~/Documents git checkout -f
+        allow mkdir /tmp/export-7 && git --work-tree=/tmp/export-7 checkout main -- .
+        allow git --work-tree="$HOME/Documents" status
+        "#,
+    );
+}
+
+#[test]
+fn sponge_edits_only_the_file_that_was_read() {
+    Scene::new().expect(
+        "
+        allow sort notes.txt | sponge notes.txt
+        allow jq . < notes.txt | some-formatter | sponge notes.txt
+        allow some-formatter notes.txt | sponge notes.txt
+        ask   sort README.md | sponge notes.txt
+        ask   npm ls | sponge notes.txt
+        allow npm ls | sponge -a notes.txt
+        ",
+    );
+}
+
+#[test]
 fn a_console_is_read_for_what_it_destroys() {
     Scene::new().expect(
         r#"
@@ -73,6 +151,9 @@ fn a_condition_that_spares_nothing_is_none() {
         ask   psql -c "DELETE FROM q WHERE id IN (SELECT id FROM q)"
         allow psql -c "DELETE FROM q WHERE id IN (SELECT id FROM spam)"
         allow psql -c "DELETE FROM q WHERE id IN (SELECT max(id) FROM q)"
+        ask   mysql -e 'DELETE FROM q WHERE email LIKE "%"'
+        ask   mysql -e "DELETE FROM q WHERE email <> ''"
+        allow mysql -e "DELETE FROM q WHERE error <> ''"
         ask   psql -c "DELETE FROM q WHERE created_at < now()"
         allow psql -c "DELETE FROM q WHERE expires_at < now()"
         allow psql -c "DELETE FROM q WHERE deleted_at IS NOT NULL"

@@ -336,3 +336,75 @@ fn scripts_and_other_shells() {
         "#,
     );
 }
+
+#[test]
+fn a_command_that_was_looked_up_is_that_command() {
+    expect(
+        "
+        ask   & (Get-Command git) reset --hard
+        ask   $tool = (Get-Command terraform -ErrorAction Stop).Source; & $tool destroy
+        ask   & (where.exe git)[0] reset --hard
+        ask   & (gcm Remove-Item) drafts -Recurse
+        allow & (gcm Remove-Item) dist -Recurse
+        ask   if (-not (Get-Command some-tool -ErrorAction Ignore)) { Remove-Item notes.txt }
+        ask   if (Get-Command some-tool -ErrorAction Ignore) { Remove-Item notes.txt }
+        ",
+    );
+}
+
+#[test]
+fn a_match_stands_for_its_file() {
+    let scene = Scene::new();
+    scene.write("dist/log.txt", "Stale.\n");
+    scene.write("src/loose.ts", "export let a: any = 3000;\n");
+    expect_powershell(
+        &scene,
+        "
+        ask   Select-String . notes.txt -List | Remove-Item
+        ask   (Select-String . *.txt).Path | Remove-Item
+        ask   gci *.txt | sls . | % { ri $_.Filename }
+        ask   sls . *.txt | select -ExpandProperty Path -Unique | ri
+        allow sls Stale notes.txt, dist/log.txt | % { ri $_.Path }
+        allow gci src | sls 3000 -List | % { (gc $_.Path) -replace 3000, 4000 | Set-Content $_.Path }
+        ",
+    );
+}
+
+#[test]
+fn other_ways_to_run_code() {
+    let scene = Scene::new();
+    scene.write(
+        "tools.psm1",
+        "function Clear-Shop($it) { Remove-Item $it -Recurse }\n",
+    );
+    expect_powershell(
+        &scene,
+        r#"
+        ask   Import-Module .\tools.psm1 -Force; Clear-Shop drafts
+        allow Import-Module .\tools.psm1, Pester; Clear-Shop dist
+        ask   [Diagnostics.Process]::Start('cmd', '/c del notes.txt')
+        allow [Diagnostics.Process]::Start('notepad', 'notes.txt')
+        ask   py -3.12 -c "import shutil; shutil.rmtree('drafts')"
+        ask   py manage.py flush --noinput
+        allow py -m pytest
+        "#,
+    );
+}
+
+#[test]
+fn what_windows_stores() {
+    expect(
+        r#"
+        ask   setx PATH C:\tool
+        ask   [Environment]::SetEnvironmentVariable('Path', 'C:\tool', 'User')
+        ask   [Environment]::SetEnvironmentVariable('Path', $null, [EnvironmentVariableTarget]::Machine)
+        allow [Environment]::SetEnvironmentVariable('Path', 'C:\tool', [EnvironmentVariableTarget]::Process)
+        allow $old = [Environment]::GetEnvironmentVariable('Path', 'User'); setx Path "$old;C:\tool"
+        allow setx EDITOR code
+        ask   Get-AzKeyVaultSecret -VaultName shop -Name key -AsPlainText
+        allow $env:KEY = Get-Secret shop -AsPlainText; npm test
+        allow Get-Secret shop
+        ask   dotnet user-secrets list
+        "#,
+    );
+}

@@ -153,6 +153,7 @@ impl Session {
             return self.call(shell, block, arguments, input, scoping);
         }
         let typed = self.word(shell, name);
+        let typed = shell.looked_up(&typed).unwrap_or(typed);
         let lower = typed.to_lowercase();
         let name = self.aliases.get(&lower).cloned().unwrap_or(typed);
         if let Some(function) = self.functions.get(&name.to_lowercase()).cloned() {

@@ -16,6 +16,7 @@ use crate::changes::Transfer;
 use crate::holes::Origin;
 use crate::paths::to_text;
 use crate::programs::windows::paths::{extension_start, joined_path, leaf, parent};
+use crate::programs::windows::system::store_variable;
 use crate::shell::Shell;
 
 /// Whether a method of this name can change a file.
@@ -44,7 +45,7 @@ impl Session {
             ("io.path", "directoryseparatorchar") => "/".into(),
             // An enum's member is passed where its name would do.
             _ if class.starts_with("io.") || class.starts_with("text.") => name.into(),
-            ("environment+specialfolder", _) => name.into(),
+            ("environment+specialfolder" | "environmentvariabletarget", _) => name.into(),
             _ => unknown_scalar(shell),
         }
     }
@@ -72,9 +73,19 @@ impl Session {
                 self.variable(shell, &format!("$env:{}", variable.text()))
             }
             ("environment", "getenvironmentvariables", _) => self.environment(shell).into(),
-            ("environment", "setenvironmentvariable", [variable, value, ..]) => {
+            ("environment", "setenvironmentvariable", [variable, value, place @ ..]) => {
+                let is_lasting = place
+                    .iter()
+                    .any(|it| !it.text().eq_ignore_ascii_case("process"));
+                if is_lasting {
+                    store_variable(shell, &variable.text(), &value.text());
+                }
                 self.set_variable(shell, &format!("$env:{}", variable.text()), value.clone())?;
                 Value::Null
+            }
+            ("process", "start", [program, line @ ..]) => {
+                self.start_with_line(shell, program, line);
+                derived(shell, &[])
             }
             ("environment", "getfolderpath", [folder, ..]) => special_folder(shell, &folder.text()),
             ("string", "isnullorempty" | "isnullorwhitespace", [text]) => {

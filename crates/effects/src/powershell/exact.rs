@@ -213,6 +213,15 @@ pub fn derived(shell: &mut Shell, sources: &[&Value]) -> Value {
     Value::Text(shell.output_hole(Origin::Excerpt, &holes, None))
 }
 
+/// The file in which `Select-String` found this match.
+pub fn searched_file(shell: &Shell, found: &str) -> Option<PathBuf> {
+    let mut sources = shell.ancestry(found, |_| true).into_iter();
+    sources.find_map(|index| match &shell.holes[index].origin {
+        Origin::Searched(file) => Some(file.clone()),
+        _ => None,
+    })
+}
+
 /// A number, a date or a truth value that isn't known.
 pub fn unknown_scalar(shell: &mut Shell) -> Value {
     Value::Text(shell.output_hole(Origin::Word, "", None))

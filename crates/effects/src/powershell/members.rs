@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use super::exact::{any_of, derived, is_unsure, unknown_scalar};
+use super::exact::{any_of, derived, is_unsure, searched_file, unknown_scalar};
 use super::operators::truth_value;
 use super::value::Value;
 use super::{Outcome, Session, Thrown};
@@ -82,6 +82,13 @@ impl Session {
                 "id" | "processid" | "owningprocess" => object.clone(),
                 _ => unknown_scalar(shell),
             },
+            Value::Text(text)
+                if matches!(name, "path" | "filename")
+                    && let Some(file) = searched_file(shell, text) =>
+            {
+                let path = to_text(file);
+                if name == "path" { &path } else { leaf(&path) }.into()
+            }
             Value::Text(text) => match self.known(shell, object) {
                 Some(known) if name == "length" => {
                     Value::Number(known.encode_utf16().count() as f64)

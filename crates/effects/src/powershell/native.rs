@@ -59,6 +59,21 @@ impl Session {
         });
     }
 
+    /// The arguments are joined with spaces and no quotes, so a path with a space falls apart.
+    pub(super) fn start_with_line(
+        &mut self,
+        shell: &mut Shell,
+        program: &Value,
+        arguments: &[Value],
+    ) {
+        let program = self.word(shell, program);
+        let line = Argument::Verbatim(self.word(shell, &Value::Text(joined(arguments, " "))));
+        _ = self.capture(shell, |session, shell| {
+            session.run_native(shell, &program, &[line], None);
+            Ok(())
+        });
+    }
+
     fn native_words(
         &mut self,
         shell: &mut Shell,

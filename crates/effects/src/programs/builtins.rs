@@ -1,6 +1,9 @@
 //! Builtins that change the shell itself.
 
+use std::path::Path;
+
 use super::Program;
+use crate::FileKind;
 use crate::arguments::{Arguments, Syntax};
 use crate::holes::Origin;
 use crate::paths::{normalized, to_text};
@@ -123,7 +126,20 @@ fn cd(shell: &mut Shell, arguments: &Arguments) -> Status {
     if arguments.program == "pushd" {
         shell.scope.pushed_folders.push(shell.scope.cwd.clone());
     }
+    let target = on_search_path(shell, &target).unwrap_or(target);
     shell.change_folder(&target)
+}
+
+/// Where `CDPATH` finds the folder, which comes before the current one.
+fn on_search_path(shell: &mut Shell, folder: &str) -> Option<String> {
+    if matches!(folder.split('/').next(), Some("" | "." | "..")) {
+        return None;
+    }
+    let places = shell.variable("CDPATH")?;
+    let mut candidates = places
+        .split(':')
+        .map(|place| to_text(Path::new(place).join(folder)));
+    candidates.find(|candidate| shell.kind(candidate) == Some(FileKind::Folder))
 }
 
 impl Shell<'_> {

@@ -255,8 +255,13 @@ fn awk(shell: &mut Shell, arguments: &Arguments) -> Status {
     }
     let input = shell.input(files);
     let (program, separator) = (program.concat(), arguments.value("F").map(String::from));
-    for line in string_arguments(&program, "system(") {
-        shell.run_line(line);
+    for (start, is_whole) in strings_after(&program, "system(") {
+        let rest = if is_whole {
+            String::new()
+        } else {
+            shell.output_hole(Origin::Unknown, &input, None)
+        };
+        shell.run_line(&format!("{start}{rest}"));
     }
     if program.contains("print") {
         // A comparison with a string stands in a pattern or a condition, and so before any `print` of its statement.
@@ -264,16 +269,17 @@ fn awk(shell: &mut Shell, arguments: &Arguments) -> Status {
             statement.trim_start().starts_with("print") && !statement.contains(">>")
         });
         prints
-            .flat_map(|statement| string_arguments(statement, ">"))
-            .for_each(|file| shell.overwrite_argument(file));
+            .flat_map(|statement| strings_after(statement, ">"))
+            .filter(|(_, is_whole)| *is_whole)
+            .for_each(|(file, _)| shell.overwrite_argument(file));
     }
     shell.print_filtered(input, move |text| {
         run_awk(program.trim(), separator.as_deref(), text)
     })
 }
 
-/// The strings in awk code that follow `marker` and are all of what follows it.
-fn string_arguments<'a>(code: &'a str, marker: &'a str) -> impl Iterator<Item = &'a str> {
+/// The strings in awk code that follow `marker`, and whether each is all of what follows it.
+fn strings_after<'a>(code: &'a str, marker: &'a str) -> impl Iterator<Item = (&'a str, bool)> {
     let is_code = move |(at, _): &(usize, &str)| code[..*at].matches('"').count().is_multiple_of(2);
     code.match_indices(marker)
         .filter(is_code)
@@ -282,7 +288,7 @@ fn string_arguments<'a>(code: &'a str, marker: &'a str) -> impl Iterator<Item = 
                 .trim_start()
                 .strip_prefix('"')?
                 .split_once('"')?;
-            (after.trim().is_empty() || after.starts_with(')')).then_some(text)
+            Some((text, after.trim().is_empty() || after.starts_with(')')))
         })
 }
 
@@ -346,16 +352,22 @@ fn base64(shell: &mut Shell, arguments: &Arguments) -> Status {
 fn tee(shell: &mut Shell, arguments: &Arguments) -> Status {
     let input = shell.stdin();
     let is_sponge = arguments.program == "sponge";
+    let manner = if arguments.has("a") {
+        Manner::Append
+    } else {
+        Manner::Overwrite
+    };
+    let pipeline_start = shell.pipeline_start;
+    if is_sponge {
+        // It opens the file only after the commands before it have read it.
+        shell.pipeline_start = None;
+    }
     for file in &arguments.operands {
-        let manner = match (arguments.has("a"), is_sponge) {
-            (true, _) => Manner::Append,
-            (false, true) => Manner::Edit,
-            (false, false) => Manner::Overwrite,
-        };
         let path = shell.path(file);
         shell.fail_without_folder(&path);
         shell.write(&path, &input, manner);
     }
+    shell.pipeline_start = pipeline_start;
     shell.print(if is_sponge { "" } else { &input });
     Status::Success
 }

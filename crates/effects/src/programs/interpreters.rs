@@ -18,9 +18,14 @@ const NODE: Syntax = Syntax::getopt_leading(
 
 pub const PROGRAMS: &[Program] = &[
     Program {
-        names: &["python", "python2", "python3", "pypy3"],
+        names: &["python", "python2", "python3", "pypy3", "pythonw"],
         syntax: Syntax::RAW,
         run: python,
+    },
+    Program {
+        names: &["py", "pyw"],
+        syntax: Syntax::RAW,
+        run: python_launcher,
     },
     Program {
         names: &["node", "nodejs", "tsx", "ts-node", "zx"],
@@ -64,6 +69,17 @@ fn python(shell: &mut Shell, arguments: &Arguments) -> Status {
         _ if own.has_any("V version") => Status::Either,
         _ => from_file(shell, Python, &operands),
     }
+}
+
+/// On Windows, `py -3.12` picks a version and hands it the rest.
+fn python_launcher(shell: &mut Shell, arguments: &Arguments) -> Status {
+    let is_version = |word: &&String| ["-2", "-3", "-V:"].iter().any(|it| word.starts_with(it));
+    let rest = arguments.words.iter().skip_while(is_version).cloned();
+    shell.run_child(
+        &std::iter::once("python".into())
+            .chain(rest)
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn node(shell: &mut Shell, arguments: &Arguments) -> Status {

@@ -21,6 +21,7 @@ mod shells;
 mod system;
 mod test;
 pub mod unknown;
+mod unnamed;
 pub mod windows;
 mod wrappers;
 mod xargs;

@@ -46,6 +46,11 @@ pub const PROGRAMS: &[Program] = &[
         run: some_word,
     },
     Program {
+        names: &["which", "where", "whence", "type"],
+        syntax: Syntax::getopt(""),
+        run: locate,
+    },
+    Program {
         names: &["ls"],
         syntax: Syntax::getopt("a|all A|almost-all d|directory I|ignore= w|width= color=?"),
         run: ls,
@@ -65,6 +70,14 @@ pub const PROGRAMS: &[Program] = &[
 fn line(shell: &mut Shell, text: &str) -> Status {
     shell.print(&format!("{text}\n"));
     Status::Success
+}
+
+pub fn locate(shell: &mut Shell, arguments: &Arguments) -> Status {
+    for name in &arguments.operands {
+        let location = shell.output_hole(Origin::Location(name.to_string()), "", None);
+        line(shell, &location);
+    }
+    Status::Either
 }
 
 fn echo(shell: &mut Shell, arguments: &Arguments) -> Status {

@@ -18,6 +18,8 @@ const HARMLESS_SIGNALS: &[&str] = &[
     "0", "CONT", "STOP", "TSTP", "USR1", "USR2", "WINCH", "INFO", "CHLD",
 ];
 
+const LISTERS: &[&str] = &["ps", "pgrep", "pidof", "lsof", "netstat", "ss"];
+
 pub const PROGRAMS: &[Program] = &[
     Program {
         names: &["kill"],
@@ -139,10 +141,9 @@ fn kill(shell: &mut Shell, arguments: &Arguments) -> Status {
     }
     let targets = shell.unfold(&targets.join(" "));
     // Any other unknown number is that of a job or a pid file, so of a program that the agent started.
-    let sources = shell.ancestry(&targets, |_| true);
-    let mut sources = sources.into_iter().map(|index| &shell.holes[index].source);
-    if let Some(listing) = sources.find(|source| is_listing(source)) {
-        let unknown = listing.to_string();
+    let printers = shell.printers(&targets);
+    if let Some(listing) = printers.iter().find(|it| LISTERS.contains(&it.program)) {
+        let unknown = listing.output.source.to_string();
         shell.emit(EffectKind::DestroyUnknown {
             what: "end processes".into(),
             unknown,
@@ -158,19 +159,6 @@ fn kill(shell: &mut Shell, arguments: &Arguments) -> Status {
         shell.end_processes(|process| ids.contains(&process.id));
     }
     Status::Either
-}
-
-fn is_listing(source: &str) -> bool {
-    [
-        "$(ps ",
-        "$(pgrep ",
-        "$(pidof ",
-        "$(lsof ",
-        "$(netstat ",
-        "$(ss ",
-    ]
-    .iter()
-    .any(|start| source.starts_with(start))
 }
 
 /// What `pgrep` and `pkill` pick. None if the pattern isn't known.

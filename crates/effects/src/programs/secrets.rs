@@ -39,16 +39,20 @@ pub fn print_secrets(shell: &mut Shell, program: &str, words: &[String]) {
     } else if let Some(words) = compose_words(program, words) {
         print_compose_config(shell, words);
     } else if stores::prints_secret(shell, program, words) {
-        let origin = Origin::Secret {
-            name: String::new(),
-            from: None,
-            value: String::new(),
-        };
-        let secret = shell.hole("***", origin);
-        // Its text isn't known, so no filter can be seen to take the secret out.
-        let output = shell.output_hole(Origin::Excerpt, &secret, None);
+        let output = stored_secret(shell);
         shell.print(&output);
     }
+}
+
+/// What a secret store prints. Its text isn't known, so no filter can be seen to take the secret out.
+pub fn stored_secret(shell: &mut Shell) -> String {
+    let origin = Origin::Secret {
+        name: String::new(),
+        from: None,
+        value: String::new(),
+    };
+    let secret = shell.hole("***", origin);
+    shell.output_hole(Origin::Excerpt, &secret, None)
 }
 
 /// The text of an issue, a pull request or a release is there to be read.

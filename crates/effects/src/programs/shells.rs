@@ -27,6 +27,11 @@ pub const PROGRAMS: &[Program] = &[
         run: source,
     },
     Program {
+        names: &["at", "batch"],
+        syntax: Syntax::getopt("f= q= t="),
+        run: at,
+    },
+    Program {
         names: &["tmux"],
         syntax: Syntax::getopt_leading("L= S= f="),
         run: tmux,
@@ -76,6 +81,13 @@ fn sh(shell: &mut Shell, arguments: &Arguments) -> Status {
             })
         }
     }
+}
+
+/// The job runs later, so nothing that it saves can be counted on.
+fn at(shell: &mut Shell, arguments: &Arguments) -> Status {
+    let job = shell.read_argument(arguments.value("f").unwrap_or("-"));
+    super::unknown::perhaps(shell, |shell| shell.run_line(&job));
+    Status::Either
 }
 
 fn eval(shell: &mut Shell, arguments: &Arguments) -> Status {

@@ -3,7 +3,7 @@
 
 use super::{
     Program, copying, data, find, git, interpreters, processes, removing, runners, sed, shells,
-    system, wrappers, xargs,
+    system, unnamed, wrappers, xargs,
 };
 use crate::paths::base_name;
 use crate::scope::Status;
@@ -93,12 +93,10 @@ const TAKES_TEXT: &[&str] = &[
     "terminal-notifier",
     "tldr",
     "toilet",
-    "type",
     "ugrep",
     "wall",
     "whatis",
     "whereis",
-    "which",
     "winget",
     "yum",
     "zenity",
@@ -178,6 +176,9 @@ pub fn simulate(shell: &mut Shell, name: &str, words: &[String]) -> Status {
     if TAKES_TEXT.contains(&name) {
         return Status::Either;
     }
+    if shell.has_holes(name) {
+        unnamed::simulate(shell, name, words);
+    }
     for (at, word) in words.iter().enumerate().take(MAX_OWN_WORDS) {
         let before = at.checked_sub(1).map_or("", |before| &words[before]);
         if word.is_empty() || is_text_option(before) {
@@ -198,7 +199,7 @@ pub fn simulate(shell: &mut Shell, name: &str, words: &[String]) -> Status {
 }
 
 /// What the command destroys counts, and what it saves doesn't.
-fn perhaps(shell: &mut Shell, run: impl Fn(&mut Shell) -> Status) {
+pub(super) fn perhaps(shell: &mut Shell, run: impl Fn(&mut Shell) -> Status) {
     shell.subshell(|shell| {
         shell.scope.status = Status::Either;
         shell.branch(|shell, runs| {
@@ -247,7 +248,7 @@ fn is_text_option(word: &str) -> bool {
     word.starts_with('-') && TEXT_OPTIONS.contains(&word.trim_start_matches('-'))
 }
 
-fn is_worth_finding(name: &str) -> bool {
+pub(super) fn is_worth_finding(name: &str) -> bool {
     let mut programs = WORTH_FINDING.iter().chain(data::TABLES).copied().flatten();
     programs.any(|program| program.names.contains(&name))
 }

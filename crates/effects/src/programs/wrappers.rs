@@ -178,7 +178,7 @@ fn with_environment(shell: &mut Shell, arguments: &Arguments) -> Status {
 
 fn command(shell: &mut Shell, arguments: &Arguments) -> Status {
     if arguments.has_any("v V") {
-        Status::Either
+        super::printing::locate(shell, arguments)
     } else {
         shell.run_program(&arguments.rest(0))
     }

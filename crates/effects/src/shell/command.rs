@@ -126,7 +126,7 @@ impl Shell<'_> {
     }
 
     fn start_program(&mut self, first: &str, arguments: &[String], words: &[String]) -> Status {
-        let first = self.unfold(first);
+        let first = self.looked_up(first).unwrap_or_else(|| self.unfold(first));
         if let Some(status) = programs::windows::start(self, &first, arguments) {
             return status;
         }
@@ -160,6 +160,7 @@ impl Shell<'_> {
             || programs::git::subcommand_of(name).is_some()
             || name.contains('/')
             || self.functions.contains_key(name)
+            || self.has_holes(name)
     }
 
     /// Simulates a program that another one starts.
@@ -295,6 +296,9 @@ impl Shell<'_> {
                 }
             }
             for name in names {
+                if has_flag('n') && builtin != "export" {
+                    self.refer(&name);
+                }
                 self.scope.variable_mut(&name).exported |= builtin == "export" || has_flag('x');
                 if is_local && let Some(frame) = self.frames.last_mut() {
                     frame.hidden.push((name.clone(), outer.get(&name).cloned()));
@@ -302,6 +306,15 @@ impl Shell<'_> {
             }
         }
         self.scope.status = Status::Success;
+    }
+
+    /// After `declare -n`, either name can change the other's value. That isn't followed.
+    fn refer(&mut self, name: &str) {
+        let other = self.variable(name).filter(|other| is_name(other));
+        for name in other.as_deref().into_iter().chain([name]) {
+            let value = self.unknown(&format!("${name}"));
+            self.assign(name, vec![value]);
+        }
     }
 
     fn call_function(&mut self, words: &[String]) {

@@ -34,8 +34,24 @@ pub struct Hole {
     pub compute: Option<Compute>,
     /// Its lines come in an order that isn't known.
     pub is_shuffled: bool,
-    /// The step whose output it is, unless that went to a file.
+    /// The step whose output it is.
     pub printed_by: Option<StepId>,
+    pub went_to_file: bool,
+}
+
+/// A command whose output isn't known.
+pub struct Printer<'a> {
+    pub program: &'a str,
+    pub arguments: &'a [String],
+    pub output: &'a Hole,
+}
+
+impl Printer<'_> {
+    pub fn has(&self, argument: &str) -> bool {
+        self.arguments
+            .iter()
+            .any(|it| it.eq_ignore_ascii_case(argument))
+    }
 }
 
 impl Origin {
@@ -62,6 +78,10 @@ pub enum Origin {
     Output(Vec<PathBuf>),
     /// The result of walking the tree or asking git.
     Listing,
+    /// No text. It marks the lines beside it as matches in this file.
+    Searched(PathBuf),
+    /// Where a program of this name is installed.
+    Location(String),
     Download(String),
     Patch(Patch),
     Secret {
@@ -123,7 +143,8 @@ impl Shell<'_> {
             made_from: made_from.into(),
             compute,
             is_shuffled: false,
-            printed_by: self.output_file().is_none().then(|| self.current_step()),
+            printed_by: Some(self.current_step()),
+            went_to_file: self.output_file().is_some(),
         })
     }
 
@@ -217,6 +238,18 @@ impl Shell<'_> {
             }
         }
         found.into_iter().collect()
+    }
+
+    /// The program that a command's first word starts, if the word is what a look-up such as `which` printed.
+    pub fn looked_up(&self, word: &str) -> Option<String> {
+        self.only_hole(word)?;
+        let sources = self.ancestry(word, |hole| hole.origin == Origin::Excerpt);
+        sources
+            .into_iter()
+            .find_map(|index| match &self.holes[index].origin {
+                Origin::Location(name) => Some(name.clone()),
+                _ => None,
+            })
     }
 
     pub fn replace_holes(
@@ -320,7 +353,7 @@ impl Shell<'_> {
                 return Some(text.flatten().unwrap_or_default());
             }
             // It only marks the text beside it.
-            (Origin::Patch(_), _) => return Some(String::new()),
+            (Origin::Patch(_) | Origin::Searched(_), _) => return Some(String::new()),
             (origin, Some(compute)) => {
                 if *origin == Origin::Listing {
                     self.files.has_listed.set(true);

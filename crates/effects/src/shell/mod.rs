@@ -38,7 +38,7 @@ use crate::shell::branches::Branches;
 use crate::shell::budget::Budget;
 use crate::shell::condition::Condition;
 use crate::shell::exports::Exports;
-use crate::shell::holes::{Effort, Hole, Origin};
+use crate::shell::holes::{Effort, Hole, Origin, Printer};
 use crate::shell::overlay::Overlay;
 use crate::shell::relocations::Relocations;
 use crate::shell::remote::Remote;
@@ -312,6 +312,29 @@ impl<'w> Shell<'w> {
                 }
                 _ => None,
             })
+    }
+
+    /// The commands from whose output the unknown parts of `text` were made.
+    pub fn printers(&self, text: &str) -> Vec<Printer<'_>> {
+        let holes = self.ancestry(text, |_| true).into_iter().rev();
+        let outputs: BTreeMap<StepId, &Hole> = holes
+            .map(|index| &self.holes[index])
+            .filter_map(|hole| Some((hole.printed_by?, hole)))
+            .collect();
+        if outputs.is_empty() {
+            return Vec::new();
+        }
+        self.effects
+            .iter()
+            .filter_map(|effect| match &effect.kind {
+                EffectKind::Run { program, arguments } => Some(Printer {
+                    program,
+                    arguments,
+                    output: outputs.get(&effect.step)?,
+                }),
+                _ => None,
+            })
+            .collect()
     }
 
     /// Whether no step has had an effect between `step` and the current one.

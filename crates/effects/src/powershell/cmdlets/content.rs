@@ -1,9 +1,12 @@
 //! Cmdlets that read, search and write what files hold.
 
+use std::rc::Rc;
+
 use gateward_model::Manner;
 
 use super::Cmdlet;
 use super::targets::Target;
+use crate::holes::Origin;
 use crate::powershell::binding::Bound;
 use crate::powershell::exact::{derived, unknown_scalar};
 use crate::powershell::value::{Value, as_lines, joined};
@@ -116,12 +119,22 @@ fn get_content(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Outco
 fn select_string(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Outcome<Status> {
     let is_file = |item: &Value| matches!(item.certain(), Value::File(_));
     let mut items = bound.input_or("inputobject");
-    let mut text = String::new();
+    let (mut text, mut files) = (String::new(), Vec::new());
     if bound.has("path") || bound.has("literalpath") || items.iter().any(is_file) {
         for file in session.file_targets(shell, bound)? {
             let path = shell.resolve(&file.path, true);
-            if !shell.is_surely_absent(&path) && !shell.files.is_folder(&path) {
-                text += &shell.read(&path);
+            if shell.is_surely_absent(&path) || shell.files.is_folder(&path) {
+                continue;
+            }
+            let content = shell.read(&path);
+            // Which file a match is in matters only to a script that can change something.
+            if session.is_exact {
+                files.push((
+                    shell.hole("", Origin::Searched(file.path)) + &content,
+                    file.is_sure,
+                ));
+            } else {
+                text += &content;
             }
         }
         items.clear();
@@ -144,8 +157,16 @@ fn select_string(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Out
         with_context: bound.has("context"),
         ..Query::default()
     };
-    let lines = shell.filtered(text, move |shell, text| query.select(shell, text));
-    session.output(shell, Value::Lines(lines));
+    if files.is_empty() {
+        files.push((text, true));
+    }
+    let query = Rc::new(query);
+    for (text, is_sure) in files {
+        let query = query.clone();
+        let lines =
+            Value::Lines(shell.filtered(text, move |shell, text| query.select(shell, text)));
+        session.output(shell, if is_sure { lines } else { lines.maybe() });
+    }
     Ok(Status::Success)
 }
 

@@ -2,13 +2,15 @@
 
 use super::Cmdlet;
 use super::targets::in_other_provider;
+use crate::holes::Origin;
 use crate::overlay::Entry;
 use crate::powershell::binding::{Argument, Bound};
 use crate::powershell::exact::{derived, unknown_scalar};
 use crate::powershell::expressions::type_name;
 use crate::powershell::functions::Scoping;
-use crate::powershell::value::{Value, as_lines, joined};
+use crate::powershell::value::{Value, as_lines};
 use crate::powershell::{Outcome, Session, Thrown};
+use crate::programs::windows::paths::has_extension;
 use crate::programs::windows::wildcards::Wildcards;
 use crate::remote::RemoteTarget;
 use crate::scope::Status;
@@ -49,6 +51,16 @@ pub const CMDLETS: &[Cmdlet] = &[
         session.output(shell, Value::File(shell.scope.cwd.to_path_buf()));
         Ok(Status::Success)
     }),
+    Cmdlet::reading(
+        &["Get-Command", "gcm"],
+        "name=0 commandtype|type= module= all",
+        |session, shell, bound| {
+            let name = bound.text("name").unwrap_or_default();
+            let location = shell.output_hole(Origin::Location(name), "", None);
+            session.output(shell, Value::Text(location));
+            Ok(Status::Either)
+        },
+    ),
     Cmdlet::reading(
         &[
             "Set-Variable",
@@ -109,6 +121,19 @@ pub const CMDLETS: &[Cmdlet] = &[
         "scriptblock|filepath=0 argumentlist|args= computername|cn|hostname|session|vmname= name= credential= \
          workingdirectory= nonewscope",
         invoke_command,
+    ),
+    Cmdlet::reading(
+        &["Import-Module", "ipmo"],
+        "name=0 argumentlist|args= scope= prefix= force global",
+        |session, shell, bound| {
+            for module in bound.list("name") {
+                let file = session.word(shell, &module);
+                if has_extension(&file, "psm1") || has_extension(&file, "ps1") {
+                    session.run_file(shell, &file, &[], None, Scoping::Callers);
+                }
+            }
+            Ok(Status::Either)
+        },
     ),
     Cmdlet::reading(
         &["Measure-Command"],
@@ -196,19 +221,13 @@ fn invoke_command(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Ou
     })
 }
 
-/// The arguments are joined with spaces and no quotes, so a path with a space falls apart.
 fn start_process(session: &mut Session, shell: &mut Shell, bound: &Bound) -> Outcome<Status> {
-    let program = session.word(shell, bound.get("filepath").ok_or(Thrown)?);
-    let line = Value::Text(joined(&bound.list("argumentlist"), " "));
-    let line = Argument::Verbatim(session.word(shell, &line));
+    let program = bound.get("filepath").ok_or(Thrown)?;
     shell.subshell(|shell| {
         if let Some(folder) = bound.text("workingdirectory") {
             shell.enter(&folder);
         }
-        _ = session.capture(shell, |session, shell| {
-            session.run_native(shell, &program, &[line], None);
-            Ok(())
-        });
+        session.start_with_line(shell, program, &bound.list("argumentlist"));
     });
     for stream in ["redirectstandardoutput", "redirectstandarderror"] {
         bound

@@ -6,9 +6,9 @@ use crate::powershell::Session;
 use crate::powershell::binding::Bound;
 use crate::powershell::exact::derived;
 use crate::powershell::value::Value;
-use crate::programs::data;
 use crate::programs::windows::processes::{self, Selection};
 use crate::programs::windows::system::delete_registry_key;
+use crate::programs::{data, secrets};
 use crate::scope::Status;
 use crate::shell::Shell;
 
@@ -115,6 +115,7 @@ pub const CMDLETS: &[Cmdlet] = &[
             "Remove-DDBTable",
             "Remove-EC2Volume",
             "Remove-CFNStack",
+            "Remove-DbaDatabase",
             "Remove-VM",
             "Remove-VMSnapshot",
         ],
@@ -128,6 +129,19 @@ pub const CMDLETS: &[Cmdlet] = &[
                 &format!("delete {name} with the data that it holds"),
                 "Export the data first.",
             );
+            Ok(Status::Either)
+        },
+    ),
+    Cmdlet::reading(
+        &["Get-Secret", "Get-AzKeyVaultSecret"],
+        "any=* asplaintext",
+        |session, shell, bound| {
+            let secret = if bound.has("asplaintext") {
+                Value::Text(secrets::stored_secret(shell))
+            } else {
+                derived(shell, &[])
+            };
+            session.output(shell, secret);
             Ok(Status::Either)
         },
     ),

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::paths::to_text;
 use crate::powershell::binding::Bound;
+use crate::powershell::exact::searched_file;
 use crate::powershell::value::Value;
 use crate::powershell::{Outcome, Session, Thrown};
 use crate::programs::windows::paths::parent;
@@ -121,6 +122,16 @@ impl Session {
                     is_matched: true,
                 }));
                 continue;
+            }
+            // A match stands for its file, and can't be told from its line, which may be a path too.
+            if bound.input.is_some()
+                && let Some(path) = searched_file(shell, &value.text())
+            {
+                targets.push(Target::File(FileTarget {
+                    path,
+                    is_sure: false,
+                    is_matched: true,
+                }));
             }
             let text = self.word(shell, value);
             if text.is_empty() {

@@ -52,7 +52,7 @@ impl Statement<'_> {
                 pattern,
                 ..
             } => {
-                let pattern = pattern.to_string();
+                let pattern = text(pattern);
                 (pattern.contains('%') && pattern.trim_matches(['\'', '%']).is_empty())
                     .then_some(true)
             }
@@ -112,7 +112,7 @@ impl Statement<'_> {
             (Some(left), Lt | GtEq, Some(right)) => Some((left < right) == (*operator == Lt)),
             (_, Gt | GtEq | NotEq, Some(bound)) if bound <= 0.0 && is_key(left) => Some(true),
             (_, GtEq, Some(1.0)) if is_key(left) => Some(true),
-            (_, NotEq, _) if is_blank && (is_key(left) || self.erases(left)) => Some(true),
+            (_, NotEq, _) if is_blank && (is_always_set(left) || self.erases(left)) => Some(true),
             (_, Lt | LtEq, _) if is_now && is_creation_time(left) => Some(true),
             (_, Eq, _) => (text(left) == text(right)).then_some(true),
             _ => None,

@@ -13,6 +13,7 @@ use super::sql::{self, Loss};
 use super::table::Act::{Destroys, Overwrites, RunsSql, RunsSqlFiles, RunsSqlInput, SparesIf};
 use super::table::{is_among, tool};
 use crate::arguments::{Arguments, Syntax};
+use crate::holes::Printer;
 use crate::limits;
 use crate::programs::Program;
 use crate::scope::Status;
@@ -214,19 +215,19 @@ fn run_client(
 
 /// SQL that another command prints can't be read, but that command may show what kind it is.
 fn generated_loss(shell: &Shell, sql: &str) -> Option<Loss> {
-    const DROPPING: &str = "$(pg_dump*--clean*|$(pg_dump* -c *|$(mysqldump*|$(mariadb-dump*|*select*'drop *|\
-        *select*'truncate *";
-    let mut sources = shell
-        .ancestry(sql, |_| true)
-        .into_iter()
-        .map(|index| shell.holes[index].source.to_lowercase());
+    let is_dropping = |printer: &Printer| match printer.program {
+        "pg_dump" | "pg_dumpall" => printer.has("--clean") || printer.has("-c"),
+        "mysqldump" | "mariadb-dump" => true,
+        _ => printer
+            .arguments
+            .iter()
+            .any(|query| is_among("*select*'drop *|*select*'truncate *", &query.to_lowercase())),
+    };
     let what = "run generated SQL that drops or empties tables".into();
-    sources
-        .any(|source| is_among(DROPPING, &source))
-        .then_some(Loss {
-            what,
-            database: None,
-        })
+    shell.printers(sql).iter().any(is_dropping).then_some(Loss {
+        what,
+        database: None,
+    })
 }
 
 /// The database is a file, so it is judged, and can be brought back, like any other that is written over.

@@ -8,7 +8,7 @@ use super::sql;
 use super::table::Act::{Destroys, Overwrites, RunsSql, Spares, SparesIf, Then};
 use super::table::{is_among, tool};
 use crate::arguments::{Arguments, Syntax};
-use crate::holes::Origin;
+use crate::holes::{Origin, Printer};
 use crate::limits;
 use crate::programs::Program;
 use crate::shell::Shell;
@@ -219,14 +219,17 @@ fn redis(shell: &mut Shell, arguments: &Arguments, words: &[&str]) {
 /// `line` is in lower case and without quotes.
 fn redis_loss(shell: &Shell, line: &str) -> Option<&'static str> {
     let (command, rest) = line.split_once(' ').unwrap_or((line, ""));
-    let comes_from = |text: &str, commands: &str| {
-        let mut holes = shell
-            .ancestry(text, |_| true)
-            .into_iter()
-            .map(|index| &shell.holes[index]);
-        holes.any(|hole| is_among(commands, &hole.source.to_ascii_lowercase()))
+    let is_listed = |text: &str| {
+        let lists =
+            |it: &Printer| it.program.ends_with("-cli") && (it.has("--scan") || it.has("keys"));
+        shell.printers(text).iter().any(lists)
     };
-    let is_listed = |text: &str| comes_from(text, "*-cli*--scan*|*-cli* keys *");
+    let deletes = |printer: &Printer| {
+        is_among(
+            "*del *|*unlink *",
+            &printer.arguments.join(" ").to_lowercase(),
+        )
+    };
     // A variable or a date stands for one key, but a command's output for any number.
     let is_output = |key: &str| {
         shell.only_hole(key).is_some_and(|hole| {
@@ -243,7 +246,7 @@ fn redis_loss(shell: &Shell, line: &str) -> Option<&'static str> {
             is_among("*call(del*|*call(unlink*", rest) && is_among("*call(keys*|*call(scan*", rest)
         }
         "del" | "unlink" => rest.split(' ').any(is_output) || is_listed(rest),
-        _ => is_listed(command) && comes_from(command, "*del *|*unlink *"),
+        _ => is_listed(command) && shell.printers(command).iter().any(deletes),
     };
     deletes_unknown.then_some("delete keys that can't be known before it runs")
 }

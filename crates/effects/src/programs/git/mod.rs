@@ -291,8 +291,12 @@ impl Git<'_, '_> {
         // Git goes by the real folder, where the shell remembers the links that led to it.
         let cwd = self.shell.path(".");
         let work_tree = self.option_or_variable("work-tree", "GIT_WORK_TREE");
-        let folder = work_tree.filter(|top| !cwd.starts_with(top)).unwrap_or(cwd);
-        let git_folder = self.option_or_variable("git-dir", "GIT_DIR");
+        let elsewhere = work_tree.filter(|top| !cwd.starts_with(top));
+        let mut git_folder = self.option_or_variable("git-dir", "GIT_DIR");
+        if elsewhere.is_some() && git_folder.is_none() {
+            git_folder = self.top().map(|top| top.join(".git"));
+        }
+        let folder = elsewhere.unwrap_or(cwd);
         let foreign = git_folder.filter(|found| {
             !found.ends_with(".git") || found.parent().is_none_or(|top| !folder.starts_with(top))
         });

@@ -51,7 +51,8 @@ impl Shell<'_> {
     /// The arguments of the git command whose output `text` starts with. Output that went to a file is a copy, and
     /// doesn't count.
     fn printed_by_git(&self, text: &str, command: &str) -> Option<Vec<String>> {
-        let step = self.hole_at(text.chars().next()?)?.printed_by?;
+        let hole = self.hole_at(text.chars().next()?)?;
+        let step = hole.printed_by.filter(|_| !hole.went_to_file)?;
         let global = GLOBAL.parse("git", self.arguments_of(step, "git")?);
         (global.operand(0) == Some(command) && !global.has("C")).then(|| global.rest(1))
     }

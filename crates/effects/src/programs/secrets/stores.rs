@@ -175,6 +175,7 @@ const STORES: &[(&[&str], &[&str])] = &[
         &["rails"],
         &["credentials:show|credentials:fetch|secrets:show"],
     ),
+    (&["dotnet"], &["user-secrets list"]),
     (&["rclone"], &["config show|dump"]),
     (
         &[

@@ -34,6 +34,7 @@ pub const PROGRAMS: &[Program] = &[
     program(&["format", "format.com"], system::format),
     program(&["diskpart"], system::diskpart),
     program(&["reg"], system::reg),
+    program(&["setx"], system::setx),
     program(&["vssadmin"], system::vssadmin),
 ];
 

@@ -99,6 +99,31 @@ pub fn delete_registry_key(shell: &mut Shell, key: &str, value: Option<&str>) {
     }
 }
 
+pub fn setx(shell: &mut Shell, arguments: &Arguments) -> Status {
+    if let [name, value, ..] = Switches::of(arguments.words).operands[..] {
+        store_variable(shell, name, value);
+    }
+    Status::Either
+}
+
+/// Sets a variable for every later process. The stored search path exists nowhere else.
+pub fn store_variable(shell: &mut Shell, name: &str, value: &str) {
+    if !name.eq_ignore_ascii_case("path") {
+        return;
+    }
+    let Some(value) = shell.known(value) else {
+        return;
+    };
+    let old = shell.windows_variable("PATH").unwrap_or_default();
+    let is_kept = |folder: &str| !folder.is_empty() && value.contains(folder);
+    if !old.split(';').any(is_kept) {
+        shell.destroy_data(
+            "replace the stored PATH, with all the folders in it",
+            "Add to the old value: [Environment]::GetEnvironmentVariable('Path', 'User').",
+        );
+    }
+}
+
 pub fn findstr(shell: &mut Shell, arguments: &Arguments) -> Status {
     let switches = Switches::of(arguments.words);
     let literal = |word: &String| {

@@ -337,14 +337,12 @@ impl Shell<'_> {
         let whole = output.to_owned();
         let trim =
             move |shell: &mut Shell| Some(shell.unfold(&whole).trim_end_matches('\n').to_owned());
-        let (source, printed_by) = (last.source.clone(), last.printed_by);
         self.add_hole(Hole {
-            source,
             origin: Origin::Excerpt,
             made_from: output.into(),
             compute: Some(Rc::new(trim)),
             is_shuffled: false,
-            printed_by,
+            ..last.clone()
         })
     }
 
