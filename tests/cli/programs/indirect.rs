@@ -103,6 +103,52 @@ fn a_name_can_lead_somewhere_else() {
 }
 
 #[test]
+fn a_task_is_found_in_its_runners_file() {
+    let scene = Scene::new();
+    scene.write(
+        "package.json",
+        r#"{"scripts": {"wipe": "rm -rf drafts", "clean": "rm -rf dist"}}"#,
+    );
+    scene.write(
+        "deno.jsonc",
+        r#"{"tasks": { // Ours
+            "wipe": "rm -rf drafts", "all": {"command": "deno lint", "dependencies": ["wipe", "all"]}}}"#,
+    );
+    scene.write(
+        "composer.json",
+        r#"{"scripts": {"fresh": "@php artisan migrate:fresh", "setup": ["composer install", "@fresh"]}}"#,
+    );
+    scene.write(
+        "Taskfile.yml",
+        "\u{feff}tasks:\r
+  db:reset: [dropdb shop]\r
+  default: {cmds: [{task: 'db:reset'}]}\r
+  clean: {cmds: ['rm -rf dist {{.BINARY}}']}\r
+  empty: {dir: dist, cmd: rm -rf *}\r
+",
+    );
+    scene.expect(
+        "
+        ask   node --run wipe
+        ask   npx run-s clean wipe
+        allow npx run-s clean
+        ask   deno task all
+        ask   composer run-script setup
+        ask   composer fresh
+        allow composer install
+        ask   task db:reset
+        ask   task
+        allow task --dry db:reset
+        allow task --list
+        allow task clean empty
+        allow task add rm notes.txt
+        ask   VBoxManage unregistervm dev --delete
+        allow VBoxManage unregistervm dev
+        ",
+    );
+}
+
+#[test]
 fn sponge_edits_only_the_file_that_was_read() {
     Scene::new().expect(
         "

@@ -13,7 +13,7 @@ use crate::scope::Status;
 use crate::shell::Shell;
 
 const NODE: Syntax = Syntax::getopt_leading(
-    "e|eval= p|print=? r|require= import= loader= input-type= env-file= c|check",
+    "e|eval= p|print=? r|require= import= loader= input-type= env-file= run= c|check",
 );
 
 pub const PROGRAMS: &[Program] = &[
@@ -103,6 +103,9 @@ fn node_program(shell: &mut Shell, arguments: &Arguments) -> Status {
         operands.split_first(),
     ) {
         _ if arguments.has_any("c v version test") => Status::Either,
+        _ if let Some(script) = arguments.value("run") => {
+            shell.run_child(&["npm".into(), "run".into(), script.into()])
+        }
         (Some(source), ..) => inline(shell, JavaScript, source, &operands),
         (None, true, Some((source, rest))) => inline(
             shell,
@@ -117,6 +120,7 @@ fn node_program(shell: &mut Shell, arguments: &Arguments) -> Status {
 fn deno(shell: &mut Shell, arguments: &Arguments) -> Status {
     match arguments.operands.as_slice() {
         ["eval", source, ..] => inline(shell, JavaScript, source, &arguments.rest(2)),
+        ["task", name, ..] => super::runners::manifest::deno(shell, name),
         ["run", address, ..] if address.contains("://") => {
             shell.emit(gateward_model::EffectKind::RunDownload {
                 address: shell.display(address),

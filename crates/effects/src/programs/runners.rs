@@ -1,6 +1,7 @@
 //! Task runners, whose tasks are shell code in a file of the project.
 
 mod make;
+pub mod manifest;
 mod package;
 
 use std::path::PathBuf;
@@ -21,6 +22,21 @@ pub const PROGRAMS: &[Program] = &[
         names: &["npm", "pnpm", "yarn", "bun"],
         syntax: package::SYNTAX,
         run: package::run,
+    },
+    Program {
+        names: &["npm-run-all", "run-s", "run-p", "nr"],
+        syntax: Syntax::getopt("max-parallel="),
+        run: package::run_each,
+    },
+    Program {
+        names: &["composer"],
+        syntax: Syntax::getopt("d|working-dir="),
+        run: manifest::composer,
+    },
+    Program {
+        names: &["task", "go-task"],
+        syntax: Syntax::getopt("t|taskfile= d|dir= n|dry l|list a|list-all summary"),
+        run: manifest::task,
     },
     Program {
         names: &["make", "gmake"],

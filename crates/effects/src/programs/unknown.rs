@@ -45,7 +45,6 @@ const TAKES_TEXT: &[&str] = &[
     "claude",
     "codex",
     "comby",
-    "composer",
     "copilot",
     "cowsay",
     "cursor-agent",
@@ -163,9 +162,9 @@ const TEXT_OPTIONS: &[&str] = &[
 
 /// Known programs whose names are everyday subcommands and operands of others.
 const EVERYDAY_WORDS: &[&str] = &[
-    ".", "ace", "atlas", "command", "console", "env", "eval", "exec", "find", "halt", "init",
-    "install", "kill", "ln", "make", "migrate", "mkdir", "payload", "reboot", "script", "security",
-    "shutdown", "source", "time", "touch", "watch",
+    ".", "ace", "at", "atlas", "batch", "command", "console", "env", "eval", "exec", "find",
+    "halt", "init", "install", "kill", "ln", "make", "migrate", "mkdir", "payload", "reboot",
+    "script", "security", "shutdown", "source", "task", "time", "touch", "watch",
 ];
 
 /// A wrapper has few arguments of its own.

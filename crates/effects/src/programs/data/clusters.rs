@@ -127,7 +127,7 @@ pub const PROGRAMS: &[Program] = &[
         ]
     ),
     tool!(
-        ["helm", "helmfile"],
+        ["helm", "helmfile", "skaffold"],
         Syntax::gnu(
             "n|namespace= kube-context= kubeconfig= timeout= f|file= e|environment= l|selector="
         ),

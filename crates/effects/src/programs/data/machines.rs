@@ -17,6 +17,15 @@ const ANSIBLE: Syntax = Syntax::gnu(
 
 pub const PROGRAMS: &[Program] = &[
     tool!(
+        ["VBoxManage", "vboxmanage"],
+        Syntax::gnu("delete delete-all"),
+        COPY_FIRST,
+        [(
+            "unregistervm|closemedium +delete|delete-all",
+            Destroys("delete {} with its disks")
+        )]
+    ),
+    tool!(
         ["virsh"],
         Syntax::gnu("c|connect= pool= storage="),
         COPY_FIRST,

@@ -132,6 +132,14 @@ pub fn run(shell: &mut Shell, arguments: &Arguments) -> Status {
     })
 }
 
+/// For the runners whose operands are all names of scripts.
+pub fn run_each(shell: &mut Shell, arguments: &Arguments) -> Status {
+    for name in &arguments.operands {
+        shell.subshell(|shell| _ = run_script(shell, &[name.to_string()]));
+    }
+    Status::Either
+}
+
 fn run_script(shell: &mut Shell, command: &[String]) -> Option<()> {
     let (name, extra) = command.split_first()?;
     let (file, text) = super::nearest(shell, &["package.json"], usize::MAX)?;
