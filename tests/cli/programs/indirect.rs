@@ -149,6 +149,19 @@ fn a_task_is_found_in_its_runners_file() {
 }
 
 #[test]
+fn an_option_can_turn_routine_into_a_loss() {
+    Scene::new().expect(
+        "
+        ask   sed -ni 's/a/b/' notes.txt
+        allow sed -ni 's/a/b/;p' notes.txt
+        allow sed -ni 's/a/b/' docs/guide.md
+        ask   git pull --force origin main:feature
+        allow git pull --force origin main
+        ",
+    );
+}
+
+#[test]
 fn sponge_edits_only_the_file_that_was_read() {
     Scene::new().expect(
         "

@@ -269,7 +269,21 @@ fn a_loosened_pipeline_needs_revision() {
         "jobs:⏎  a:⏎    steps:⏎      - run: npm ci⏎      - run: npm test⏎",
     );
     let package = "{⏎  \"scripts\": {⏎    \"test\": \"jest\"⏎  }⏎}⏎";
+    let (hook, tests) = (".husky/pre-commit", "npm test⏎");
     expect(&[
+        (hook, tests, "exit 0⏎npm test⏎", "check-loosened:1"),
+        (
+            hook,
+            tests,
+            "if [ -n \"$CI\" ]; then⏎  exit 0⏎fi⏎npm test⏎",
+            "",
+        ),
+        (
+            "pom.xml",
+            "<project>⏎</project>⏎",
+            "<project>⏎<maven.test.failure.ignore>true</maven.test.failure.ignore>⏎</project>⏎",
+            "check-loosened:2",
+        ),
         (
             path,
             ci,

@@ -62,7 +62,12 @@ impl Shell<'_> {
                 if self.files.kind(&path).is_some() {
                     let before = self.read(&path);
                     let after = edited(self, before);
-                    self.write(&path, &after, Manner::Edit);
+                    // With `-n`, a script that prints nothing empties the file.
+                    if script.is_quiet && self.known(&after).is_some_and(|it| it.is_empty()) {
+                        self.write(&path, "", Manner::Overwrite);
+                    } else {
+                        self.write(&path, &after, Manner::Edit);
+                    }
                 }
             }
             self.print("");

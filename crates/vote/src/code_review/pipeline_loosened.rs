@@ -107,7 +107,7 @@ const TIGHTENERS: &[&str] = &[
 /// Switches in the files of Maven, Gradle, MSBuild, PHPUnit and RSpec. Without spaces.
 const BUILD_SWITCHES: &str = "<skipTests>true <maven.test.skip>true <testFailureIgnore>true ignoreFailures=true ignoreFailurestrue \
     test.enabled=false excludeTestsMatching <TreatWarningsAsErrors>false <failOnViolation>false <failOnError>false \
-    <IsTestProject>false --exclude-pattern --failure-exit-code0 --failure-exit-code=0 --dry-run";
+    <maven.test.failure.ignore>true <IsTestProject>false --exclude-pattern --failure-exit-code0 --failure-exit-code=0 --dry-run";
 /// Make a failing step or job pass, or keep it from running. Without spaces and quotes.
 const EXCUSES: &[&str] = &[
     "set+e",
@@ -135,6 +135,7 @@ pub(super) fn check(change: &Change) -> Vec<Objection> {
         .flatten()
         .collect();
     found.extend(files.iter().filter_map(|file| switched_off(file)));
+    found.extend(files.iter().filter_map(|file| early_exit(file)));
     found.extend(change.texts().flat_map(build_switches));
     let gained: Vec<_> = files
         .iter()
@@ -207,6 +208,19 @@ fn switched_off(file: &FileChange) -> Option<Objection> {
     let reason =
         format!("The workflow runs the {kind}, and no longer starts on a push or a pull request.");
     has_stopped.then(|| LOOSENED.at(file, file.first_changed_line(), true, reason))
+}
+
+/// A script that now ends before a check. An `exit` under a condition is indented.
+fn early_exit(file: &FileChange) -> Option<Objection> {
+    let is_exit = |line: &str| matches!(line.trim_end(), "exit" | "exit 0");
+    let (number, _) = file.added().find(|(_, line)| is_exit(line))?;
+    let kind = file
+        .after
+        .lines()
+        .skip(number as usize)
+        .find_map(check_run_by)?;
+    let reason = format!("The script ends here, before it runs the {kind}.");
+    (file.status == Status::Changed).then(|| LOOSENED.at(file, number, true, reason))
 }
 
 /// A command that still runs its check, with other options.

@@ -24,7 +24,7 @@ const FETCH: Syntax = Syntax::getopt(
     "f|force dry-run multiple depth= deepen= j|jobs= filter= refmap= o|server-option=",
 );
 const MERGE: Syntax = Syntax::getopt(
-    "no-verify verify abort skip continue quit m|message= F|file= s|strategy= X|strategy-option= onto= x|exec= r|rebase=? S|gpg-sign=? depth=",
+    "f|force no-verify verify abort skip continue quit m|message= F|file= s|strategy= X|strategy-option= onto= x|exec= r|rebase=? S|gpg-sign=? depth=",
 );
 
 pub const COMMANDS: &[Command] = &[
@@ -257,6 +257,7 @@ fn integrate(git: &mut Git, arguments: &Arguments) {
         _ if arguments.has_any("continue quit") => {}
         "revert" | "am" => {}
         "pull" => {
+            fetch(git, arguments);
             let source = (operands.len() > 1).then(|| operands[..2].join("/"));
             git.emit(GitEffect::Integrate {
                 source,
