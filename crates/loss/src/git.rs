@@ -83,9 +83,14 @@ pub enum Stash {
     New(Position),
 }
 
-/// A merge destroys nothing that git knows of, but writes over ignored files.
 pub fn puts_work_at_risk(effect: &GitEffect) -> bool {
-    effect.can_destroy() || matches!(effect, GitEffect::Integrate { .. })
+    match effect {
+        // A merge destroys nothing that git knows of, but writes over ignored files.
+        GitEffect::Integrate { .. } => true,
+        // It takes its refspec from the settings, which may force it.
+        GitEffect::Push(push) if push.refspecs.is_empty() => true,
+        _ => effect.can_destroy(),
+    }
 }
 
 impl<'a> GitSimulation<'a> {

@@ -1,5 +1,7 @@
 use std::path::PathBuf;
 
+use crate::Push;
+
 /// What a git command does to a repository. Revisions and pathspecs are as typed, and only the repository can say
 /// what they stand for. No pathspec at all means the whole work tree.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -177,18 +179,6 @@ pub struct Clean {
     pub ignored: bool,
     /// More ignore patterns.
     pub excludes: Vec<String>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Push {
-    pub remote: Option<String>,
-    /// A deletion is spelled `:name`, however it was typed.
-    pub refspecs: Vec<String>,
-    pub force: bool,
-    pub lease: bool,
-    pub all: bool,
-    /// What is not here is deleted there, as by `--mirror` or `--prune`.
-    pub prune: bool,
 }
 
 impl GitEffect {

@@ -12,6 +12,7 @@ pub mod mask;
 mod observation;
 mod owner;
 mod process;
+mod push;
 pub mod repository;
 mod rule;
 mod secrets_file;
@@ -30,6 +31,7 @@ pub use host::{Behavior, Host, HostFiles, PosixShell};
 pub use observation::{Observation, Unknown, is_debugging, write_debug_line};
 pub use owner::Owner;
 pub use process::Process;
+pub use push::{Push, PushUpdate, short_branch_name};
 pub use rule::RuleId;
 pub use secrets_file::{
     HeldSecret, SecretsFile, is_secrets_file, may_hold_a_key, secret_in_variable, secrets_in,

@@ -374,6 +374,21 @@ fn pushing() {
 }
 
 #[test]
+fn a_push_goes_where_the_settings_send_it() {
+    let scene = clean_scene();
+    scene.git("tag v1; switch feature");
+    scene.expect("allow git push -f\nallow git push -f origin 'refs/tags/*'");
+    scene.git("config push.default matching");
+    scene.expect("ask git push -f\nask git switch main && git push && git branch -D feature");
+    scene.git("config push.default upstream; branch -u origin/main");
+    scene.expect("ask git push -f origin feature\nallow git push -f origin HEAD");
+    scene.git("config remote.origin.push +refs/heads/*:refs/heads/*");
+    scene.expect("ask git push");
+    scene.git("config remote.origin.push +refs/heads/*:refs/heads/backup/*");
+    scene.expect("allow git push");
+}
+
+#[test]
 fn a_listing_has_what_earlier_steps_bring_into_it() {
     let scene = Scene::new();
     scene.git("add -A");

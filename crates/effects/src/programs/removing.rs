@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gateward_model::{EffectKind, Manner};
+use gateward_model::{EffectKind, Manner, Platform};
 
 use super::Program;
 use crate::FileKind;
@@ -238,7 +238,7 @@ fn mktemp(shell: &mut Shell, arguments: &Arguments) -> Status {
     let path = shell.path(&wanted);
     let lacks_folder = shell.lacks_folder(&path) && !arguments.has("u");
     // BSD's takes any name. GNU's refuses one without three X.
-    let is_refused = !cfg!(target_os = "macos")
+    let is_refused = shell.world().platform() != Platform::MacOs
         && arguments
             .operand(0)
             .is_some_and(|name| !name.contains("XXX") && !shell.has_holes(name));

@@ -1,8 +1,8 @@
 //! What a push takes from a remote, going by its branches as last fetched.
 
-use gateward_model::Push;
 use gateward_model::repository::{ObjectId, RepositoryView};
 use gateward_model::text::counted;
+use gateward_model::{Push, PushUpdate, short_branch_name};
 
 use super::refs::{Refs, Tip};
 use crate::Objection;
@@ -36,12 +36,7 @@ struct RemoteBranch<'a> {
 
 /// Moves the remote's branches in `refs`, and returns the first objection.
 pub fn apply(repository: &dyn RepositoryView, refs: &mut Refs, push: &Push) -> Option<Objection> {
-    let remote = push
-        .remote
-        .clone()
-        .or_else(|| repository.branch_setting(&refs.current, "pushRemote"))
-        .or_else(|| repository.setting("remote.pushDefault"))
-        .unwrap_or_else(|| repository.remote_of(&refs.current));
+    let remote = push.destination(repository, &refs.current);
     if push.prune {
         let reason = format!(
             "It would delete every branch of {remote} that this clone lacks, other people's too."
@@ -88,55 +83,24 @@ pub fn why_it_may_fail(
 }
 
 fn updates(repository: &dyn RepositoryView, refs: &Refs, push: &Push) -> Vec<Update> {
-    let short = |name: &str| {
-        let name = match name {
-            "HEAD" | "@" => &refs.current,
-            _ => name,
+    let mut updates = push.updates(repository, &refs.current, || {
+        refs.all().into_keys().collect()
+    });
+    updates.retain(|update| !update.is_tag(repository));
+    let resolve = |update: PushUpdate| {
+        let source = update.source.as_deref();
+        let from = match source {
+            Some("HEAD" | "@") => &refs.current,
+            _ => source.unwrap_or_default(),
         };
-        name.trim_start_matches("refs/heads/").to_owned()
-    };
-    let update = |spec: &String| {
-        let forced = push.force || spec.starts_with('+');
-        let spec = spec.trim_start_matches('+');
-        let (from, to) = spec.split_once(':').unwrap_or((spec, spec));
-        if to.starts_with("refs/tags/")
-            || repository.reference(&format!("refs/tags/{to}")).is_some()
-        {
-            return None;
+        Update {
+            from: short_branch_name(from).to_owned(),
+            to: source.map(|source| refs.resolve(source).unwrap_or_default()),
+            branch: update.branch,
+            forced: update.forced,
         }
-        Some(Update {
-            branch: short(to),
-            from: short(from),
-            to: (!from.is_empty()).then(|| refs.resolve(from).unwrap_or_default()),
-            forced,
-        })
     };
-    refspecs(repository, refs, push)
-        .iter()
-        .filter_map(update)
-        .collect()
-}
-
-/// The refspecs that the push stands for, without wildcards.
-fn refspecs(repository: &dyn RepositoryView, refs: &Refs, push: &Push) -> Vec<String> {
-    let wildcard = push.refspecs.iter().find(|spec| spec.contains('*'));
-    if wildcard.is_some() || push.all {
-        let is_forced = wildcard.is_some_and(|spec| spec.starts_with('+'));
-        let branches = refs.all().into_keys();
-        return branches
-            .filter(|name| name.starts_with("refs/heads/"))
-            .map(|name| if is_forced { format!("+{name}") } else { name })
-            .collect();
-    }
-    if !push.refspecs.is_empty() {
-        return push.refspecs.clone();
-    }
-    let upstream = match repository.setting("push.default").as_deref() {
-        Some("upstream" | "tracking") => repository.branch_setting(&refs.current, "merge"),
-        _ => None,
-    };
-    let to = upstream.as_ref().unwrap_or(&refs.current);
-    vec![format!("HEAD:{to}")]
+    updates.into_iter().map(resolve).collect()
 }
 
 impl<'a> RemoteBranch<'a> {

@@ -2,22 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use gateward_model::{Effect, GitEffect, Onto, Push};
+use gateward_model::{Effect, GitEffect, Onto, Push, PushUpdate, short_branch_name};
 use gateward_observe::git::ObjectId;
 
 use super::{Step, follows_success_of};
 
-/// One branch of the remote that a push changes.
-pub struct Update {
-    pub branch: String,
-    /// What is pushed there. None deletes it.
-    pub source: Option<String>,
-}
-
 impl<'a> Step<'a> {
     /// The short name of the branch that is checked out. None when HEAD is detached.
     pub fn branch(&self) -> Option<String> {
-        let mut current = self.repository.branch().map(|name| short(&name).to_owned());
+        let mut current = self
+            .repository
+            .branch()
+            .map(|name| short_branch_name(&name).to_owned());
         let mut previous = None;
         let mut made = BTreeSet::new();
         for earlier in self.earlier() {
@@ -43,7 +39,7 @@ impl<'a> Step<'a> {
                     Some(to.clone())
                 }
                 GitEffect::SetRef { name, .. } => {
-                    made.insert(short(name).to_owned());
+                    made.insert(short_branch_name(name).to_owned());
                     continue;
                 }
                 _ => match switch_target(git) {
@@ -67,54 +63,11 @@ impl<'a> Step<'a> {
         current
     }
 
-    pub fn push_updates(&self, push: &Push) -> Vec<Update> {
-        let (repository, current) = (&self.repository, self.branch());
-        let remote = push
-            .remote
-            .clone()
-            .unwrap_or_else(|| repository.remote_of(current.as_deref()));
-        let mode = repository.setting("push.default").unwrap_or_default();
-        let mut specs = push.refspecs.clone();
-        if specs.is_empty() {
-            specs.extend(repository.setting(&format!("remote.{remote}.push")));
-        }
-        let is_matching =
-            specs.is_empty() && mode == "matching" || specs.iter().any(|spec| spec == ":");
-        if push.all
-            || push.prune && specs.is_empty()
-            || is_matching
-            || specs.iter().any(|spec| spec.contains('*'))
-        {
-            let names = repository.references().into_keys();
-            specs = names
-                .filter_map(|name| Some(name.strip_prefix("refs/heads/")?.to_owned()))
-                .collect();
-        } else if specs.is_empty() {
-            specs.push("HEAD".into());
-        }
-        let update = |spec: &String| {
-            let spec = spec.trim_start_matches('+');
-            let (source, target) = spec.split_once(':').unwrap_or((spec, spec));
-            let name = if matches!(target, "HEAD" | "@") {
-                current.as_deref()?
-            } else {
-                target
-            };
-            // With `upstream`, a branch that is named alone goes to the one that it follows.
-            let follows = !spec.contains(':')
-                && matches!(mode.as_str(), "upstream" | "tracking")
-                && (push.refspecs.is_empty() || spec != "HEAD");
-            let followed = if follows {
-                repository.branch_setting(name, "merge")
-            } else {
-                None
-            };
-            Some(Update {
-                branch: short(followed.as_deref().unwrap_or(name)).to_owned(),
-                source: (!source.is_empty()).then(|| source.to_owned()),
-            })
-        };
-        specs.iter().filter_map(update).collect()
+    pub fn push_updates(&self, push: &Push) -> Vec<PushUpdate> {
+        let current = self.branch().unwrap_or("HEAD".into());
+        push.updates(&*self.repository, &current, || {
+            self.repository.references().into_keys().collect()
+        })
     }
 
     /// The commits that exist before the call, that the push sends and that no remote is known to have.
@@ -202,10 +155,4 @@ fn switch_target(git: &GitEffect) -> Option<&str> {
         GitEffect::Checkout { words, .. } if words.len() == 1 => Some(&words[0]),
         _ => None,
     }
-}
-
-fn short(name: &str) -> &str {
-    name.strip_prefix("refs/heads/")
-        .or(name.strip_prefix("heads/"))
-        .unwrap_or(name)
 }

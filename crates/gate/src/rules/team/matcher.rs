@@ -229,13 +229,10 @@ impl<'a> Matcher<'a> {
             } else {
                 "delete"
             };
-            let is_tag = update.branch.starts_with("refs/")
-                || step
-                    .repository
-                    .reference(&format!("refs/tags/{}", update.branch))
-                    .is_some();
+            let is_branch =
+                !update.branch.starts_with("refs/") && !update.is_tag(&*step.repository);
             ((counts_all || update.source.is_none())
-                && !is_tag
+                && is_branch
                 && self.covers_branch(&update.branch))
             .then(|| format!("It would {verb} the remote's branch {}.", update.branch))
         })
