@@ -72,6 +72,7 @@ fn verdicts_match_what_really_happens() {
             };
             let remarks = trial.run(&mut tally);
             if !remarks.is_empty() {
+                println!("seed {seed}: {:?}", trial.line.text);
                 for remark in remarks.iter().chain([&trial.copy().status()]) {
                     println!("    {}", remark.replace('\n', " | "));
                 }

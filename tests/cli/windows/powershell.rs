@@ -176,6 +176,7 @@ fn errors_that_do_not_end_the_line() {
         ask   try { npm test } catch { Remove-Item notes.txt }
         ask   try { 'text' > missing\a.txt } catch { Remove-Item notes.txt }
         allow Move-Item missing\*.md docs && Remove-Item notes.txt
+        ask Move-Item docs\* docs -Force && Remove-Item notes.txt
         ask   try { throw 'no' } finally { Remove-Item notes.txt }
         allow throw 'no'; Remove-Item notes.txt
         ask   Remove-Item "$unset\*" -Recurse

@@ -159,7 +159,12 @@ fn transfer(
             continue;
         }
         let to = shell.resolve(&to, how == Transfer::Copy);
-        let succeeded = if shell.is_surely_absent(&source.path) || to == source.path {
+        if to == source.path {
+            // Nothing changes. Whether that is an error depends on the cmdlet, its switches and the version.
+            status = status.and(Status::Either);
+            continue;
+        }
+        let succeeded = if shell.is_surely_absent(&source.path) {
             false
         } else if how == Transfer::Copy && is_folder {
             copy_folder(shell, &source, &to, bound)
