@@ -187,6 +187,35 @@ fn git_mv_stages_no_change() {
 }
 
 #[test]
+fn git_mv_fails_on_what_it_finds_on_disk() {
+    let scene = clean_scene();
+    scene.write("src/app.ts", "// Staged.\n");
+    scene.git("add .");
+    std::fs::remove_file(scene.project.join("src/app.ts")).unwrap();
+    scene.expect(
+        "ask git mv src/app.ts docs/ || git reset
+         ask git mv README.md missing/ || git reset
+         ask git mv README.md docs/guide.md || git reset",
+    );
+}
+
+#[test]
+fn what_a_step_finds_to_save_decides_which_commit_or_stash_goes() {
+    let scene = clean_scene();
+    scene.write("src/app.ts", "// A draft.\n");
+    scene.git("stash");
+    scene.write("src/app.ts", "// Done.\n");
+    scene.git("commit -am Done; config user.email dev@example.com");
+    scene.expect(
+        "ask git add -A; git commit -m Save; git reset --hard HEAD~1
+         allow git commit -m Save && git reset --hard HEAD~1
+         allow git commit --allow-empty -m Save; git reset --hard HEAD~1",
+    );
+    scene.write("plan.md", "A plan.\n");
+    scene.expect("ask git add -A && git stash && git stash drop 'stash@{1}'");
+}
+
+#[test]
 fn a_stash_that_is_popped_forgets_what_was_staged() {
     let scene = clean_scene();
     scene.write("src/app.ts", "// A draft.\n");

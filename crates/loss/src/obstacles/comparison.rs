@@ -32,9 +32,18 @@ pub fn differs(
     let mut files: Vec<_> = changed
         .map(|name| disk.file(&repository.path_of(&name)))
         .collect();
-    if let Comparison::Status(reach) = comparison
-        && reach > Reach::Tracked
-    {
+    let earlier = earlier_operations(simulation, repository, step);
+    // An untracked file counts where the comparison reaches it, and where an earlier step may have added it.
+    let mut reach = match comparison {
+        Comparison::Status(reach) => reach,
+        Comparison::Diff(_) => Reach::Tracked,
+    };
+    for operation in earlier {
+        if let FileChange::Stage(staged) = operation.change {
+            reach = reach.max(staged);
+        }
+    }
+    if reach > Reach::Tracked {
         let found = simulation.observations.unsaved_in(repository, b"", reach);
         files.extend(
             found
@@ -60,17 +69,15 @@ pub fn differs(
             && matches!(&effect.kind, EffectKind::Write { path, .. } | EffectKind::Delete { path }
                 if path.starts_with(repository.top()))
     });
-    let changes_index = earlier_operations(simulation, repository, step)
-        .iter()
-        .any(|operation| match &operation.change {
-            FileChange::MoveHead { to, mode } => {
-                matches!(mode, ResetMode::Soft | ResetMode::Mixed)
-                    && *to != FileSource::Tree(repository.head_tree())
-            }
-            FileChange::Restore(options) => options.source.is_some(),
-            FileChange::Untrack { .. } | FileChange::Unstash { .. } => true,
-            _ => false,
-        });
+    let changes_index = earlier.iter().any(|operation| match &operation.change {
+        FileChange::MoveHead { to, mode } => {
+            matches!(mode, ResetMode::Soft | ResetMode::Mixed)
+                && *to != FileSource::Tree(repository.head_tree())
+        }
+        FileChange::Restore(options) => options.source.is_some(),
+        FileChange::Untrack { .. } | FileChange::Unstash { .. } => true,
+        _ => false,
+    });
     (!changes_files && !changes_index).then_some(false)
 }
 

@@ -1,10 +1,10 @@
 //! The saves that something shows may fail.
 
 use gateward_model::repository::{Obstacle, RepositoryView};
-use gateward_model::{EffectKind, GitEffect, Reach, StepId};
+use gateward_model::{Baseline, EffectKind, GitEffect, Reach, StepId};
 
 use super::pathspecs::{are_tracked, names_nothing};
-use super::{earlier_operations, with_repositories};
+use super::{Comparison, differs, earlier_operations, with_repositories};
 use crate::Position;
 use crate::git::operation::FileChange;
 use crate::git::push;
@@ -89,6 +89,11 @@ pub fn why_it_may_fail(
         GitEffect::Commit { message: None, .. } if opens_an_editor(simulation, step) => {
             "it has no message, and nobody is at the editor"
         }
+        GitEffect::Commit {
+            only: None,
+            amend: false,
+            ..
+        } if has_nothing_to_commit(simulation, repository, step) => "there is nothing to commit",
         GitEffect::Push(push) => {
             return push::why_it_may_fail(repository, push, earlier.is_empty());
         }
@@ -106,6 +111,19 @@ pub fn why_it_may_fail(
         _ => return None,
     };
     Some(why)
+}
+
+/// Then a later `HEAD~1` is one commit further back than the call's author thinks.
+fn has_nothing_to_commit(
+    simulation: &Simulation,
+    repository: &dyn RepositoryView,
+    step: GitStep,
+) -> bool {
+    let arguments = simulation.arguments_of(step);
+    let staged = Comparison::Diff(Baseline::IndexToHead);
+    !arguments.iter().any(|option| option == "--allow-empty")
+        && !repository.is_midway()
+        && differs(simulation, repository, step, &[], staged) == Some(false)
 }
 
 fn removes_the_lock(simulation: &Simulation) -> bool {

@@ -405,11 +405,8 @@ fn rename(git: &mut Git, arguments: &Arguments) {
     let Some((target, sources)) = arguments.operands.split_last() else {
         return;
     };
-    // Only the index can say whether git will move them.
-    let pathspecs = git.paths(arguments, sources);
-    git.emit(GitEffect::Move { sources: pathspecs });
-    git.shell.may_fail();
     let into_folder = git.shell.kind(target) == Some(crate::FileKind::Folder);
+    let mut moves = Vec::new();
     for source in sources {
         let name = if into_folder {
             format!("{target}/{}", base_name(source))
@@ -417,25 +414,35 @@ fn rename(git: &mut Git, arguments: &Arguments) {
             (*target).to_owned()
         };
         let (from, to) = (git.shell.entry_path(source), git.shell.entry_path(&name));
-        let has_folder = !git.shell.lacks_folder(&to) || git.shell.files_may_appear;
-        if has_folder
-            && git.shell.is_visible(&to)
-            && (arguments.has("f") || git.shell.files.kind(&to).is_none())
-        {
-            let paths = git.paths(arguments, &[&name]);
-            if arguments.has("f") && from != to && git.shell.files.kind(&from).is_some() {
-                git.emit(GitEffect::Untrack {
-                    paths: paths.clone(),
-                    cached: true,
-                    force: true,
-                });
-            }
-            git.shell.transfer(&from, &to, Transfer::Move);
-            git.emit(GitEffect::Stage {
-                paths,
-                reach: Reach::Untracked,
+        let is_refused = git.shell.is_surely_absent(&from)
+            || git.shell.cannot_hold(&to)
+            || (git.shell.files.kind(&to).is_some() && !arguments.has("f"));
+        // Git checks every source before it moves any.
+        if is_refused && !arguments.has("k") {
+            return git.shell.may_fail();
+        }
+        if !is_refused && git.shell.is_visible(&to) {
+            moves.push((name, from, to));
+        }
+    }
+    // Only the index can say whether git will move them.
+    let pathspecs = git.paths(arguments, sources);
+    git.emit(GitEffect::Move { sources: pathspecs });
+    git.shell.may_fail();
+    for (name, from, to) in moves {
+        let paths = git.paths(arguments, &[&name]);
+        if arguments.has("f") && from != to && git.shell.files.kind(&from).is_some() {
+            git.emit(GitEffect::Untrack {
+                paths: paths.clone(),
+                cached: true,
+                force: true,
             });
         }
+        git.shell.transfer(&from, &to, Transfer::Move);
+        git.emit(GitEffect::Stage {
+            paths,
+            reach: Reach::Untracked,
+        });
     }
 }
 
