@@ -414,7 +414,10 @@ fn rename(git: &mut Git, arguments: &Arguments) {
             (*target).to_owned()
         };
         let (from, to) = (git.shell.entry_path(source), git.shell.entry_path(&name));
+        let needs_folder =
+            sources.len() > 1 || (target.ends_with('/') && !git.shell.files.is_folder(&from));
         let is_refused = git.shell.is_surely_absent(&from)
+            || (needs_folder && !into_folder && git.shell.is_surely_absent(&to))
             || git.shell.cannot_hold(&to)
             || (git.shell.files.kind(&to).is_some() && !arguments.has("f"));
         // Git checks every source before it moves any.
