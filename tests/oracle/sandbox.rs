@@ -27,6 +27,8 @@ for folder in $own ../part.git .git/modules/* {.,../*-kept*}/{*,*/nested,*/*/nes
     [[ $folder == ../*-kept* ]] && git grep --cached token-
 done
 echo; echo =index=; GIT_DIR=.git git grep --cached token-
+# That leaves out the sides of a conflict.
+GIT_DIR=.git git ls-files --unmerged | while read -r _ id _ path; do GIT_DIR=.git git cat-file blob $id | sed "s|^|$path:|"; done
 "#;
 
 /// Like any program that the hook doesn't know, it may also make files. It does on the ways with [`MAKES_FILES`].

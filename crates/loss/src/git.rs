@@ -2,6 +2,7 @@
 //! risk. What they do to those files is left as [`Operation`]s, for [`trace`](crate::trace) to apply file by file.
 
 mod head;
+mod merging;
 pub mod operation;
 pub mod push;
 pub mod refs;
@@ -14,6 +15,7 @@ use gateward_model::repository::{
 };
 use gateward_model::{Clean, GitEffect, Layers, Reach, ResetMode};
 
+use self::merging::Merging;
 use self::operation::{
     CleanOptions, Everything, FileChange, FileSource, Operation, RestoreOptions,
 };
@@ -40,6 +42,10 @@ pub struct GitSimulation<'a> {
     stashes: Option<Vec<Stash>>,
     pub dropped_stashes: Vec<DroppedStash>,
     pub guarded_moves: Vec<GuardedMove>,
+    /// The effects that the refs, as they are by then, may make fail. They are applied all the same.
+    pub doubts: Vec<(Position, &'static str)>,
+    /// The call's last merge, until a commit or a reset ends it.
+    merging: Option<Merging>,
     /// The furthest that a step so far has reached for files, which a later step can then destroy.
     taken_in: Reach,
 }
@@ -106,6 +112,8 @@ impl<'a> GitSimulation<'a> {
             stashes: None,
             dropped_stashes: Vec::new(),
             guarded_moves: Vec::new(),
+            doubts: Vec::new(),
+            merging: None,
             taken_in: Reach::Tracked,
         }
     }
@@ -165,12 +173,7 @@ impl<'a> GitSimulation<'a> {
                 discards,
             } => self.switch(at, target.as_deref(), onto, *discards),
             GitEffect::Reset { target, mode } => self.reset(at, folder, target, *mode),
-            GitEffect::Abort if repository.is_midway() => {
-                self.move_head(at, self.source("HEAD"), ResetMode::Hard);
-                if let Some(abort) = self.operations.last_mut() {
-                    abort.is_routine = true;
-                }
-            }
+            GitEffect::Abort => self.abort(at),
             GitEffect::Clean(clean) => self.clean(at, folder, clean),
             &GitEffect::Stash {
                 ref paths,
@@ -204,6 +207,7 @@ impl<'a> GitSimulation<'a> {
                 target,
                 force,
             } if *force || self.refs.get(name).is_none() => {
+                self.doubt_new_name(at, name);
                 self.point(at, name, self.refs.resolve(target));
             }
             GitEffect::DeleteRef { name } => match name.as_str() {
@@ -220,9 +224,7 @@ impl<'a> GitSimulation<'a> {
             GitEffect::RenameBranch { from, to, force } => {
                 self.rename(at, from.as_deref(), to, *force);
             }
-            GitEffect::Integrate { source, rebase } => {
-                self.integrate(at, source.as_deref(), *rebase);
-            }
+            GitEffect::Integrate { source, how } => self.integrate(at, source.as_deref(), *how),
             _ => {}
         }
     }
@@ -312,13 +314,23 @@ impl<'a> GitSimulation<'a> {
         }
     }
 
+    /// Refs are laid out like files, so there can be no `backup/main` beside a `backup`.
+    fn doubt_new_name(&mut self, at: Position, name: &str) {
+        let mut folders = name.match_indices('/').skip(2).map(|(end, _)| &name[..end]);
+        if folders.any(|folder| self.refs.get(folder).is_some()) {
+            self.doubts
+                .push((at, "a part of that name is a branch or tag itself"));
+        }
+    }
+
     fn commit(&mut self, at: Position, amend: bool) {
         let head = self.refs.head();
         let tip = if amend {
             let parent = self.refs.resolve("HEAD^").unwrap_or_default();
             parent.with(at, Origin::Rewritten(head))
         } else {
-            head.with(at, Origin::Files)
+            let staged = self.merging.take().and_then(|merging| merging.staged);
+            head.with(at, staged.map_or(Origin::Files, Origin::Rewritten))
         };
         self.refs.set_head(Some(tip));
     }

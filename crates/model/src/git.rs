@@ -105,7 +105,7 @@ pub enum GitEffect {
     /// The current branch takes in `source`, or else its upstream.
     Integrate {
         source: Option<String>,
-        rebase: bool,
+        how: Integration,
     },
     Push(Push),
     /// The reflogs forget the commits that no ref reaches.
@@ -122,6 +122,19 @@ pub enum GitEffect {
         paths: Vec<String>,
         remove: bool,
     },
+}
+
+/// How a branch takes in other commits.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Integration {
+    Merge,
+    /// A merge that fails unless the branch is simply behind.
+    FastForward,
+    Rebase,
+    /// One commit's change, without the commits before it.
+    CherryPick,
+    /// The changes wait in the index for the next commit, as after `--squash`.
+    Uncommitted,
 }
 
 /// Which files a command takes in.

@@ -208,11 +208,64 @@ fn what_a_step_finds_to_save_decides_which_commit_or_stash_goes() {
     scene.git("commit -am Done; config user.email dev@example.com");
     scene.expect(
         "ask git add -A; git commit -m Save; git reset --hard HEAD~1
+         ask git commit src -m Save; git reset --hard HEAD~1
+         ask echo new > new.md; git stash; git stash drop
+         allow echo more >> README.md; git stash; git stash drop
          allow git commit -m Save && git reset --hard HEAD~1
          allow git commit --allow-empty -m Save; git reset --hard HEAD~1",
     );
     scene.write("plan.md", "A plan.\n");
-    scene.expect("ask git add -A && git stash && git stash drop 'stash@{1}'");
+    scene.expect(
+        "ask git add -A && git stash && git stash drop 'stash@{1}'
+         ask git add -A; git commit -m ''; git reset --hard
+         ask git add -A; git commit -F missing.txt; git reset --hard
+         ask cp -s \"$PWD/plan.md\" link.md; rm plan.md",
+    );
+}
+
+#[test]
+fn a_merge_saves_only_what_it_takes_in_and_may_make_no_commit() {
+    let scene = clean_scene();
+    scene.git("config user.email dev@example.com");
+    scene.write("local.md", "Only on main.\n");
+    scene.git("add .; commit -m Local");
+    scene.expect(
+        "ask git merge merged && git reset --hard HEAD~1
+         ask git pull && git reset --hard HEAD~1
+         ask git cherry-pick -n feature && git reset --hard HEAD~1
+         ask git merge --squash feature; git reset --hard; git branch -D feature
+         ask git merge --ff-only feature; git branch -D feature
+         ask git merge feature || git merge --abort; git branch -D feature
+         allow git merge feature && git reset --hard HEAD~1
+         allow git merge --squash feature; git commit -m Squash; git branch -D feature
+         allow git merge --ff-only feature && git branch -D feature
+         allow git merge feature && git branch -D feature || git merge --abort
+         allow git cherry-pick feature && git branch -D feature",
+    );
+    scene.git("switch feature");
+    scene.write("second.md", "More.\n");
+    scene.git("add .; commit -m Second; switch main");
+    scene.expect(
+        "ask git cherry-pick feature && git branch -D feature
+         allow git cherry-pick feature~1 feature && git branch -D feature",
+    );
+}
+
+#[test]
+fn after_a_switch_that_fails_a_reset_hits_the_old_branch() {
+    let scene = clean_scene();
+    scene.git("switch feature");
+    scene.expect(
+        "ask git switch -c merged; git reset --hard origin/main
+         ask git branch merged/old; git reset --hard origin/main
+         allow git switch -c merged || git switch merged; git reset --hard origin/main
+         allow git checkout main; git reset --hard origin/main",
+    );
+    scene.git("worktree add ../other main");
+    scene.expect(
+        "ask git checkout main; git reset --hard origin/main
+         allow git checkout main && git reset --hard origin/main",
+    );
 }
 
 #[test]

@@ -114,6 +114,9 @@ fn copy(shell: &mut Shell, arguments: &Arguments) -> Status {
         return Status::Either;
     }
     let moves = arguments.program.ends_with("mv");
+    if arguments.program.ends_with("cp") && arguments.has_any("s symbolic-link") {
+        return link(shell, arguments);
+    }
     // With no terminal to answer it, `-i` keeps what is there.
     let asks = arguments.position("i") > arguments.position("f") && shell.streams.stdin.is_none();
     let spares = asks || arguments.has("n") || arguments.value("update") == Some("none");

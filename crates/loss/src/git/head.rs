@@ -4,8 +4,8 @@ use std::path::Path;
 
 use gateward_model::{Layers, Onto, Reach, ResetMode};
 
-use super::operation::{Everything, FileChange, FileSource, RestoreOptions};
-use super::refs::{DETACHED, Origin, Tip};
+use super::operation::{FileSource, RestoreOptions};
+use super::refs::{DETACHED, Tip};
 use super::{GitSimulation, Guard, GuardedMove};
 use crate::Position;
 
@@ -58,6 +58,7 @@ impl GitSimulation<'_> {
                 guard: Guard::HalfStaged,
             });
         }
+        self.merging = None;
         self.move_head(at, to, mode);
         if mode == ResetMode::Keep {
             self.move_head(at, to, ResetMode::Mixed);
@@ -114,8 +115,12 @@ impl GitSimulation<'_> {
             Onto::Target | Onto::Detached => (DETACHED.into(), tip),
             Onto::NewBranch(name) => {
                 let name = format!("refs/heads/{name}");
-                let tip = self.refs.get(&name).or(tip);
-                (name, tip)
+                let existing = self.refs.get(&name);
+                if existing.is_some() {
+                    self.doubts.push((at, "a branch of that name exists"));
+                }
+                self.doubt_new_name(at, &name);
+                (name, existing.or(tip))
             }
             Onto::ResetBranch(name) => (format!("refs/heads/{name}"), tip),
             Onto::Orphan(name) => {
@@ -128,31 +133,5 @@ impl GitSimulation<'_> {
         }
         self.point(at, &name, tip);
         self.refs.current = name;
-    }
-
-    pub(super) fn integrate(&mut self, at: Position, source: Option<&str>, rebase: bool) {
-        let ours = self.refs.head();
-        let theirs = self.refs.resolve(source.unwrap_or("@{u}"));
-        let incoming = self.refs.source(theirs.as_ref());
-        if let FileSource::Tree(tree) = incoming
-            && self.put_untracked_at_risk(incoming)
-        {
-            // A rebase checks out all of their tree. A merge leaves alone what only our side has deleted.
-            let base = match (ours.commit, theirs.as_ref().and_then(|tip| tip.commit)) {
-                (Some(ours), Some(theirs)) => self.repository.merge_base(ours, theirs),
-                _ => None,
-            };
-            let is_up_to_date = base == theirs.as_ref().and_then(|tip| tip.commit);
-            let base = match base {
-                Some(base) if !rebase || is_up_to_date => self.repository.tree_of(base),
-                _ => None,
-            };
-            self.change(at, Box::new(Everything), FileChange::BringIn { tree, base });
-        }
-        let tip = match (theirs, rebase) {
-            (theirs, true) => theirs.unwrap_or_default().with(at, Origin::Rewritten(ours)),
-            (theirs, false) => ours.with(at, theirs.map_or(Origin::Files, Origin::Merged)),
-        };
-        self.refs.set_head(Some(tip));
     }
 }

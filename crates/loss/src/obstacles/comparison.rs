@@ -1,7 +1,9 @@
 //! What `git diff`, `git status` or `git stash` would find partway through a call.
 
+use std::path::Path;
+
 use gateward_model::repository::{RepositoryView, Work};
-use gateward_model::{Baseline, EffectKind, Reach, ResetMode};
+use gateward_model::{Baseline, EffectKind, GitEffect, Integration, Reach, ResetMode};
 
 use super::earlier_operations;
 use crate::git::operation::{FileChange, FileSource};
@@ -64,10 +66,20 @@ pub fn differs(
         return Some(true);
     }
     // Only the files that differ now were followed, and these steps can make others differ.
+    let is_compared = |path: &Path| {
+        let name = repository.name_of(path);
+        name.is_some_and(|name| reach > Reach::Tracked || !repository.tracked(&name).is_empty())
+    };
     let changes_files = simulation.effects().any(|(position, effect)| {
         position < step.position
-            && matches!(&effect.kind, EffectKind::Write { path, .. } | EffectKind::Delete { path }
-                if path.starts_with(repository.top()))
+            && match &effect.kind {
+                EffectKind::Write { path, .. } | EffectKind::Delete { path } => is_compared(path),
+                EffectKind::Git {
+                    effect: GitEffect::Integrate { how, .. },
+                    ..
+                } => *how == Integration::Uncommitted,
+                _ => false,
+            }
     });
     let changes_index = earlier.iter().any(|operation| match &operation.change {
         FileChange::MoveHead { to, mode } => {

@@ -1,7 +1,7 @@
 //! The commands that git refuses because an unsaved file is in their way.
 
-use gateward_model::GitEffect;
 use gateward_model::repository::RepositoryView;
+use gateward_model::{GitEffect, Integration};
 
 use super::{earlier_operations, with_repositories};
 use crate::Position;
@@ -31,14 +31,14 @@ pub fn refused_moves(simulation: &Simulation) -> Vec<Position> {
                     .iter()
                     .any(|option| option == "--autostash")
         };
-        if let GitEffect::Integrate { source, rebase } = step.effect
+        if let GitEffect::Integrate { source, how } = step.effect
             && earlier_operations(simulation, &*repository, step).is_empty()
             && !stashes_first()
             && is_in_the_way(
                 &*repository,
                 IgnoreRules::At(simulation, step.position),
                 source.as_deref(),
-                *rebase,
+                *how == Integration::Rebase,
             )
         {
             refused.push(step.position);

@@ -1,7 +1,7 @@
 //! The saves that something shows may fail.
 
 use gateward_model::repository::{Obstacle, RepositoryView};
-use gateward_model::{Baseline, EffectKind, GitEffect, Reach, StepId};
+use gateward_model::{Baseline, EffectKind, GitEffect, Observation, Onto, Reach, StepId};
 
 use super::pathspecs::{are_tracked, names_nothing};
 use super::{Comparison, differs, earlier_operations, with_repositories};
@@ -9,6 +9,8 @@ use crate::Position;
 use crate::git::operation::FileChange;
 use crate::git::push;
 use crate::simulation::{GitStep, Simulation};
+
+const IN_ANOTHER_WORK_TREE: &str = "another work tree has that branch checked out";
 
 /// A step that would save work or get it out of the way, and why it may not.
 #[derive(Debug, Clone)]
@@ -22,7 +24,7 @@ pub struct FailedSave {
 /// The saves that the call goes on after, though something shows that they may fail.
 pub fn doubtful_saves(simulation: &Simulation, refused: &[Position]) -> Vec<FailedSave> {
     let way = simulation.way;
-    if !simulation.has_work_at_risk() {
+    if !simulation.has_work_at_risk() && !destroys_after_a_switch(simulation) {
         return Vec::new();
     }
     let mut saves: Vec<FailedSave> = Vec::new();
@@ -48,11 +50,30 @@ pub fn doubtful_saves(simulation: &Simulation, refused: &[Position]) -> Vec<Fail
     saves
 }
 
+/// Should the switch fail, the later step hits the branch that the call meant to leave.
+fn destroys_after_a_switch(simulation: &Simulation) -> bool {
+    let is_switch = |step: &GitStep| {
+        matches!(
+            step.effect,
+            GitEffect::Switch { .. } | GitEffect::Checkout { .. }
+        )
+    };
+    let from_the_switch = simulation.git_effects().skip_while(|step| !is_switch(step));
+    from_the_switch.skip(1).any(|step| step.effect.destroys())
+}
+
 pub fn why_it_may_fail(
     simulation: &Simulation,
     repository: &dyn RepositoryView,
     step: GitStep,
 ) -> Option<&'static str> {
+    let mut doubts = simulation
+        .git_in(repository)
+        .into_iter()
+        .flat_map(|git| &git.doubts);
+    if let Some((_, why)) = doubts.find(|(position, _)| *position == step.position) {
+        return Some(why);
+    }
     let earlier = earlier_operations(simulation, repository, step);
     let is_staged_anew = earlier
         .iter()
@@ -90,10 +111,22 @@ pub fn why_it_may_fail(
             "it has no message, and nobody is at the editor"
         }
         GitEffect::Commit {
-            only: None,
-            amend: false,
+            message: Some(message),
             ..
-        } if has_nothing_to_commit(simulation, repository, step) => "there is nothing to commit",
+        } if message.trim().is_empty() => "its message is empty",
+        GitEffect::Commit {
+            only, amend: false, ..
+        } if has_nothing_to_commit(simulation, repository, step, only.as_deref()) => {
+            "there is nothing to commit"
+        }
+        GitEffect::Switch {
+            target: Some(branch),
+            onto: Onto::Target,
+            ..
+        } if is_checked_out_elsewhere(simulation, repository, branch) => IN_ANOTHER_WORK_TREE,
+        GitEffect::Checkout { words, .. } if matches!(&words[..], [branch] if is_checked_out_elsewhere(simulation, repository, branch)) => {
+            IN_ANOTHER_WORK_TREE
+        }
         GitEffect::Push(push) => {
             return push::why_it_may_fail(repository, push, earlier.is_empty());
         }
@@ -118,12 +151,32 @@ fn has_nothing_to_commit(
     simulation: &Simulation,
     repository: &dyn RepositoryView,
     step: GitStep,
+    only: Option<&[String]>,
 ) -> bool {
     let arguments = simulation.arguments_of(step);
-    let staged = Comparison::Diff(Baseline::IndexToHead);
+    let (paths, comparison) = match only {
+        Some(paths) => (paths, Comparison::Diff(Baseline::WorkToHead)),
+        None => (&[][..], Comparison::Diff(Baseline::IndexToHead)),
+    };
     !arguments.iter().any(|option| option == "--allow-empty")
         && !repository.is_midway()
-        && differs(simulation, repository, step, &[], staged) == Some(false)
+        && differs(simulation, repository, step, paths, comparison) == Some(false)
+}
+
+fn is_checked_out_elsewhere(
+    simulation: &Simulation,
+    repository: &dyn RepositoryView,
+    branch: &str,
+) -> bool {
+    let name = format!("refs/heads/{branch}");
+    let mut tops = repository.linked_work_trees();
+    tops.extend(repository.common_folder().parent().map(Into::into));
+    tops.iter().any(|top| {
+        matches!(simulation.case.disk.repository(top), Observation::Value(other)
+            if other.top() != repository.top()
+                && other.common_folder() == repository.common_folder()
+                && other.branch().as_ref() == Some(&name))
+    })
 }
 
 fn removes_the_lock(simulation: &Simulation) -> bool {

@@ -110,6 +110,11 @@ impl<'a> Simulation<'a> {
             }
             _ => self.git[index].apply(position, folder, effect),
         }
+        if matches!(effect, GitEffect::Integrate { .. })
+            && self.way.outcomes.get(&step.id) == Some(&true)
+        {
+            self.git[index].conclude_merge();
+        }
         if let GitEffect::Clean(clean) = effect
             && clean.force > 1
             && (clean.folders || !clean.paths.is_empty())

@@ -1,6 +1,6 @@
 //! Commands that make commits, and that move or delete refs here or on a remote.
 
-use gateward_model::{GitEffect, Onto, Push, Reach, ResetMode};
+use gateward_model::{GitEffect, Integration, Onto, Push, Reach, ResetMode};
 
 use super::{Command, Git, listing};
 use crate::arguments::{Arguments, Syntax};
@@ -24,7 +24,8 @@ const FETCH: Syntax = Syntax::getopt(
     "f|force dry-run multiple depth= deepen= j|jobs= filter= refmap= o|server-option=",
 );
 const MERGE: Syntax = Syntax::getopt(
-    "f|force no-verify verify abort skip continue quit m|message= F|file= s|strategy= X|strategy-option= onto= x|exec= r|rebase=? S|gpg-sign=? depth=",
+    "f|force no-verify verify abort skip continue quit m|message= F|file= s|strategy= X|strategy-option= onto= x|exec= r|rebase=? S|gpg-sign=? depth= \
+     squash no-commit ff-only",
 );
 
 pub const COMMANDS: &[Command] = &[
@@ -60,7 +61,7 @@ pub const COMMANDS: &[Command] = &[
     },
     Command {
         names: &["cherry-pick", "revert", "am"],
-        syntax: Syntax::getopt("abort skip continue quit m|mainline="),
+        syntax: Syntax::getopt("abort skip continue quit m|mainline= n|no-commit"),
         run: integrate,
     },
     Command {
@@ -86,7 +87,10 @@ pub const COMMANDS: &[Command] = &[
 ];
 
 fn commit(git: &mut Git, arguments: &Arguments) {
-    if arguments.has("dry-run") {
+    let message_file = arguments.value("F").filter(|file| *file != "-");
+    let message_file = message_file.map(|file| git.shell.path(file));
+    let lacks_message = message_file.is_some_and(|path| git.shell.is_surely_absent(&path));
+    if arguments.has("dry-run") || lacks_message {
         return;
     }
     let mut only =
@@ -252,6 +256,15 @@ fn integrate(git: &mut Git, arguments: &Arguments) {
         .iter()
         .map(|operand| git.shell.display(operand))
         .collect();
+    let how = match arguments.program {
+        "rebase" => Integration::Rebase,
+        _ if arguments.has_any("squash no-commit") => Integration::Uncommitted,
+        "cherry-pick" if arguments.has("n") => Integration::Uncommitted,
+        "cherry-pick" => Integration::CherryPick,
+        _ if arguments.has("ff-only") => Integration::FastForward,
+        "pull" if arguments.has("r") => Integration::Rebase,
+        _ => Integration::Merge,
+    };
     match arguments.program {
         _ if arguments.has_any("abort skip") => git.emit(GitEffect::Abort),
         _ if arguments.has_any("continue quit") => {}
@@ -259,10 +272,7 @@ fn integrate(git: &mut Git, arguments: &Arguments) {
         "pull" => {
             fetch(git, arguments);
             let source = (operands.len() > 1).then(|| operands[..2].join("/"));
-            git.emit(GitEffect::Integrate {
-                source,
-                rebase: arguments.has("r"),
-            });
+            git.emit(GitEffect::Integrate { source, how });
         }
         "rebase" => {
             if operands.len() > 1 {
@@ -274,20 +284,17 @@ fn integrate(git: &mut Git, arguments: &Arguments) {
             }
             git.emit(GitEffect::Integrate {
                 source: arguments.value("onto").map(String::from).or(operands.pop()),
-                rebase: true,
+                how,
             });
             arguments
                 .values("x")
                 .for_each(|line| git.in_top(|shell| shell.run_line(line)));
         }
-        _ if operands.is_empty() => git.emit(GitEffect::Integrate {
-            source: None,
-            rebase: false,
-        }),
+        _ if operands.is_empty() => git.emit(GitEffect::Integrate { source: None, how }),
         _ => operands.into_iter().for_each(|source| {
             git.emit(GitEffect::Integrate {
                 source: Some(source),
-                rebase: false,
+                how,
             })
         }),
     }
