@@ -3,7 +3,7 @@
 mod git_steps;
 mod ignore_rules;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -346,6 +346,8 @@ impl<'a> Simulation<'a> {
 
     fn index_copies(&mut self) {
         let mut first_copied = BTreeMap::new();
+        // A copy that is made a second time holds the file as it is by then.
+        let (mut made, mut made_again) = (BTreeSet::new(), BTreeMap::new());
         for (position, effect) in self.effects() {
             if let EffectKind::Write {
                 path,
@@ -357,11 +359,16 @@ impl<'a> Simulation<'a> {
                     self.returns.insert(from, position);
                 }
                 first_copied.entry(from.as_path()).or_insert(position);
+                if !made.insert((from, path)) {
+                    made_again.insert((from, path), position);
+                }
             }
         }
         for (listed_at, effect) in self.effects() {
             if let EffectKind::Relocate { from, to, moved } = &effect.kind {
-                let copied_at = from.ancestors().find_map(|above| first_copied.get(above));
+                let copied_at = made_again
+                    .get(&(from, to))
+                    .or_else(|| from.ancestors().find_map(|above| first_copied.get(above)));
                 self.copies.entry(from).or_default().push(FileCopy {
                     position: copied_at.copied().unwrap_or(listed_at),
                     to: to.clone(),

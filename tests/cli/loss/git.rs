@@ -214,6 +214,12 @@ fn what_a_step_finds_to_save_decides_which_commit_or_stash_goes() {
          allow git commit -m Save && git reset --hard HEAD~1
          allow git commit --allow-empty -m Save; git reset --hard HEAD~1",
     );
+    scene.write("README.md", "Mine.\n");
+    scene.expect(
+        "ask cp README.md ../kept.md; git checkout .; cp README.md ../kept.md
+         allow cp README.md ../kept.md; cp README.md ../kept.md; git checkout .",
+    );
+    scene.git("checkout .");
     scene.write("plan.md", "A plan.\n");
     scene.expect(
         "ask git add -A && git stash && git stash drop 'stash@{1}'

@@ -81,10 +81,14 @@ pub fn differs(
                 _ => false,
             }
     });
+    let head_moves = earlier
+        .iter()
+        .filter(|operation| matches!(operation.change, FileChange::MoveHead { .. }))
+        .count();
     let changes_index = earlier.iter().any(|operation| match &operation.change {
         FileChange::MoveHead { to, mode } => {
             matches!(mode, ResetMode::Soft | ResetMode::Mixed)
-                && *to != FileSource::Tree(repository.head_tree())
+                && (head_moves > 1 || *to != FileSource::Tree(repository.head_tree()))
         }
         FileChange::Restore(options) => options.source.is_some(),
         FileChange::Untrack { .. } | FileChange::Unstash { .. } => true,
