@@ -55,6 +55,10 @@ fn what_becomes_of_files() {
         allow find . -name '*.txt' -mtime +7 -delete
         ask   find . -name '*.txt' -mmin -60 -exec rm {} +
         ask   rsync -a --delete dist/ drafts/
+        ask   rsync -a --exclude .env . ../backup/ && rm .env
+        ask   rsync -a --exclude '*.md' . ../backup/ && rm -r drafts
+        ask   rsync -a --exclude-from=.gitignore . ../backup/ && rm .env
+        allow rsync -a --exclude node_modules . ../backup/ && rm -r drafts .env
         deny  sed -i 's/n: number/n: any/' src/util.ts
         deny  echo 'let a: any;' > /tmp/a.ts && mv /tmp/a.ts src/new.ts
         deny  if npm test; then echo 'let a: any;' > src/new.ts; else echo 'let a = 1;' > src/new.ts; fi

@@ -14,6 +14,7 @@ mod outputs;
 mod printing;
 pub mod processes;
 mod removing;
+mod rsync;
 mod runners;
 pub mod secrets;
 mod sed;
@@ -40,6 +41,7 @@ const TABLES: &[&[Program]] = &[
     test::PROGRAMS,
     removing::PROGRAMS,
     copying::PROGRAMS,
+    rsync::PROGRAMS,
     find::PROGRAMS,
     xargs::PROGRAMS,
     wrappers::PROGRAMS,

@@ -2,8 +2,8 @@
 //! counts as running it.
 
 use super::{
-    Program, copying, data, find, git, interpreters, processes, removing, runners, sed, shells,
-    system, unnamed, wrappers, xargs,
+    Program, copying, data, find, git, interpreters, processes, removing, rsync, runners, sed,
+    shells, system, unnamed, wrappers, xargs,
 };
 use crate::paths::base_name;
 use crate::scope::Status;
@@ -14,6 +14,7 @@ const WORTH_FINDING: &[&[Program]] = &[
     git::PROGRAMS,
     removing::PROGRAMS,
     copying::PROGRAMS,
+    rsync::PROGRAMS,
     find::PROGRAMS,
     xargs::PROGRAMS,
     sed::PROGRAMS,
