@@ -2,6 +2,7 @@
 
 mod git_steps;
 mod ignore_rules;
+mod submodules;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};

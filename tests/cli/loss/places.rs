@@ -133,6 +133,44 @@ fn submodules_and_nested_repositories() {
 }
 
 #[test]
+fn a_refused_merge_resets_submodules_that_follow_their_parent() {
+    let scene = clean_scene();
+    let origin = scene.root.path().join("origin.git");
+    scene.git(&format!(
+        "-c protocol.file.allow=always submodule add -b main {} part",
+        origin.display()
+    ));
+    scene.git("commit -m Part; branch behind; switch -c diverged; commit --allow-empty -m Theirs");
+    scene.git("switch main; commit --allow-empty -m Ours");
+    scene.git("switch -c onward; commit --allow-empty -m Next; switch main");
+    scene.write("part/README.md", "Changed.\n");
+    scene.git("config submodule.recurse true");
+    scene.expect(
+        "allow git merge diverged
+         allow git merge --abort
+         ask git merge diverged || git merge --abort
+         ask echo new > new.txt; git add new.txt; git merge diverged",
+    );
+    scene.write("new.txt", "New.\n");
+    scene.git("add new.txt");
+    scene.expect(
+        "ask git merge diverged
+         ask git merge diverged && npm test
+         ask git merge --squash diverged
+         ask git merge --no-ff onward
+         ask git pull --no-rebase --no-recurse-submodules . diverged
+         allow git merge onward
+         allow git merge behind
+         allow git merge --ff-only diverged
+         allow git cherry-pick -n diverged
+         allow git commit -m New && git merge diverged
+         allow git -c submodule.recurse=false merge diverged",
+    );
+    scene.git("config submodule.recurse false");
+    scene.expect("allow git merge diverged");
+}
+
+#[test]
 fn shallow_and_sparse_clones() {
     let scene = clean_scene();
     scene.git(&format!(

@@ -50,6 +50,22 @@ impl GitSimulation<'_> {
         self.merging.take_if(|merging| merging.staged.is_none());
     }
 
+    pub fn has_begun_merge(&self) -> bool {
+        self.merging.is_some()
+    }
+
+    /// Whether HEAD may have commits that `source` lacks, and the reverse.
+    pub fn ahead_and_behind(&self, source: Option<&str>) -> (bool, bool) {
+        let ours = self.refs.head();
+        let Some(theirs) = self.refs.resolve(source.unwrap_or("@{u}")) else {
+            return (true, true);
+        };
+        (
+            self.count_only_on(&ours, &theirs) > 0,
+            self.count_only_on(&theirs, &ours) > 0,
+        )
+    }
+
     pub(super) fn abort(&mut self, at: Position) {
         if let Some(merging) = self.merging.take() {
             self.refs.set_head(Some(merging.ours));

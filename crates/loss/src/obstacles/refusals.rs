@@ -34,6 +34,8 @@ pub fn refused_moves(simulation: &Simulation) -> Vec<Position> {
         if let GitEffect::Integrate { source, how } = step.effect
             && earlier_operations(simulation, &*repository, step).is_empty()
             && !stashes_first()
+            // Then a refusal itself destroys.
+            && !simulation.is_set_to_recurse(&*repository, step)
             && is_in_the_way(
                 &*repository,
                 IgnoreRules::At(simulation, step.position),

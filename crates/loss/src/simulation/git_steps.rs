@@ -4,10 +4,9 @@ use std::path::Path;
 use std::rc::Rc;
 
 use gateward_model::repository::{Name, ObservedFile, RepositoryView};
-use gateward_model::{
-    Clean, EffectKind, GitEffect, Layers, Observation, Onto, Reach, ResetMode, StepId,
-};
+use gateward_model::{Clean, EffectKind, GitEffect, Observation, Reach, StepId};
 
+use super::submodules::selected_submodules;
 use super::{IgnoreRules, Simulation};
 use crate::git::{GitSimulation, cleaned_paths, push};
 use crate::obstacles::{self, Comparison};
@@ -49,6 +48,7 @@ impl<'a> Simulation<'a> {
 
     pub(super) fn apply_git_effects(&mut self) {
         for step in self.git_effects() {
+            self.follow_refused_merge(step);
             if self.way.failed_steps.contains(&step.id) {
                 continue;
             }
@@ -67,7 +67,7 @@ impl<'a> Simulation<'a> {
         }
     }
 
-    fn apply_in(&mut self, repository: &Rc<dyn RepositoryView>, step: GitStep) {
+    pub(super) fn apply_in(&mut self, repository: &Rc<dyn RepositoryView>, step: GitStep) {
         let GitStep {
             position,
             folder,
@@ -83,6 +83,7 @@ impl<'a> Simulation<'a> {
                 .push(GitSimulation::new(self.observations, repository.clone()));
             self.git.len() - 1
         });
+        let is_merging = self.git[index].has_begun_merge();
         match effect {
             GitEffect::Push(push) => {
                 if let Some(objection) = push::apply(&**repository, &mut self.git[index].refs, push)
@@ -101,10 +102,11 @@ impl<'a> Simulation<'a> {
                 self.remove_work_tree(&**repository, step, name, *force);
             }
             GitEffect::ResetSubmodules { paths, remove } => {
-                for name in selected_submodules(&**repository, folder, paths) {
-                    match remove {
-                        true => self.remove(position, &repository.path_of(&name)),
-                        false => self.reset_submodule(&repository.path_of(&name), step),
+                for top in selected_submodules(&**repository, folder, paths) {
+                    if *remove {
+                        self.remove(position, &top);
+                    } else {
+                        self.reset_submodule(&top, step);
                     }
                 }
             }
@@ -121,53 +123,7 @@ impl<'a> Simulation<'a> {
         {
             self.clean_nested_repositories(&**repository, step, clean);
         }
-        if let Some(paths) = discarded_paths(effect)
-            && self.recurses_into_submodules(&**repository, step)
-        {
-            for name in selected_submodules(&**repository, folder, paths) {
-                self.reset_submodule(&repository.path_of(&name), step);
-            }
-        }
-    }
-
-    fn recurses_into_submodules(&self, repository: &dyn RepositoryView, step: GitStep) -> bool {
-        let arguments = self.arguments_of(step);
-        // It is the one command that restores files and doesn't read the setting.
-        if arguments.iter().any(|word| word == "checkout-index") {
-            return false;
-        }
-        let option = arguments
-            .iter()
-            .rev()
-            .find_map(|argument| match argument.as_str() {
-                "--recurse-submodules" | "submodule.recurse=true" => Some(true),
-                "--no-recurse-submodules" | "submodule.recurse=false" => Some(false),
-                _ => None,
-            });
-        option.or_else(|| repository.flag("submodule.recurse")) == Some(true)
-    }
-
-    fn reset_submodule(&mut self, top: &Path, step: GitStep) {
-        let reset = GitEffect::Switch {
-            target: None,
-            onto: Onto::Target,
-            discards: Some(Reach::Untracked),
-        };
-        let step = GitStep {
-            folder: top,
-            effect: &reset,
-            ..step
-        };
-        match self.case.disk.repository(top) {
-            Observation::Value(submodule) if submodule.top() == top => {
-                self.apply_in(&submodule, step)
-            }
-            Observation::Unknown(unknown) => {
-                let objection = wording::unreadable_repository(&unknown);
-                self.objections.push((step.position, objection));
-            }
-            _ => {}
-        }
+        self.recurse_into_submodules(&**repository, step, is_merging);
     }
 
     fn clean_nested_repositories(
@@ -305,35 +261,6 @@ impl<'a> Simulation<'a> {
                 && rules.ignore(&*git.repository, &name, true) != Some(true)
         })
     }
-}
-
-/// The pathspecs whose changes an effect throws away, if it does. None at all is the whole work tree.
-fn discarded_paths(effect: &GitEffect) -> Option<&[String]> {
-    match effect {
-        GitEffect::Reset {
-            mode: ResetMode::Hard | ResetMode::Merge,
-            ..
-        }
-        | GitEffect::Switch {
-            discards: Some(_), ..
-        } => Some(&[]),
-        GitEffect::Checkout { words, force: true } if words.len() == 1 => Some(&[]),
-        // A revision among the words selects no submodule.
-        GitEffect::Checkout { words, .. } => Some(words),
-        GitEffect::Restore { paths, into, .. } if *into != Layers::Index => Some(paths),
-        _ => None,
-    }
-}
-
-fn selected_submodules(
-    repository: &dyn RepositoryView,
-    folder: &Path,
-    paths: &[String],
-) -> Vec<Name> {
-    let selection = repository.select(folder, paths);
-    let mut submodules = repository.submodules();
-    submodules.retain(|name| selection.matches(name));
-    submodules
 }
 
 /// Leaves out the scopes that a look at the whole work tree covers.
