@@ -2,6 +2,8 @@
 //!
 //! `coin N` succeeds and `side N` prints `heads` on half of the ways that a line is run. The hook knows neither.
 
+use std::iter;
+
 use fastrand::Rng;
 
 use crate::states::{HOOK_COIN, IGNORED, State, TRACKED, UNTRACKED, pick};
@@ -245,6 +247,7 @@ pub fn line(random: &mut Rng, state: &State) -> Line {
         None => (shape.as_str(), None),
     };
     let text = fill(shape);
+    let rounds = if shape.starts_with("for round") { 2 } else { 1 };
     let used = steps.iter().filter(|(name, _)| shape.contains(*name));
     let edits = used.map(|(_, step)| step.clone()).filter(|step| {
         let takes_back_commits = step.starts_with("git reset ") && !step.contains("--hard");
@@ -254,7 +257,7 @@ pub fn line(random: &mut Rng, state: &State) -> Line {
     let hook = u8::from(state.has_commit_hook) & throws(&["git commit"]);
     Line {
         coins: throws(&["coin ", "side "]) | throws(&["coin 1", "coin $"]) << 1 | hook << HOOK_COIN,
-        edits: edits.collect(),
+        edits: iter::repeat_n(edits, rounds).flatten().collect(),
         otherwise,
         text,
     }
