@@ -51,6 +51,9 @@ secrets file that way is a loss.
 So does `--force-with-lease` to any branch but the default one, unless it would remove commits that were fetched and
 never checked out.
 
+**Submodules** lose their changes with their parent's where `submodule.recurse` is set. Git then also resets them when
+it refuses a merge or gives one up, so those ask while a submodule has changes.
+
 **The advice** in a stop keeps what would go and touches nothing else: a stash of those files, a branch for those
 commits, or a move to a folder beside the project.
 
