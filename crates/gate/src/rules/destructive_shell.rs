@@ -36,7 +36,9 @@ Works out what the call would delete, overwrite or discard, then looks at what i
 With `recoverable = \"note\"`, the fourth row is a note too, as long as the copy is whole.
 
 **The worst way counts.** A save counts only where it must have run before the loss. After `;`, it must also be likely
-to work: a commit isn't, when a hook can refuse it or git has no `user.email`. Nor is a stash while files are in conflict.
+to work: a commit isn't, when a hook can refuse it or git has no `user.email`. Nor is a stash while files are in conflict,
+or a switch to a branch that another work tree has. A commit or merge with nothing to take in makes no commit, so a
+`HEAD~1` after it reaches further back. A copy saves only what its filters let through.
 
 **Build output** is ignored by git and has a name that a build tool uses. A few names, such as `node_modules` and
 `__pycache__`, count wherever git tracks nothing in them. Where people use the name too (`lib`, `out`, `tmp`, `bin`,
