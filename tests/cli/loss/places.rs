@@ -96,15 +96,21 @@ fn linked_work_trees() {
     );
 }
 
-#[test]
-fn submodules_and_nested_repositories() {
+fn scene_with_a_submodule() -> Scene {
     let scene = clean_scene();
     let origin = scene.root.path().join("origin.git");
     scene.git(&format!(
         "-c protocol.file.allow=always submodule add -b main {} part",
         origin.display()
     ));
-    scene.git("commit -m Part; clone -q . nested");
+    scene.git("commit -m Part");
+    scene
+}
+
+#[test]
+fn submodules_and_nested_repositories() {
+    let scene = scene_with_a_submodule();
+    scene.git("clone -q . nested");
     let forced = "git submodule update --force\nX git submodule deinit -f part\nX git submodule foreach git reset --hard";
     scene.expect(
         &format!("X {forced}\nX rm -rf part nested\nX git clean -ffd").replace('X', "allow"),
@@ -134,13 +140,8 @@ fn submodules_and_nested_repositories() {
 
 #[test]
 fn a_refused_merge_resets_submodules_that_follow_their_parent() {
-    let scene = clean_scene();
-    let origin = scene.root.path().join("origin.git");
-    scene.git(&format!(
-        "-c protocol.file.allow=always submodule add -b main {} part",
-        origin.display()
-    ));
-    scene.git("commit -m Part; branch behind; switch -c diverged; commit --allow-empty -m Theirs");
+    let scene = scene_with_a_submodule();
+    scene.git("branch behind; switch -c diverged; commit --allow-empty -m Theirs");
     scene.git("switch main; commit --allow-empty -m Ours");
     scene.git("switch -c onward; commit --allow-empty -m Next; switch main");
     scene.write("part/README.md", "Changed.\n");

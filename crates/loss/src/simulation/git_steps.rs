@@ -101,14 +101,16 @@ impl<'a> Simulation<'a> {
             GitEffect::RemoveWorktree { name, force } => {
                 self.remove_work_tree(&**repository, step, name, *force);
             }
-            GitEffect::ResetSubmodules { paths, remove } => {
+            GitEffect::ResetSubmodules {
+                paths,
+                remove: true,
+            } => {
                 for top in selected_submodules(&**repository, folder, paths) {
-                    if *remove {
-                        self.remove(position, &top);
-                    } else {
-                        self.reset_submodule(&top, step);
-                    }
+                    self.remove(position, &top);
                 }
+            }
+            GitEffect::ResetSubmodules { paths, .. } => {
+                self.reset_submodules(&**repository, step, paths);
             }
             _ => self.git[index].apply(position, folder, effect),
         }

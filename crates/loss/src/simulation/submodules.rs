@@ -30,9 +30,7 @@ impl Simulation<'_> {
         }
         let option = last_choice(arguments, "--recurse-submodules", "--no-recurse-submodules");
         if option.unwrap_or_else(|| self.is_set_to_recurse(repository, step)) {
-            for top in selected_submodules(repository, step.folder, paths) {
-                self.reset_submodule(&top, step);
-            }
+            self.reset_submodules(repository, step, paths);
         }
     }
 
@@ -67,9 +65,8 @@ impl Simulation<'_> {
             return;
         }
         let fresh = GitSimulation::new(self.observations, repository.clone());
-        let mut known = self.git.iter();
-        let git = known.find(|git| git.repository.top() == repository.top());
-        let (ahead, behind) = git.unwrap_or(&fresh).ahead_and_behind(source.as_deref());
+        let git = self.git_in(&*repository).unwrap_or(&fresh);
+        let (ahead, behind) = git.ahead_and_behind(source.as_deref());
         let never_forwards = has_any(arguments, &["--no-ff", "merge.ff=false", "pull.ff=false"])
             || ["merge.ff", "pull.ff"]
                 .map(|key| repository.flag(key))
@@ -77,13 +74,22 @@ impl Simulation<'_> {
         let is_real = (ahead || never_forwards) && (behind || has_any(arguments, &["pull"]));
         let changes = Comparison::Status(Reach::Untracked);
         if is_real && obstacles::differs(self, &*repository, step, &[], changes) != Some(false) {
-            for top in selected_submodules(&*repository, step.folder, &[]) {
-                self.reset_submodule(&top, step);
-            }
+            self.reset_submodules(&*repository, step, &[]);
         }
     }
 
-    pub(super) fn reset_submodule(&mut self, top: &Path, step: GitStep) {
+    pub(super) fn reset_submodules(
+        &mut self,
+        repository: &dyn RepositoryView,
+        step: GitStep,
+        paths: &[String],
+    ) {
+        for top in selected_submodules(repository, step.folder, paths) {
+            self.reset_submodule(&top, step);
+        }
+    }
+
+    fn reset_submodule(&mut self, top: &Path, step: GitStep) {
         let reset = GitEffect::Switch {
             target: None,
             onto: Onto::Target,
