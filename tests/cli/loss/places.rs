@@ -167,6 +167,12 @@ fn a_refused_merge_resets_submodules_that_follow_their_parent() {
          allow git commit -m New && git merge diverged
          allow git -c submodule.recurse=false merge diverged",
     );
+    // A branch can have a command's name.
+    scene.git("branch cherry-pick diverged; branch rebase; commit -m New");
+    scene.expect("ask git checkout -f rebase\nallow git rebase diverged || git rebase --abort");
+    scene.write("new.txt", "Newer.\n");
+    scene.git("add new.txt");
+    scene.expect("ask git merge cherry-pick");
     scene.git("config submodule.recurse false");
     scene.expect("allow git merge diverged");
 }

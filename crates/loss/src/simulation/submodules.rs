@@ -25,7 +25,9 @@ impl Simulation<'_> {
         let Some(paths) = paths else { return };
         let arguments = self.arguments_of(step);
         // These restore files and don't read the setting.
-        if has_any(arguments, &["checkout-index", "rebase"]) {
+        let ends_a_rebase =
+            matches!(step.effect, GitEffect::Abort) && has_any(arguments, &["rebase"]);
+        if ends_a_rebase || has_any(arguments, &["checkout-index"]) {
             return;
         }
         let option = last_choice(arguments, "--recurse-submodules", "--no-recurse-submodules");
@@ -58,7 +60,9 @@ impl Simulation<'_> {
             return;
         };
         let arguments = self.arguments_of(step);
-        if has_any(arguments, &["cherry-pick"])
+        let is_cherry_pick =
+            has_any(arguments, &["cherry-pick"]) && !has_any(arguments, &["merge", "pull"]);
+        if is_cherry_pick
             || !self.is_set_to_recurse(&*repository, step)
             || self.way.outcomes.get(&step.id) == Some(&true)
         {
